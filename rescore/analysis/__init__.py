@@ -1,0 +1,1 @@
+"""Separation, bounds and the verdicts on the paper's claims."""

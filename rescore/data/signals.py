@@ -1,0 +1,52 @@
+"""A collection of signals with their labels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+# Equal lengths: one (signals, time, channels) array. Otherwise a list of (time, channels) arrays.
+Batch = np.ndarray | list[np.ndarray]
+
+
+def stacked(signals: list[np.ndarray]) -> Batch:
+    """One array where the lengths agree, else the list as it is."""
+    return np.stack(signals) if len({len(signal) for signal in signals}) == 1 else signals
+
+
+@dataclass(frozen=True)
+class Signals:
+    """Float64 ``values`` with NaN for gaps, and one text label per signal if they have any."""
+
+    values: Batch
+    labels: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def channels(self) -> int:
+        return self.values[0].shape[1]
+
+    def describe(self) -> str:
+        """What was read, in one line.
+
+        >>> Signals(np.zeros((3, 8, 1)), np.array(["a", "A", "a"])).describe()
+        '3 signals, 1 channel, length 8, 2 classes (A, a)'
+        """
+        lengths = sorted({len(signal) for signal in self.values})
+        parts = [
+            _count(len(self), "signal"),
+            _count(self.channels, "channel"),
+            f"length {lengths[0]}" if len(lengths) == 1 else f"lengths {lengths[0]}-{lengths[-1]}",
+        ]
+        if gaps := sum(int(np.isnan(signal).sum()) for signal in self.values):
+            parts.append(_count(gaps, "missing value"))
+        if self.labels is None:
+            return ", ".join([*parts, "no labels"])
+        names = np.unique(self.labels)
+        shown = ", ".join(names[:10]) + (", ..." if len(names) > 10 else "")
+        return ", ".join([*parts, f"{_count(len(names), 'class', 'es')} ({shown})"])
+
+
+def _count(number: int, noun: str, plural: str = "s") -> str:
+    return f"{number} {noun}{plural * (number != 1)}"

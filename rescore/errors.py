@@ -1,0 +1,5 @@
+"""The one error that users are meant to see without a traceback."""
+
+
+class InputError(ValueError):
+    """A file, setting or array that cannot be used. The message says why and what to do."""

@@ -1,0 +1,91 @@
+"""The activations, on ``Lanes``. Each keeps within [-1, 1], which the bounds rely on."""
+
+import math
+
+from rescore.kernels.compiler import inline
+from rescore.kernels.lanes import (
+    Lanes,
+    absolute,
+    any_above,
+    as_exponent,
+    broadcast,
+    fma,
+    libm_sin,
+    maximum,
+    minimum,
+    negate_if_odd,
+    where_above,
+)
+from rescore.reservoirs.activations import CODES
+
+_SIN, _TANH, _LOGISTIC = CODES["sin"], CODES["tanh"], CODES["logistic"]
+
+# Adding this rounds a float to an integer, and leaves that integer in the mantissa's low bits.
+_ROUNDER = 1.5 * 2.0**52
+# What float64 drops from pi and from log 2.
+_PI_REST, _LOG2_REST = 1.2246467991473532e-16, 2.3190468138462996e-17
+_LARGEST_REDUCED = 1e12
+# (sin r - r) / r^3 in powers of r^2, highest first: a least-squares fit at Chebyshev points of
+# [-pi/2, pi/2], good to 1.2e-16.
+_SINE_SERIES = (
+    -7.363926665215711e-13,
+    1.6047233878717768e-10,
+    -2.5051848983350412e-08,
+    2.7557316029469204e-06,
+    -0.00019841269819619788,
+    0.008333333333260551,
+    -0.1666666666666577,
+)
+_EXPM1_SERIES = tuple(1 / math.factorial(power) for power in range(13, 0, -1))
+
+
+@inline
+def _polynomial(coefficients: tuple[float, ...], x: Lanes) -> Lanes:
+    value = broadcast(coefficients[0])
+    for index in range(1, len(coefficients)):
+        value = fma(value, x, coefficients[index])
+    return value
+
+
+@inline
+def _sin_near_zero(r: Lanes) -> Lanes:
+    square = r * r
+    return fma(r * square, _polynomial(_SINE_SERIES, square), r)
+
+
+@inline
+def sin(x: Lanes) -> Lanes:
+    """sin x = (-1)^k sin(x - k pi). The branches save work and change no lane's value."""
+    size = absolute(x)
+    if not any_above(size, math.pi / 2):
+        return _sin_near_zero(x)
+    counter = fma(x, 1 / math.pi, _ROUNDER)
+    turns = where_above(size, math.pi / 2, counter, _ROUNDER)
+    k = turns - _ROUNDER
+    value = negate_if_odd(_sin_near_zero(fma(k, -_PI_REST, fma(k, -math.pi, x))), turns)
+    if any_above(size, _LARGEST_REDUCED):
+        return where_above(size, _LARGEST_REDUCED, libm_sin(x), value)
+    return value
+
+
+@inline
+def tanh(x: Lanes) -> Lanes:
+    """tanh x = m / (m + 2) with m = exp(2x) - 1 = 2^k (exp r - 1) + 2^k - 1."""
+    doubled = minimum(maximum(x + x, -40.0), 40.0)
+    biased = fma(doubled, 1 / math.log(2), _ROUNDER + 1023)
+    k = biased - (_ROUNDER + 1023)
+    r = fma(k, -_LOG2_REST, fma(k, -math.log(2), doubled))
+    power = as_exponent(biased)
+    m = fma(power, r * _polynomial(_EXPM1_SERIES, r), power - 1.0)
+    return m / (m + 2.0)
+
+
+@inline
+def activate(code: int, x: Lanes) -> Lanes:
+    if code == _SIN:
+        return sin(x)
+    if code == _TANH:
+        return tanh(x)
+    if code == _LOGISTIC:
+        return fma(tanh(x * 0.5), 0.5, 0.5)
+    return minimum(maximum(x, -1.0), 1.0)

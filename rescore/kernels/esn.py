@@ -1,0 +1,78 @@
+"""The echo state network's kernel: Eq. 1 for ``WIDTH`` signals at once."""
+
+import numpy as np
+
+from rescore.kernels.activations import activate
+from rescore.kernels.compiler import inline
+from rescore.kernels.lanes import broadcast, fma, load, store
+from rescore.kernels.runtime import WIDTH
+from rescore.kernels.tiles import gather_sample, record, restore, save
+
+
+@inline
+def _sparse_product(
+    ends: np.ndarray, offsets: np.ndarray, values: np.ndarray, old: np.ndarray, new: np.ndarray
+) -> None:
+    entry = np.uintp(0)
+    for node in range(len(ends)):
+        total = broadcast(0.0)
+        while entry < np.uintp(ends[node]):
+            total = fma(values[entry], load(old, offsets[entry]), total)
+            entry += np.uintp(1)
+        store(new, node * WIDTH, total)
+
+
+@inline
+def _dense_product(weights: np.ndarray, old: np.ndarray, new: np.ndarray) -> None:
+    """Four rows at a time share each load. Rows past the last one repeat it."""
+    last = len(weights) - 1
+    for a in range(0, len(weights), 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        sum_a = sum_b = sum_c = sum_d = broadcast(0.0)
+        for column in range(weights.shape[1]):
+            source = load(old, column * WIDTH)
+            sum_a = fma(weights[a, column], source, sum_a)
+            sum_b = fma(weights[b, column], source, sum_b)
+            sum_c = fma(weights[c, column], source, sum_c)
+            sum_d = fma(weights[d, column], source, sum_d)
+        store(new, a * WIDTH, sum_a)
+        store(new, b * WIDTH, sum_b)
+        store(new, c * WIDTH, sum_c)
+        store(new, d * WIDTH, sum_d)
+
+
+def run(
+    is_dense: bool,
+    weights: np.ndarray,
+    ends: np.ndarray,
+    offsets: np.ndarray,
+    values: np.ndarray,
+    activation: int,
+    tiles: np.ndarray,
+    signals: np.ndarray,
+    start: int,
+    times: np.ndarray,
+    state: np.ndarray,
+    norms: np.ndarray,
+    states: np.ndarray,
+) -> None:
+    nodes = len(state)
+    for first in range(0, len(signals), WIDTH):
+        old, new, slot = tiles[0], tiles[1], 0
+        restore(state, first, old)
+        for time in range(start, times[-1] + 1):
+            gather_sample(signals, first, time, old, nodes)
+            if is_dense:
+                _dense_product(weights, old, new)
+            else:
+                _sparse_product(ends, offsets, values, old, new)
+            squares = broadcast(0.0)
+            for node in range(nodes):
+                value = activate(activation, load(new, node * WIDTH))
+                store(new, node * WIDTH, value)
+                squares = fma(value, value, squares)
+            if time == times[slot]:
+                record(new, squares, first, slot, norms, states)
+                slot += 1
+            old, new = new, old
+        save(old, state, first)

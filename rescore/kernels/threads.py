@@ -1,0 +1,33 @@
+"""Spread independent parts of a batch over threads."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+_worker = threading.local()
+
+
+def thread_count() -> int:
+    """Numba's (``NUMBA_NUM_THREADS``, ``numba.set_num_threads``), without importing it."""
+    if numba := sys.modules.get("numba"):
+        return numba.get_num_threads()
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(os.environ.get("NUMBA_NUM_THREADS") or cores or 1)
+
+
+def map_parts(function: Callable[[slice], Result], count: int, size: int) -> list[Result]:
+    """``function`` of each run of ``size`` out of ``count`` items, in order.
+
+    The parts do not depend on the number of threads, so neither do the results. A call from
+    within a part stays on its thread.
+    """
+    parts = [slice(start, min(start + size, count)) for start in range(0, count, size)]
+    if len(parts) < 2 or hasattr(_worker, "busy") or (threads := thread_count()) == 1:
+        return [function(part) for part in parts]
+    with ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True)) as pool:
+        return list(pool.map(function, parts))

@@ -1,0 +1,1 @@
+"""Classifiers on states or on summaries of them."""

@@ -1,0 +1,55 @@
+"""Algorithm 2's readout: a signal belongs to the class whose subspace leaves least of it."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+Norm = Literal["squared", "plain"]
+
+
+def norm_profile(norms: np.ndarray, norm: Norm) -> np.ndarray:
+    """The vectors b: Eq. 5 squares the norms, while the paper's abstract and Section 3 do not."""
+    return np.square(norms) if norm == "squared" else norms
+
+
+@dataclass(frozen=True)
+class SubspaceReadout:
+    """``d_k = |b - U_k U_k' b|^2``, with ``U_k`` the leading uncentred components of class k.
+
+    ``bases`` is (classes, rank, features). A class that spans fewer directions has zero rows.
+    """
+
+    bases: np.ndarray
+
+    @classmethod
+    def fit(cls, vectors: np.ndarray, classes: np.ndarray, rank: int) -> Self:
+        """From (signals, features) vectors and their classes, numbered from 0."""
+        bases = np.zeros((classes.max() + 1, rank, vectors.shape[1]))
+        for index, basis in enumerate(bases):
+            components = principal_components(vectors[classes == index], rank)
+            basis[: len(components)] = components
+        return cls(bases)
+
+    def truncated(self, rank: int) -> Self:
+        return type(self)(self.bases[:, :rank])
+
+    def scores(self, vectors: np.ndarray) -> np.ndarray:
+        """(signals, classes): the share of a vector in each subspace, 1 - d_k / |b|^2."""
+        classes, rank, features = self.bases.shape
+        projections = (vectors @ self.bases.reshape(-1, features).T).reshape(-1, classes, rank)
+        explained = np.einsum("skr,skr->sk", projections, projections)
+        energy = np.einsum("sf,sf->s", vectors, vectors)[:, None]
+        return explained / np.where(energy > 0, energy, 1)
+
+
+def principal_components(vectors: np.ndarray, rank: int) -> np.ndarray:
+    """Up to ``rank`` orthonormal rows. Directions that only rounding spans are left out."""
+    count, features = vectors.shape
+    # The smaller Gram matrix is several times faster than an SVD, but squares the condition.
+    gram = vectors @ vectors.T if count < features else vectors.T @ vectors
+    energies, directions = (part[..., ::-1][..., :rank] for part in np.linalg.eigh(gram))
+    if energies[-1] > 1e-7 * energies[0]:
+        return (directions / np.sqrt(energies)).T @ vectors if count < features else directions.T
+    _, values, components = np.linalg.svd(vectors, full_matrices=False)
+    return components[values > values[0] * max(vectors.shape) * np.finfo(float).eps][:rank]

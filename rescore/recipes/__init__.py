@@ -1,0 +1,1 @@
+"""Whole classifiers: a reservoir, a summary of its states and a readout."""

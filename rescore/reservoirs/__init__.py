@@ -1,0 +1,1 @@
+"""Fixed recurrent systems that turn signals into states."""

@@ -1,0 +1,1 @@
+"""What the workflow needs beyond the science: planning, jobs and write-ups."""
