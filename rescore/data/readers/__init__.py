@@ -1,0 +1,47 @@
+"""Read signals from a file or folder in any of the formats of docs/data-formats.md."""
+
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+from rescore.data.layout import Format, Layout
+from rescore.data.readers.contents import Contents, Expected
+from rescore.data.readers.limits import check_size
+from rescore.data.readers.text import text_format
+from rescore.data.signals import Signals
+from rescore.errors import InputError
+
+__all__ = ["Contents", "Expected", "read"]
+
+_SUFFIXES: dict[str, Format] = {".ts": "ts", ".arff": "arff", ".mat": "mat", ".npz": "npz"}
+_SIGNATURES: dict[bytes, Format] = {b"MATLAB 5.0": "mat", b"PK\x03\x04": "npz"}
+
+
+def read(path: Path, layout: Layout = Layout(), like: Expected | None = None) -> Contents:  # noqa: B008
+    """Read ``path``, or raise an ``InputError`` that names the place and the cause.
+
+    What ``layout`` leaves open is inferred, with the help of the training data ``like``.
+    """
+    try:
+        check_size(path, path.stat().st_size, "bytes")
+        if not (path.is_file() or path.is_dir()):
+            raise InputError(f"{path}: not a regular file. Save the data to a file first.")
+        name = layout.format or _format(path)
+        # Imported on demand, since scipy and scikit-learn take seconds to load.
+        reader = import_module(f"{__name__}.{'delimited' if name == 'csv' else name}")
+        contents = reader.read(path, layout.model_copy(update={"format": name}), like)
+    except OSError as error:
+        raise InputError(f"{error.filename or path}: {error.strerror}.") from None
+    if layout.label == "none" or contents.signals.labels is None:
+        unlabelled = contents.layout.model_copy(update={"label": "none"})
+        return replace(contents, signals=Signals(contents.signals.values), layout=unlabelled)
+    return contents
+
+
+def _format(path: Path) -> Format:
+    if path.is_dir():
+        return "folder"
+    with path.open("rb") as file:
+        start = file.read(16)
+    signed = next((name for mark, name in _SIGNATURES.items() if start.startswith(mark)), None)
+    return signed or _SUFFIXES.get(path.suffix.lower()) or text_format(path)
