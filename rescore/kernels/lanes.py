@@ -87,6 +87,7 @@ def _negate_if_odd(builder: Any, vector: Any, counter: Any) -> Any:
 broadcast = _unary(lambda builder, a: a)
 absolute = _unary(_llvm("fabs"))
 sqrt = _unary(_llvm("sqrt"))
+roll = _unary(lambda builder, a: _shuffle(builder, a, [WIDTH - 1, *range(WIDTH - 1)]))  # as np.roll
 libm_sin = _unary(_llvm("sin"))  # exact for any argument, but one scalar call per lane
 maximum = _binary(lambda builder, a, b: _select_above(builder, a, b, a, b))
 minimum = _binary(lambda builder, a, b: _select_above(builder, b, a, a, b))
