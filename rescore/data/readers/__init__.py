@@ -13,6 +13,16 @@ from rescore.errors import InputError
 
 __all__ = ["Contents", "Expected", "read"]
 
+# Imported on demand, since scipy and scikit-learn take seconds to load.
+_READERS = {
+    "csv": "rescore.data.readers.delimited",
+    "ts": "rescore.data.readers.ts",
+    "arff": "rescore.data.readers.arff",
+    "libsvm": "rescore.data.readers.libsvm",
+    "mat": "rescore.data.readers.mat",
+    "npz": "rescore.data.readers.npz",
+    "folder": "rescore.data.readers.folder",
+}
 _SUFFIXES: dict[str, Format] = {".ts": "ts", ".arff": "arff", ".mat": "mat", ".npz": "npz"}
 _SIGNATURES: dict[bytes, Format] = {b"MATLAB 5.0": "mat", b"PK\x03\x04": "npz"}
 
@@ -27,8 +37,7 @@ def read(path: Path, layout: Layout = Layout(), like: Expected | None = None) ->
         if not (path.is_file() or path.is_dir()):
             raise InputError(f"{path}: not a regular file. Save the data to a file first.")
         name = layout.format or _format(path)
-        # Imported on demand, since scipy and scikit-learn take seconds to load.
-        reader = import_module(f"{__name__}.{'delimited' if name == 'csv' else name}")
+        reader = import_module(_READERS[name])
         contents = reader.read(path, layout.model_copy(update={"format": name}), like)
     except OSError as error:
         raise InputError(f"{error.filename or path}: {error.strerror}.") from None

@@ -53,6 +53,15 @@ class Line(NamedTuple):
             raise self.error(f"{cell[:40]!r} is not a number{mark}.")
         return np.array(values)
 
+    def channels(self, channels: list[list[str]]) -> np.ndarray:
+        """A (time, channels) array, in which channels that end early have gaps."""
+        steps = max(map(len, channels), default=0)
+        check_size(self.place, steps * len(channels), "values")
+        signal = np.full((steps, len(channels)), np.nan)
+        for channel, cells in enumerate(channels):
+            signal[: len(cells), channel] = self.numbers(cells)
+        return signal
+
 
 def number(cell: str) -> float | None:
     """The value of a cell: NaN for a gap, None for text."""
@@ -78,6 +87,17 @@ def lines(path: Path, comments: tuple[str, ...] = ()) -> Iterator[Line]:
             if "\N{REPLACEMENT CHARACTER}" in text or "\0" in text:
                 raise line.error("not UTF-8 text. Save the file as UTF-8.")
             yield line
+
+
+def data_section(path: Path, found: Iterator[Line]) -> tuple[list[Line], list[Line]]:
+    """The lines up to @data, and those after it."""
+    head = []
+    for line in found:
+        head.append(line)
+        if line.text.strip().lower() == "@data" and (body := list(found)):
+            check_size(path, sum(line.text.count(",") for line in body), "values")
+            return head, body
+    raise InputError(f"{path}: found no signals after a line '@data'.")
 
 
 def text_format(path: Path) -> Format:
