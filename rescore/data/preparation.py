@@ -11,6 +11,10 @@ from rescore.errors import InputError
 Scaling = Literal["range", "standard", "none"]
 
 
+def median_length(lengths: list[int] | np.ndarray) -> int:
+    return round(float(np.median(lengths)))
+
+
 @dataclass(frozen=True)
 class Preparation:
     """Resample to ``steps``, interpolate gaps, then ``(x - offset) / spread`` per channel."""
@@ -36,7 +40,7 @@ class Preparation:
             offset, spread = low, high - low
         else:
             offset, spread = mean, np.nanstd(samples, 0)
-        steps = round(float(np.median([len(signal) for signal in signals])))
+        steps = median_length([len(signal) for signal in signals])
         return cls(steps, offset, np.where(high > low, spread, 1.0), mean)
 
     def apply(self, signals: Batch) -> np.ndarray:

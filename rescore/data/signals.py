@@ -1,8 +1,11 @@
 """A collection of signals with their labels."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
+
+from rescore.errors import InputError
 
 # Equal lengths: one (signals, time, channels) array. Otherwise a list of (time, channels) arrays.
 Batch = np.ndarray | list[np.ndarray]
@@ -11,6 +14,18 @@ Batch = np.ndarray | list[np.ndarray]
 def stacked(signals: list[np.ndarray]) -> Batch:
     """One array where the lengths agree, else the list as it is."""
     return np.stack(signals) if len({len(signal) for signal in signals}) == 1 else signals
+
+
+def without_padding(signals: Batch) -> Batch:
+    """Cut off the NaN that pads each signal's end."""
+    if isinstance(signals, np.ndarray) and signals.size and not np.isnan(signals[:, -1]).any():
+        return signals
+    cut = []
+    for number, signal in enumerate(signals, 1):
+        if not (known := np.flatnonzero(~np.isnan(signal).all(axis=1))).size:
+            raise InputError(f"Signal {number} has no value.")
+        cut.append(signal[: known[-1] + 1])
+    return stacked(cut)
 
 
 @dataclass(frozen=True)
@@ -50,3 +65,21 @@ class Signals:
 
 def _count(number: int, noun: str, plural: str = "s") -> str:
     return f"{number} {noun}{plural * (number != 1)}"
+
+
+def in_natural_order(labels: np.ndarray) -> list[str]:
+    """The distinct labels, with 2 before 10 if all are numbers."""
+    names = np.unique(labels).tolist()
+    try:
+        return sorted(names, key=float)
+    except ValueError:
+        return names
+
+
+def warn_of_conflicts(signals: Batch, classes: np.ndarray) -> None:
+    """Copies under different labels mean a damaged file: one edition of USPS has 5s as its 6s."""
+    first_class: dict[int, int] = {}
+    pairs = zip(signals, classes, strict=True)
+    if count := sum(first_class.setdefault(hash(x.tobytes()), k) != k for x, k in pairs):
+        message = f"{_count(count, 'signal')} repeated an earlier one under a different label."
+        warnings.warn(message, stacklevel=3)

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from rescore.progress import track
+
 Result = TypeVar("Result")
 
 _worker = threading.local()
@@ -28,6 +30,6 @@ def map_parts(function: Callable[[slice], Result], count: int, size: int) -> lis
     """
     parts = [slice(start, min(start + size, count)) for start in range(0, count, size)]
     if len(parts) < 2 or hasattr(_worker, "busy") or (threads := thread_count()) == 1:
-        return [function(part) for part in parts]
+        return [function(part) for part in track(parts, len(parts))]
     with ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True)) as pool:
-        return list(pool.map(function, parts))
+        return list(track(pool.map(function, parts), len(parts)))

@@ -1,11 +1,14 @@
 """Algorithm 2's readout: a signal belongs to the class whose subspace leaves least of it."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
 
 Norm = Literal["squared", "plain"]
+NORMS: tuple[Norm, ...] = ("squared", "plain")
 
 
 def norm_profile(norms: np.ndarray, norm: Norm) -> np.ndarray:
@@ -36,11 +39,20 @@ class SubspaceReadout:
 
     def scores(self, vectors: np.ndarray) -> np.ndarray:
         """(signals, classes): the share of a vector in each subspace, 1 - d_k / |b|^2."""
-        classes, rank, features = self.bases.shape
-        projections = (vectors @ self.bases.reshape(-1, features).T).reshape(-1, classes, rank)
-        explained = np.einsum("skr,skr->sk", projections, projections)
+        return next(self.scores_by_rank(vectors, [self.bases.shape[1]]))[1]
+
+    def scores_by_rank(
+        self, vectors: np.ndarray, ranks: list[int]
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        """The scores for each of the increasing ``ranks``; each adds to the one before."""
+        classes, _, features = self.bases.shape
         energy = np.einsum("sf,sf->s", vectors, vectors)[:, None]
-        return explained / np.where(energy > 0, energy, 1)
+        explained = np.zeros((len(vectors), classes))
+        for start, rank in itertools.pairwise([0, *ranks]):
+            added = self.bases[:, start:rank].reshape(-1, features)
+            projections = (vectors @ added.T).reshape(len(vectors), classes, -1)
+            explained += np.einsum("skr,skr->sk", projections, projections)
+            yield rank, explained / np.where(energy > 0, energy, 1)
 
 
 def principal_components(vectors: np.ndarray, rank: int) -> np.ndarray:

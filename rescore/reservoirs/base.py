@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from rescore.errors import InputError
 from rescore.kernels.runtime import WIDTH, aligned_zeros
 from rescore.kernels.threads import map_parts
+from rescore.progress import track
 from rescore.reservoirs.activations import LIPSCHITZ
 
 # advance(signals, start, times, state, norms, states) carries the (nodes, signals) state over the
@@ -63,7 +64,7 @@ class Reservoir(ABC):
         """The (nodes, signals) state at each time in Omega. Each overwrites the one before."""
         signals, times = self._checked(signals, omega)
         advance, state, start = self._bind(), self._zero_state(len(signals)), 0
-        for slot, time in enumerate(times):
+        for slot, time in enumerate(track(times, len(times))):
             advance(signals, start, times[slot : slot + 1], state, _NO_NORMS, _NO_STATES)
             start = time + 1
             yield state[:, : len(signals)]

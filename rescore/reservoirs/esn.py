@@ -1,5 +1,6 @@
 """The echo state network (Prater 2016, Eq. 1)."""
 
+from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ DENSE_FROM = 0.7
 _MOST_DRAWS = 1000
 
 
+@dataclass(init=False, repr=False, eq=False)
 class EchoStateNetwork(Reservoir):
     """``X(t) = f(w_in u(t) + w_res X(t - 1))``, from ``X(-1) = 0``.
 
@@ -24,6 +26,10 @@ class EchoStateNetwork(Reservoir):
     >>> esn.states(np.ones((3, 50))).shape
     (3, 50, 20)
     """
+
+    w_in: np.ndarray
+    w_res: np.ndarray
+    activation: str
 
     def __init__(self, w_in: ArrayLike, w_res: ArrayLike, activation: str = "sin") -> None:
         self.w_in, self.w_res = finite_array(w_in, "w_in"), finite_array(w_res, "w_res")

@@ -1,5 +1,6 @@
 """The time-delay reservoir with its multiplexing mask (Prater 2016, Eq. 2)."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from rescore.reservoirs.activations import CODES
 from rescore.reservoirs.base import Advance, Reservoir, check_draw, feedback_strength, finite_array
 
 
+@dataclass(init=False, repr=False, eq=False)
 class TimeDelayReservoir(Reservoir):
     """One head node, ``x(t) = f(alpha u(t) + beta x(t - nodes))``, and ``X_n(t) = x(t - n)``.
 
@@ -22,6 +24,12 @@ class TimeDelayReservoir(Reservoir):
     >>> tdr.norms(np.ones((3, 50))).shape
     (3, 50)
     """
+
+    nodes: int
+    alpha: float
+    beta: float
+    mask: np.ndarray
+    activation: str
 
     def __init__(
         self, nodes: int, alpha: float, beta: float, mask: ArrayLike, activation: str = "sin"

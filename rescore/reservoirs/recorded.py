@@ -1,0 +1,21 @@
+"""States that were recorded from a physical reservoir."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class RecordedStates:
+    """Stands in for a reservoir whose "signals", (signals, time, nodes), are its states."""
+
+    nodes: int
+
+    def norms(self, signals: np.ndarray, omega: np.ndarray | None = None) -> np.ndarray:
+        norms = np.sqrt(np.einsum("stn,stn->st", signals, signals))
+        return norms if omega is None else norms[:, omega]
+
+    def stream(self, signals: np.ndarray, omega: np.ndarray | None = None) -> Iterator[np.ndarray]:
+        for time in range(signals.shape[1]) if omega is None else omega:
+            yield signals[:, time].T

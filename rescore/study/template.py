@@ -1,0 +1,24 @@
+"""A new study folder."""
+
+import shutil
+from pathlib import Path
+
+from rescore.errors import InputError
+
+_PARTS = ("Snakefile", "config.yaml", "config.digits.yaml", "workflow", "profiles")
+
+
+def copy_template(folder: Path) -> None:
+    package = Path(__file__).parents[1]
+    # A wheel carries the workflow inside the package; a checkout has it beside.
+    source = package / "template" if (package / "template").is_dir() else package.parent
+    if taken := [name for name in _PARTS if (folder / name).exists()]:
+        raise InputError(f"{folder} already has {', '.join(taken)}. Nothing was changed.")
+    folder.mkdir(parents=True, exist_ok=True)
+    # Contents only: the study must be writable even if the installation is not.
+    for name in _PARTS:
+        for path in [source / name, *(source / name).rglob("*")]:
+            if path.is_file() and "__pycache__" not in path.parts:
+                target = folder / path.relative_to(source)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, target)
