@@ -1,0 +1,78 @@
+"""The rows of the comparison, with the RBF excerpt's published figures beside ours."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from rescore.data.pool import Split
+from rescore.readouts.decision import accuracy
+from rescore.tables import Row
+
+SYSTEM_NAMES = {
+    "classical_rbf": "Classical RBF",
+    "support_vector_rbf": "Support-vector RBF",
+    "original": '"Original" (our reconstruction)',
+    "esn_ridge": "ESN, Algorithm 1",
+    "esn_subspace": "ESN, Algorithm 2",
+    "tdr_ridge": "TDR, Algorithm 1",
+    "tdr_subspace": "TDR, Algorithm 2",
+    "raw_subspace": "Raw pixels, Algorithm 2",
+    "image_recipe": "Image recipe",
+}
+# Table 3.5: training and test error in percent.
+PUBLISHED_ERRORS = {
+    "classical_rbf": (1.73, 6.73),
+    "support_vector_rbf": (0.01, 4.88),
+    "original": (0.33, 5.33),
+}
+# Tables 3.4 and 3.3, for the digits 0 to 9.
+PUBLISHED_COUNTS = {
+    "support_vectors": (274, 104, 377, 361, 334, 388, 236, 235, 342, 263),
+    "distinct_support_vectors": (172, 77, 217, 179, 211, 231, 147, 133, 194, 166),
+}
+
+
+def in_excerpt_scale(split: Split) -> Split:
+    """Flat images in [-1, 1], for which the excerpt's variance is meant."""
+    return replace(split, train=2 * split.train[:, :, 0] - 1, test=2 * split.test[:, :, 0] - 1)
+
+
+def error_row(
+    system: str, scores: Callable[[np.ndarray], np.ndarray], split: Split, settings: dict[str, Any]
+) -> Row:
+    train_error = 1 - accuracy(scores(split.train), split.train_classes)
+    test_error = 1 - accuracy(scores(split.test), split.test_classes)
+    low, high = wilson_interval(test_error, len(split.test))
+    shares = {
+        "train_error": train_error,
+        "test_error": test_error,
+        "test_low": low,
+        "test_high": high,
+    }
+    published = PUBLISHED_ERRORS.get(system, (None, None))
+    return {
+        "system": system,
+        **{name: round(100 * share, 4) for name, share in shares.items()},
+        "published_train_error": published[0],
+        "published_test_error": published[1],
+        "settings": ", ".join(f"{name} {value}" for name, value in settings.items()),
+    }
+
+
+def count_rows(table: str, counts: np.ndarray) -> list[Row]:
+    pairs = enumerate(zip(counts, PUBLISHED_COUNTS[table], strict=True))
+    return [{"digit": k, "ours": ours, "published": published} for k, (ours, published) in pairs]
+
+
+def wilson_interval(share: float, count: int) -> tuple[float, float]:
+    """The 95% interval of a binomial share.
+
+    >>> [round(end, 4) for end in wilson_interval(0.1, 100)]
+    [0.0552, 0.1744]
+    """
+    pull = NormalDist().inv_cdf(0.975) ** 2 / count
+    reach = (pull * share * (1 - share) + pull**2 / 4) ** 0.5
+    return (share + pull / 2 - reach) / (1 + pull), (share + pull / 2 + reach) / (1 + pull)

@@ -1,0 +1,61 @@
+"""A study's signals, before and after a split."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rescore.data.preparation import Preparation, Scaling
+from rescore.data.signals import Batch, Signals, in_natural_order, stacked
+
+
+@dataclass(frozen=True)
+class Split:
+    """Prepared signals, (signals, steps, channels), and their classes."""
+
+    train: np.ndarray
+    train_classes: np.ndarray
+    test: np.ndarray
+    test_classes: np.ndarray
+    names: list[str]
+
+
+@dataclass(frozen=True)
+class Pool:
+    """All signals end to end. If they came split, the first ``given`` are the training set."""
+
+    samples: np.ndarray
+    lengths: np.ndarray
+    classes: np.ndarray
+    names: list[str]
+    given: int | None
+
+    @classmethod
+    def of(cls, *parts: Signals) -> Self:
+        """From labelled signals, or from a training part and a test part."""
+        labels = [np.asarray(part.labels) for part in parts]
+        # A class that only the test part has comes last, so that training counts from 0.
+        names = list(dict.fromkeys(name for part in labels for name in in_natural_order(part)))
+        number = {name: index for index, name in enumerate(names)}
+        signals = [signal for part in parts for signal in part.values]
+        return cls(
+            samples=np.concatenate(signals),
+            lengths=np.array([len(signal) for signal in signals]),
+            classes=np.array([number[label] for label in np.concatenate(labels)]),
+            names=names,
+            given=len(parts[0]) if len(parts) > 1 else None,
+        )
+
+    def signals(self, rows: np.ndarray) -> Batch:
+        if self.lengths.min() == self.lengths.max():
+            return self.samples.reshape(len(self.lengths), self.lengths[0], -1)[rows]
+        ends = np.cumsum(self.lengths)
+        return stacked([self.samples[ends[row] - self.lengths[row] : ends[row]] for row in rows])
+
+    def prepared(self, train_rows: np.ndarray, test_rows: np.ndarray, scale: Scaling) -> Split:
+        train, test = self.signals(train_rows), self.signals(test_rows)
+        prepare = Preparation.fit(train, scale).apply
+        classes = self.classes
+        return Split(
+            prepare(train), classes[train_rows], prepare(test), classes[test_rows], self.names
+        )

@@ -1,0 +1,10 @@
+from rescore import archive
+from rescore.analysis.comparison import error_row, in_excerpt_scale
+from rescore.baselines.original import OriginalSystem
+from rescore.data.pool import Split
+from rescore.study.job import job
+
+with job(snakemake):
+    split = in_excerpt_scale(archive.load_one(snakemake.input.split, Split))
+    system = OriginalSystem.fit(split.train, split.train_classes, snakemake.params.settings["seed"])
+    archive.save(snakemake.output[0], errors=[error_row("original", system.scores, split, {})])

@@ -1,0 +1,18 @@
+from rescore import archive
+from rescore.analysis.comparison import count_rows, error_row, in_excerpt_scale
+from rescore.baselines.support_vector import SupportVectorRbf
+from rescore.data.pool import Split
+from rescore.study.job import job
+
+with job(snakemake):
+    split, settings = (
+        in_excerpt_scale(archive.load_one(snakemake.input.split, Split)),
+        snakemake.params.settings,
+    )
+    system = SupportVectorRbf.fit(split.train, split.train_classes, **settings)
+    archive.save(
+        snakemake.output[0],
+        errors=[error_row("support_vector_rbf", system.scores, split, settings)],
+        support_vectors=count_rows("support_vectors", system.per_recogniser),
+        distinct_support_vectors=count_rows("distinct_support_vectors", system.distinct_per_class),
+    )

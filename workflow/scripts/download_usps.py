@@ -1,0 +1,9 @@
+from pathlib import Path
+
+from rescore.data.download import USPS_SHA256, fetch_usps
+from rescore.study.job import job
+
+with job(snakemake):
+    # The archive is no output: Snakemake deletes those, and this one may have been placed by hand.
+    path = fetch_usps(Path(snakemake.params.data_dir))
+    Path(snakemake.output.record).write_text(f"{USPS_SHA256}  {path.name}\n")

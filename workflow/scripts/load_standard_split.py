@@ -1,0 +1,9 @@
+from rescore import archive
+from rescore.data.sources import load_pool
+from rescore.data.splits import split_rows
+from rescore.study.job import job
+
+with job(snakemake):
+    pool, _ = load_pool("usps_standard", [], {}, snakemake.params.data_dir)
+    rows = split_rows(pool.classes, pool.given, seed=0, trial=0)
+    archive.save(snakemake.output.split, split=pool.prepared(*rows, "none"))

@@ -1,0 +1,13 @@
+import re
+import shutil
+from pathlib import Path
+
+from rescore.study.job import job
+
+with job(snakemake):
+    for source, target in zip(snakemake.input.figures, snakemake.output.figures, strict=True):
+        shutil.copyfile(source, target)
+    pages = "\n".join(Path(page).read_text(encoding="utf-8") for page in snakemake.input.pages)
+    pages = re.sub(r"(?m)^!\[.*\]\(figures/samples.png\)\n+", "", pages)
+    opening = "# Results\n\n`snakemake --cores 8 docs` writes this page from the default run.\n\n"
+    Path(snakemake.output.page).write_text(opening + re.sub(r"(?m)^#", "##", pages), "utf-8")
