@@ -45,7 +45,7 @@ def interpret(
 
 def _roles(arrays: dict[str, np.ndarray], part: str) -> dict[str, str]:
     """X_train, trainX and Xtr all name the training signals."""
-    found = {}
+    found: dict[str, str] = {}
     for name in arrays:
         stem, marks = re.subn(f"(?:{part})", "", name.lower().replace("_", ""), count=1)
         found |= {
@@ -132,9 +132,9 @@ def _labels(place: str, labels: np.ndarray, count: int) -> list[object]:
         labels = np.array([str(cell.item()) for cell in labels.flat])
     if labels.dtype.kind == "S":
         labels = np.char.decode(labels, errors="replace")
-    if labels.dtype.kind in "biuf" and labels.ndim == 2 and labels.size > len(labels) == count:
-        if np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) == 1).all():
-            labels = labels.argmax(axis=1)  # one-hot
+    is_matrix = labels.dtype.kind in "biuf" and labels.ndim == 2 and labels.size > count
+    if is_matrix and np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) == 1).all():
+        labels = labels.argmax(axis=1)  # one-hot
     if labels.size != count or labels.dtype.kind not in "biufU":
         raise InputError(
             f"{place}: expected a label for each of {count} signals, which lie along the first "

@@ -17,6 +17,11 @@ TIME_NAME = re.compile(r"(t|time|time_?stamp|date(time)?|step|sample)( ?[(\[].*|
 _EDGES = {"first": 0, "last": -1}
 
 
+def is_annotation(name: str) -> bool:
+    """Whether a column is named like a label, an id or a time."""
+    return any(kind.fullmatch(name) for kind in (LABEL_NAME, ID_NAME, TIME_NAME))
+
+
 def position(path: Path, name: str, names: list[str], option: str) -> int:
     """The index of the column that an option names."""
     for spell in (str, str.lower):

@@ -41,14 +41,16 @@ def read_rows(path: Path, table: Table, layout: Layout, like: Expected | None) -
     if not layout.ignore_columns:
         _refuse_strays(path, _without(names, taken))
 
+    order = _step_order(_without(names, taken))
     labels, values = [], []
     for line, cells in table.rows():
         if len(cells) <= len(taken):
             raise line.error("the signal has no values.")
         if index is not None:
             labels.append(table.text(cells[index]))
-        values.append(line.numbers(_without(cells, taken), table.decimal)[:, None])
+        values.append(line.numbers(_without(cells, taken), table.decimal)[order, None])
     notes = [*table.notes, *(f"left out {_called(i, names)}" for i in sorted(left_out))]
+    notes += ["put the columns in the order of their numbers"] * isinstance(order, list)
     notes.append("no column of labels" if index is None else f"labels from {_called(index, names)}")
     signals = assemble(values, labels or None, [line.place for line in table.lines])
     return Contents(signals, layout.model_copy(update={"label": label}), notes)
@@ -100,7 +102,7 @@ def _refuse_strays(path: Path, names: list[str]) -> None:
     if clock := next(filter(columns.TIME_NAME.fullmatch, names), None):
         raise InputError(
             f"{path}: the column {clock!r} suggests a row for each time step. Give a folder with "
-            "a file for each recording or, if each row is a signal, set the option `ignore_columns`."
+            "a file for each recording or, if rows are signals, set the option `ignore_columns`."
         )
     strays = [name for name in names if not re.search(r"\d", name)]
     if strays and 2 * len(strays) < len(names):
@@ -108,6 +110,16 @@ def _refuse_strays(path: Path, names: list[str]) -> None:
             f"{path}: the column {strays[0]!r} is not numbered like the time steps. Name it in "
             "the option `label` or `ignore_columns`, or set `ignore_columns` to none."
         )
+
+
+def _step_order(names: list[str]) -> list[int] | slice:
+    """Undo an order such as t1, t10, t2, which sorting by name leaves behind."""
+    stems = [name.rstrip("0123456789") for name in names]
+    steps = [name.removeprefix(stem).zfill(20) for name, stem in zip(names, stems, strict=True)]
+    if len(set(stems)) != 1 or len(set(steps)) < len(steps) or stems[0].endswith((".", ",")):
+        return slice(None)
+    monotonic = sorted(steps) in (steps, steps[::-1])
+    return slice(None) if monotonic else sorted(range(len(steps)), key=steps.__getitem__)
 
 
 def _without(cells: list[str], indices: set[int]) -> list[str]:

@@ -50,10 +50,7 @@ def read_recording(
             i % table.width for i in columns.ignored(path, layout.ignore_columns, table.names)
         }
     else:
-        kinds = (columns.ID_NAME, columns.TIME_NAME, columns.LABEL_NAME)
-        left_out = {
-            i for i, name in enumerate(table.names) if any(k.fullmatch(name) for k in kinds)
-        }
+        left_out = {i for i, name in enumerate(table.names) if columns.is_annotation(name)}
     kept = [i for i in range(table.width) if i not in left_out]
     values = [line.numbers([cells[i] for i in kept], table.decimal) for line, cells in table.rows()]
     names = dict(enumerate(table.names))

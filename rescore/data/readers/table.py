@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from rescore.data.layout import Layout
+from rescore.data.readers.columns import is_annotation
 from rescore.data.readers.limits import check_size
 from rescore.data.readers.text import Line, lines, number
 from rescore.errors import InputError
@@ -54,13 +55,13 @@ def read_table(path: Path, layout: Layout) -> Table:
         raise InputError(f"{path}: found a header, but no rows of numbers.")
     width, aligned = _width(body, separator)
     names: list[str] = []
-    if (
-        start
-        and layout.header is not False
-        and (layout.header or 2 * len(sample[start - 1]) > width)
-    ):
-        names = _names(found[start - 1], body, separator, width)
-    notes = [f"skipped {titles} title line(s)"] if (titles := start - bool(names)) else []
+    if start and layout.header is not False:
+        row = max(reversed(range(start)), key=lambda row: _likeness_to_header(sample[row], width))
+        if layout.header or 2 * len(sample[row]) > width:
+            names = _names(found[row], body, separator, width)
+    notes = (
+        [f"skipped {titles} line(s) of titles or units"] if (titles := start - bool(names)) else []
+    )
     decimal = layout.decimal or _decimal(body, sample[start:], separator)
     return Table(body, names, separator, decimal, len(names) or (width if aligned else None), notes)
 
@@ -68,9 +69,9 @@ def read_table(path: Path, layout: Layout) -> Table:
 def find_separator(found: list[Line], decimal: str | None = None) -> str:
     """The first of the usual separators that most lines hold outside quotes."""
     texts = [re.sub(r'"[^"]*"', "q", line.text) for line in found[:_SAMPLE]]
-    texts = texts[len(texts) // 2 :]  # titles come first
+    texts = texts[max(len(texts) - 3, 0) // 2 :]  # titles come first
     for separator in "\t;|,":
-        if 2 * sum(separator in text.rstrip("\t; ") for text in texts) > len(texts):
+        if 2 * sum(separator in text.rstrip("\t; ") for text in texts) >= max(len(texts), 1):
             in_numbers = decimal == "comma" and not any('"' in line.text for line in found[-3:])
             return " " if separator == "," and in_numbers else separator
     return ";" if texts and texts[-1].endswith(";") else " "
@@ -140,6 +141,12 @@ def _width(body: list[Line], separator: str) -> tuple[int, bool]:
         total += len(cells)
         check_size(line.place, total, "values")
     return width, min(counts) >= width
+
+
+def _likeness_to_header(cells: list[str], width: int) -> tuple[bool, bool, int]:
+    """Tells the header from titles above it and a row of units below."""
+    names = {cell.strip() for cell in cells} - {""}
+    return len(cells) >= width, any(map(is_annotation, names)), min(len(names), width)
 
 
 def _names(header: Line, body: list[Line], separator: str, width: int) -> list[str]:

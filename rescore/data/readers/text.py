@@ -49,7 +49,7 @@ class Line(NamedTuple):
         values = [number(cell) for cell in plain]
         if None in values:
             cell = cells[values.index(None)].strip()
-            mark = f" with a decimal {decimal}" if re.search(r"\d[.,]\d", cell) else ""
+            mark = f" with a decimal {decimal}" if re.fullmatch(r"[-+\d.,]*[.,]\d+", cell) else ""
             raise self.error(f"{cell[:40]!r} is not a number{mark}.")
         return np.array(values)
 
