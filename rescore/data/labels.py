@@ -7,7 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 # The bounds keep a label such as 1e999999 from being written out in full.
-_NUMBER = re.compile(r"[+-]?(\d{1,60}(\.\d{0,60})?|\.\d{1,60})([eE][+-]?\d{1,2})?", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d{1,60}(\.\d{0,60})?|\.\d{1,60})([eE][+-]?\d{1,2})?")
 
 
 def canonical(labels: Iterable[object]) -> np.ndarray:
@@ -22,7 +22,7 @@ def canonical(labels: Iterable[object]) -> np.ndarray:
 
 
 def _spelling(text: str) -> str:
-    if not _NUMBER.fullmatch(text):
+    if not _NUMBER.fullmatch(plain := text.replace("\N{MINUS SIGN}", "-")):
         return text
-    number = Decimal(text)
+    number = Decimal(plain)
     return str(int(number)) if number == int(number) else repr(float(number))

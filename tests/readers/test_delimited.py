@@ -61,6 +61,10 @@ def test_classes_stand_out_among_whole_numbers(read_text):
     assert read_text(pd.DataFrame(table).to_csv(index=False, header=False)).layout.label == "last"
 
 
+def test_a_word_among_numbered_classes_is_pointed_out(read_text):
+    assert "'Total'" in read_text("1,0.5,1.5\n2,1.5,2.5\nTotal,2.5,4.5\n").notes[-1]
+
+
 def test_options_settle_ambiguity(read_text):
     signals = read_text("7,1,0.5,1\n8,2,1.5,2\n", label="first", ignore_columns="first").signals
     assert signals.labels.tolist() == ["1", "2"]

@@ -19,6 +19,7 @@ def folder(tmp_path):
         ("target.csv", "#id, class\n10,b\n2,a\n"),
         ("overview.csv", "Study\nkind;file\na;rec_2.csv\nb;rec_10.csv\n"),
         ("labels.csv", ",file,age,label\n0,rec_2,30,a\n1,rec_10,40,b\n"),
+        ("labels.csv", "id,class\nno.,-\n2.0,a\n10.0,b\n"),
         ("labels.txt", "rec_2 a\nrec_10 b\n"),
     ],
 )
@@ -47,6 +48,8 @@ def test_options_name_the_table_and_its_column(folder):
         ("labels.csv", "2,a\n10,b\n11,b\n", "line 3: the folder has no recording '11'"),
         ("labels.csv", "2,a\n10,b\n2,b\n", "line 3: rec_2.csv already has another label"),
         ("labels.csv", "2,a,p\n10,b,q\n", "option `label`"),
+        ("labels.csv", "2,a\n10,\n", "labels.csv, line 2: the label is missing"),
+        ("rec_3.csv", "1,2\n3,inf\n", "rec_3.csv, line 2: a value is infinite"),
         ("rec_3.csv", "x,z\n1,2\n", "rec_3.csv: has the channels"),
         ("rec_3.csv", "1,2\n3\n", "rec_3.csv, line 2: 1 cells"),
     ],

@@ -7,7 +7,7 @@ from pathlib import Path
 from rescore.data.layout import Format, Layout
 from rescore.data.readers.contents import Contents, Expected
 from rescore.data.readers.limits import check_size
-from rescore.data.readers.text import text_format
+from rescore.data.readers.text import number, text_format
 from rescore.data.signals import Signals
 from rescore.errors import InputError
 
@@ -44,6 +44,10 @@ def read(path: Path, layout: Layout = Layout(), like: Expected | None = None) ->
     if layout.label == "none" or contents.signals.labels is None:
         unlabelled = contents.layout.model_copy(update={"label": "none"})
         return replace(contents, signals=Signals(contents.signals.values), layout=unlabelled)
+    classes = sorted(set(contents.signals.labels))
+    words = [name for name in classes if number(name) is None]
+    if len(words) == 1 and len(classes) > 2:
+        contents.notes.append(f"the label '{words[0]}' is a class, although the rest are numbers")
     return contents
 
 

@@ -59,8 +59,8 @@ class Edge:
         return None in values and values.count(None) >= sum(map(_is_fraction, values))
 
     def is_whole(self, share: float = 1) -> bool:
-        whole = np.char.isdigit(np.char.lstrip(self.cells, "-"))
-        return bool(whole.size and whole.mean() >= share)
+        whole = [bool(re.fullmatch(r"-?[0-9]+", cell)) for cell in self.cells]
+        return bool(whole) and sum(whole) >= share * len(whole)
 
     def is_id(self, fractional: bool) -> bool:
         """Different in every row, and unlike the measurements."""
@@ -76,8 +76,14 @@ class Edge:
             return True
         if kinds < 2 or not self.is_whole():
             return False
-        numbered = np.ptp(self.cells.astype(float)) <= kinds
-        return fractional or (numbered and (others >= 2 * kinds or others == 1))
+        return fractional or (self.is_numbered() and (others >= 2 * kinds or others == 1))
+
+    def is_numbered(self) -> bool:
+        """A few whole numbers in a run, as classes are."""
+        kinds = len(set(self.cells))
+        return bool(
+            1 < kinds <= 64 and self.is_whole() and np.ptp(self.cells.astype(float)) <= kinds
+        )
 
     def holds(self, classes: tuple[str, ...]) -> bool:
         return bool(self.cells.size) and set(self.cells) <= set(classes)
@@ -104,8 +110,10 @@ def infer_label(
             return like.label
         elif not (found or known):
             return "none"
-    if len(found) == 1 and not edges[found[0]].is_id(fractional):
-        return found[0]
+    if len(found) == 1 and not (edge := edges[found[0]]).is_id(fractional):
+        rivals = all(other.is_numbered() for other in edges.values())
+        if edge.is_text() or not rivals:
+            return found[0]
     if not possible:
         return "none"
     raise InputError(

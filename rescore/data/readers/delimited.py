@@ -1,8 +1,8 @@
 """Delimited text with one signal in each row."""
 
+import random
 import re
-from collections.abc import Iterator
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
 
 from rescore.data.layout import Layout
@@ -11,6 +11,8 @@ from rescore.data.readers.contents import Contents, Expected, assemble
 from rescore.data.readers.folder import read_recording
 from rescore.data.readers.table import Table, read_table
 from rescore.errors import InputError
+
+_SAMPLE = 2000  # rows that decide where the labels are
 
 
 def read(path: Path, layout: Layout, like: Expected | None) -> Contents:
@@ -72,27 +74,33 @@ def _ids(table: Table, label: str | None, index: int | None) -> set[int]:
     ids = {i for i, name in enumerate(table.names) if columns.ID_NAME.fullmatch(name)} - {index}
     if ids or index == 0 or label == "first":
         return ids
-    edges, fractional = _edges(table, set())
+    edges, fractional = _edges(replace(table, lines=table.lines[:_SAMPLE]), set())
     if not edges["first"].is_id(fractional):
         return set()
     # With no other column that could hold the labels, each row may be a class of its own.
-    others, _ = _edges(table, {0})
+    others, _ = _edges(_sampled(table), {0})
     return {0} if label or any(edge.is_label(fractional) for edge in others.values()) else set()
 
 
 def _infer_label(path: Path, table: Table, left_out: set[int], like: Expected | None) -> str:
-    edges, fractional = _edges(table, left_out)
+    edges, fractional = _edges(_sampled(table), left_out)
     width = table.width and table.width - len(left_out)
     return columns.infer_label(path, edges, width, fractional, like)
 
 
-def _edges(table: Table, left_out: set[int]) -> tuple[dict[str, columns.Edge], bool]:
-    def kept() -> Iterator[list[str]]:
-        return (_without(cells, left_out) or [""] for _, cells in table.rows())
+def _sampled(table: Table) -> Table:
+    """Rows from all over the file, which may be sorted by class."""
+    rows = random.Random(0).sample(range(len(table.lines)), min(_SAMPLE, len(table.lines)))
+    return replace(table, lines=[table.lines[row] for row in sorted(rows)])
 
-    ends = [(row[0], row[:2][-1], row[-1], row[-2:][0]) for row in kept()]
+
+def _edges(table: Table, left_out: set[int]) -> tuple[dict[str, columns.Edge], bool]:
+    rows = (_without(cells, left_out) or [""] for _, cells in table.rows())
+    ends, inner = [], list[str]()
+    for row in rows:
+        ends.append((row[0], row[:2][-1], row[-1], row[-2:][0]))
+        inner += map(table.text, row[1:-1][:500] if len(ends) <= 20 else [])
     first, second, last, beside = ([table.text(end[i]) for end in ends] for i in range(4))
-    inner = [table.text(cell) for row in islice(kept(), 20) for cell in row[1:-1][:500]]
     edges = {"first": columns.Edge.of(first, second), "last": columns.Edge.of(last, beside)}
     return edges, columns.has_fractions(inner)
 

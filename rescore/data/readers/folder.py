@@ -1,17 +1,19 @@
 """A folder with one delimited file for each recording, and a table of labels."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
+from rescore.data.labels import canonical
 from rescore.data.layout import Layout
 from rescore.data.readers import columns
-from rescore.data.readers.contents import Contents, Expected, assemble
+from rescore.data.readers.contents import NO_LABEL, Contents, Expected, assemble
 from rescore.data.readers.limits import check_size
-from rescore.data.readers.table import Table, filled, find_separator, read_table
+from rescore.data.readers.table import Table, filled, find_separator, likeness_to_header, read_table
 from rescore.data.readers.text import lines
 from rescore.errors import InputError
 
@@ -63,7 +65,9 @@ def _recordings(files: list[Path], layout: Layout, notes: list[str]) -> Iterator
     for file in files:
         values, names, remarks = read_recording(file, read_table(file, layout), layout)
         notes += remarks
-        first = first or names
+        if names and not first:
+            first = names
+            notes.append(f"channels {textwrap.shorten(', '.join(names), 80)}")
         if names and names != first:
             if sorted(names) != sorted(first):
                 raise InputError(
@@ -104,7 +108,7 @@ def _keys(files: list[Path]) -> dict[str, Path]:
 
 def _key(cell: str) -> str:
     name = re.split(r"[/\\]", cell)[-1].lower()
-    return name.lstrip("0") or "0" if name.isdigit() else name
+    return canonical([name])[0]
 
 
 def _labels(table: Path, files: list[Path], label: str | None) -> tuple[list[str], str]:
@@ -118,7 +122,8 @@ def _labels(table: Path, files: list[Path], label: str | None) -> tuple[list[str
         raise InputError(f"{table}: no row names a recording, such as {files[0].name}.")
     width = max(map(len, rows[start:]))
     check_size(table, width * len(rows), "values")
-    names = [name.lstrip("# ") for name in rows[start - 1]][:width] if start else []
+    header = max(reversed(rows[:start]), key=lambda row: likeness_to_header(row, width), default=[])
+    names = [name.lstrip("# ") for name in header[:width]]
     body = [row + [""] * (width - len(row)) for row in rows[start:]]
     usable = [i for i in range(width) if names[i : i + 1] != [""]] or [0]  # not a pandas index
     key = max(usable, key=lambda i: len({_key(row[i]) for row in body} & keys.keys()))
@@ -131,9 +136,12 @@ def _labels(table: Path, files: list[Path], label: str | None) -> tuple[list[str
     else:
         raise InputError(f"{table}: set the option `label` to the column that holds the labels.")
     labels: dict[Path, str] = {}
+    some_labelled = not NO_LABEL.issuperset(row[column] for row in body)
     for line, row in zip(found[start:], body, strict=True):
         if (file := keys.get(_key(row[key]))) is None:
             raise line.error(f"the folder has no recording {row[key][:80]!r}.")
+        if row[column] in NO_LABEL and some_labelled:
+            raise line.error("the label is missing.")
         if labels.setdefault(file, row[column]) != row[column]:
             raise line.error(f"{file.name} already has another label.")
     if missing := [file for file in files if file not in labels]:

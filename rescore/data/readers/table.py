@@ -56,7 +56,7 @@ def read_table(path: Path, layout: Layout) -> Table:
     width, aligned = _width(body, separator)
     names: list[str] = []
     if start and layout.header is not False:
-        row = max(reversed(range(start)), key=lambda row: _likeness_to_header(sample[row], width))
+        row = max(reversed(range(start)), key=lambda row: likeness_to_header(sample[row], width))
         if layout.header or 2 * len(sample[row]) > width:
             names = _names(found[row], body, separator, width)
     notes = (
@@ -135,17 +135,21 @@ def _width(body: list[Line], separator: str) -> tuple[int, bool]:
     """The number of columns in use, and whether every row has that many cells."""
     counts, width, total = set(), 0, 0
     for line in body:
-        cells = line.cells(separator)
-        counts.add(len(cells))
-        width = max(width, len(filled(cells)))
-        total += len(cells)
+        if separator == " " or '"' in line.text:
+            cells = line.cells(separator)
+            count, used = len(cells), len(filled(cells))
+        else:  # the same, ten times faster
+            count = line.text.count(separator) + 1
+            used = line.text.rstrip(separator + " \t").count(separator) + 1
+        counts.add(count)
+        width, total = max(width, used), total + count
         check_size(line.place, total, "values")
     return width, min(counts) >= width
 
 
-def _likeness_to_header(cells: list[str], width: int) -> tuple[bool, bool, int]:
+def likeness_to_header(cells: list[str], width: int) -> tuple[bool, bool, int]:
     """Tells the header from titles above it and a row of units below."""
-    names = {cell.strip() for cell in cells} - {""}
+    names = {cell.strip("# ") for cell in cells} - {""}
     return len(cells) >= width, any(map(is_annotation, names)), min(len(names), width)
 
 

@@ -45,13 +45,17 @@ class Line(NamedTuple):
         plain = joined.translate(_SWAP_MARKS).split("\n") if decimal == "comma" and cells else cells
         if "_" not in joined:
             with suppress(ValueError):
-                return np.array(plain, dtype=float)
+                quick = np.fromiter(map(float, plain), float, len(plain))
+                if not np.isinf(quick).any():
+                    return quick
         values = [number(cell) for cell in plain]
         if None in values:
             cell = cells[values.index(None)].strip()
             mark = f" with a decimal {decimal}" if re.fullmatch(r"[-+\d.,]*[.,]\d+", cell) else ""
             raise self.error(f"{cell[:40]!r} is not a number{mark}.")
-        return np.array(values)
+        if np.isinf(careful := np.array(values)).any():
+            raise self.error("a value is infinite. Write a missing value as NaN.")
+        return careful
 
     def channels(self, channels: list[list[str]]) -> np.ndarray:
         """A (time, channels) array, in which channels that end early have gaps."""
