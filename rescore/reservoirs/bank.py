@@ -1,6 +1,6 @@
 """A bank of small ring reservoirs, each working at a time scale of its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -8,60 +8,80 @@ import numpy as np
 from rescore.kernels.runtime import WIDTH, aligned_zeros, run_kernel
 
 TAPS = 7
-FEEDBACK = 0.5
-SUMMARIES_PER_RING = 2 * WIDTH
+FEEDBACK = 0.25
+CHANNELS_PER_RING = 2
+# What a ring reads: the signal between zeros, which shows its level; the signal with its ends
+# held, which hides its level; or its first difference.
+VIEWS = PADDED, HELD, DIFFERENCE = range(3)
 
 
 @dataclass(frozen=True)
 class RingBank:
-    """``x_i(t) = clip(sum_k w_ik u(t + k d) + b_i + r_i x_{i-1}(t - d))``."""
+    """Rings of ``WIDTH`` nodes. In a ring with delay ``d`` that reads ``u``, node ``i`` follows
 
-    delays: np.ndarray
-    taps: np.ndarray
-    weights: np.ndarray
-    biases: np.ndarray
-    feedback: np.ndarray
+    ``x_i(t) = clip(sum_k w_ik . u(t + k d) + b_i + r_i x_{i-1}(t - d), 0, 1)``
+
+    for ``k`` from -3 to 3, with ``x = 0`` before the signal starts.
+    """
+
+    delays: np.ndarray  # (rings,)
+    views: np.ndarray  # (rings,)
+    channels: np.ndarray  # (rings, channels read)
+    weights: np.ndarray  # (rings, channels read * TAPS, WIDTH)
+    biases: np.ndarray  # (rings, WIDTH)
+    feedback: np.ndarray  # (rings, WIDTH)
 
     @classmethod
-    def random(cls, examples: np.ndarray, rings: int, rng: np.random.Generator) -> Self:
-        count, steps, channels = examples.shape
+    def random(cls, rings: int, steps: int, channels: int, rng: np.random.Generator) -> Self:
+        """Delays grow geometrically until the taps span the signal. Weights sum to zero."""
         longest = max((steps - 1) / (TAPS - 1), 1)
         delays = (longest ** ((np.arange(rings) + 0.5) / rings)).astype(np.int64)
-        rows = rng.random((rings, channels)).argsort()[:, :2]
-        rows[2::3] += channels
-        lags = delays[:, None, None] * (np.arange(TAPS) - TAPS // 2)
-        margin = _margin(steps)
-        taps = (rows[..., None] * (steps + 2 * margin) + margin + lags).reshape(rings, -1)
-        weights = rng.standard_normal((*rows.shape, TAPS, WIDTH))
+        read = rng.random((rings, channels)).argsort()[:, :CHANNELS_PER_RING]
+        weights = rng.standard_normal((*read.shape, TAPS, WIDTH))
         weights = (weights - weights.mean(axis=2, keepdims=True)).reshape(rings, -1, WIDTH)
-        signal, time = (rng.integers(n, size=(rings, 4 * WIDTH, 1)) for n in (count, steps))
-        drives = _inputs(examples)[signal, time + taps[:, None]] @ weights
-        spread = drives.std(axis=1)
-        gains = 1 / np.where(spread > 1e-9, spread, 1)
-        biases = -gains * (drives.diagonal(axis1=1, axis2=2) + rng.normal(0, 1e-6, gains.shape))
         feedback = rng.choice([-FEEDBACK, FEEDBACK], (rings, WIDTH))
-        return cls(delays, taps, weights * gains[:, None], biases, feedback)
+        views = np.resize(VIEWS, rings)
+        return cls(delays, views, read, weights, np.zeros_like(feedback), feedback)
+
+    @property
+    def width(self) -> int:
+        """The number of summaries of a signal."""
+        return 2 * self.biases.size
+
+    def calibrated(self, examples: np.ndarray, rng: np.random.Generator) -> Self:
+        """Give each node's input deviation 1, and a zero at one random moment of the examples."""
+        inputs, taps = self._inputs(examples)
+        moments = (len(self.delays), 4 * WIDTH, 1)
+        signal, time = (rng.integers(count, size=moments) for count in examples.shape[:2])
+        drives = inputs[signal, time + taps[:, None]] @ self.weights
+        spread = drives.std(axis=1)
+        gains = 1 / np.where(spread > 1e-9, spread, 1.0)
+        # Without the nudge, rounding would decide whether a node is active where values repeat.
+        biases = rng.normal(0, 1e-4, gains.shape) - gains * drives.diagonal(axis1=1, axis2=2)
+        return replace(self, weights=self.weights * gains[:, None], biases=biases)
 
     def summaries(self, signals: np.ndarray) -> np.ndarray:
-        summaries = np.empty((len(signals), len(self.delays) * SUMMARIES_PER_RING))
-        line = aligned_zeros(int(self.delays.max()), WIDTH)
-        weights = aligned_zeros(*self.weights.shape)
-        weights[:] = self.weights
-        arrays = self.delays, self.taps, weights, self.biases, self.feedback
-        run_kernel(
-            "rescore.kernels.bank", *arrays, signals.shape[1], _inputs(signals), line, summaries
+        """(signals, width): the roots of the means over time of ``x > 0`` and ``x``."""
+        count, steps, _ = signals.shape
+        inputs, taps = self._inputs(signals)
+        coefficients = aligned_zeros(len(taps), taps.shape[1] + 2, WIDTH)
+        np.concatenate(
+            [self.weights, self.biases[:, None], self.feedback[:, None]], axis=1, out=coefficients
         )
-        return summaries
+        line = aligned_zeros(int(self.delays.max()), WIDTH)
+        summaries = np.empty((count, 2, len(taps) * WIDTH))
+        run_kernel(
+            "rescore.kernels.bank", self.delays, taps, coefficients, steps, inputs, line, summaries
+        )
+        return summaries.reshape(count, -1)
 
-
-def _margin(steps: int) -> int:
-    return max(steps, TAPS) // 2
-
-
-def _inputs(signals: np.ndarray) -> np.ndarray:
-    count, steps, channels = signals.shape
-    margin = _margin(steps)
-    rows = np.zeros((count, 2, channels, steps + 2 * margin))
-    rows[:, 0, :, margin:-margin] = signals.transpose(0, 2, 1)
-    rows[:, 1, :, margin + 1 : -margin] = np.diff(rows[:, 0, :, margin:-margin])
-    return rows.reshape(count, -1)
+    def _inputs(self, signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """All views of a signal in one row, and where in it each ring's taps are at time 0."""
+        margin = TAPS // 2 * int(self.delays.max())
+        series, margins = signals.transpose(0, 2, 1), ((0, 0), (0, 0), (margin, margin))
+        held = np.pad(series, margins, "edge")
+        views = np.stack([np.pad(series, margins), held, np.diff(held, prepend=held[..., :1])], 1)
+        times = margin + self.delays[:, None, None] * (np.arange(TAPS) - TAPS // 2)
+        places = self.views[:, None, None], self.channels[..., None], times
+        taps = np.ravel_multi_index(places, views.shape[1:]).reshape(len(self.delays), -1)
+        return np.ascontiguousarray(views).reshape(len(signals), -1), np.ascontiguousarray(taps)
