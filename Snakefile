@@ -1,4 +1,4 @@
-"""Reproduce Prater (2016), or run the same study on other signals. Settings: config.yaml."""
+# Reproduce Prater (2016), or run the same study on other signals. Settings: config.yaml.
 
 import os
 import sys
@@ -52,8 +52,8 @@ include: "workflow/rules/data.smk"
 include: "workflow/rules/grid.smk"
 include: "workflow/rules/alternatives.smk"
 include: "workflow/rules/tables.smk"
-include: "workflow/rules/figures.smk"
 include: "workflow/rules/comparison.smk"
+include: "workflow/rules/figures.smk"
 include: "workflow/rules/write_up.smk"
 
 

@@ -35,7 +35,7 @@ def esn_bounds(esn: EchoStateNetwork, first: np.ndarray, second: np.ndarray) -> 
 
 
 def tdr_bounds(tdr: TimeDelayReservoir, first: np.ndarray, second: np.ndarray) -> Iterator[Steps]:
-    """Every masked step, in runs that end at the times of Omega, and then the last sample's rest."""
+    """Every masked step, in runs that end at the times of Omega, and then the final steps."""
     lipschitz, nodes, mask = tdr.lipschitz, tdr.nodes, tdr.mask.reshape(-1, tdr.channels)
     samples, run = first.shape[1], len(mask)
     # One more sample brings out the masked steps that follow the last time in Omega.

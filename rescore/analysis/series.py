@@ -18,7 +18,7 @@ def subspace_name(norm: str) -> str:
 
 
 def headline(table: pd.DataFrame, rank: int | None = None) -> pd.DataFrame:
-    """Ridge rows and the subspace rows of one rank, with each one's ``method`` named and ordered."""
+    """Ridge rows and the subspace rows of one rank, with an ordered column ``method``."""
     rows = table if rank is None else table[(table.classifier == "ridge") | (table["rank"] == rank)]
     rows = rows.sort_values(["classifier", "ridge_lambda", "norm"], ascending=[True, False, False])
     names = [

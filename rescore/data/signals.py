@@ -64,7 +64,7 @@ class Signals:
 
 
 def _count(number: int, noun: str, plural: str = "s") -> str:
-    return f"{number} {noun}{plural * (number != 1)}"
+    return f"{number} {noun}{'' if number == 1 else plural}"
 
 
 def in_natural_order(labels: np.ndarray) -> list[str]:

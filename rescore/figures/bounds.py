@@ -34,6 +34,6 @@ def draw(tables: Tables) -> Figure:
         axes.legend(ncols=3, loc="upper center", fontsize=7, columnspacing=1, handlelength=1.4)
     top = 1.15 * max(1.0, *(axes.dataLim.ymax for axes in figure.axes))
     figure.axes[0].set(ylabel="distance / bound", ylim=(0, top))
-    key = f"Solid: one pair of class {table.label.iloc[0]}. Faint: the highest of all pairs and trials."
+    key = f"Solid: one pair of class {table.label.iloc[0]}. Faint: the highest of all pairs."
     figure.supxlabel(key, fontsize=7)
     return figure

@@ -109,7 +109,7 @@ def _bounds(bounds: pd.DataFrame) -> list[str]:
     capped = bounds[bounds.bound == "tight"].groupby(CELL).capped_share.mean() > 0.5
     return [
         "## Bounds",
-        "A ratio is the distance between two states over its bound. The median is of cells' medians.",
+        "A ratio is the distance between two states over its bound. Medians are of cells' medians.",
         _table(totals.assign(reservoir=totals.reservoir.map(RESERVOIR_NAMES)), ".3g"),
         f"Cells that break Theorem 1 as printed: {_cells(broken)}.",
         f"Cells where the tight bound is only its cap, 2√N, at most steps: {_cells(capped)}.",

@@ -1,4 +1,4 @@
-"""What the paper's method is set against: no reservoir at all, and the improved recipes."""
+# What the paper's method is set against: no reservoir at all, and the improved recipes.
 
 
 rule classify_raw:

@@ -1,4 +1,4 @@
-"""Reservoirs beside the RBF systems on the standard USPS split. Uses `comparison` and `seed` only."""
+# Reservoirs beside the RBF systems on the standard USPS split. Reads `comparison` and `seed` only.
 
 COMPARISON = "results/comparison"
 COMPARISON_TABLES = ["errors", "support_vectors", "distinct_support_vectors"]
@@ -126,21 +126,20 @@ rule compare_image_recipe:
 
 use rule collect_table as collect_comparison_table with:
     input:
-        lambda wildcards: COMPARED if wildcards.table == "errors" else rules.compare_support_vector_rbf.output,
+        lambda wildcards: (
+            COMPARED if wildcards.table == "errors" else rules.compare_support_vector_rbf.output
+        ),
     output:
         report(
             f"{COMPARISON}/{{table}}.csv",
             caption="../report/table.rst",
             category="Comparison",
-            labels={"item": "{table} table"},
+            labels={"table": "{table}"},
         ),
     log:
         f"{COMPARISON}/logs/collect_{{table}}.log",
     wildcard_constraints:
         table="|".join(COMPARISON_TABLES),
-
-
-plot_rule("comparison", COMPARISON, COMPARED, {}, "Comparison")
 
 
 rule write_comparison_summary:

@@ -1,4 +1,4 @@
-"""From files to the prepared signals of each trial."""
+# From files to the prepared signals of each trial.
 
 USPS_RECORD = "results/downloads/usps.sha256"
 

@@ -1,33 +1,4 @@
-"""One job per figure. Each name is a module of rescore.figures and a caption in ../report."""
-
-
-def plot_rule(figure, folder, files, arguments, category):
-    rule:
-        name:
-            f"plot_{figure}"
-        input:
-            files,
-        output:
-            report(
-                f"{folder}/figures/{figure}.png",
-                caption=f"../report/{figure}.rst",
-                category=category,
-                labels={"item": f"{figure} figure"},
-            ),
-            f"{folder}/figures/{figure}.pdf",
-        log:
-            f"{folder}/logs/plot_{figure}.log",
-        localrule: True
-        threads: 1
-        resources:
-            **needs.to_copy_data(plan),
-        params:
-            figure=figure,
-            arguments=arguments,
-            code=code("plot", f"rescore.figures.{figure}"),
-        script:
-            "../scripts/plot.py"
-
+# One job per figure. Each name is a module of rescore.figures and a caption in ../report.
 
 HEADLINE = {"rank": settings.subspace.headline_rank}
 # Per figure: its input files, and the further arguments of its `draw`.
@@ -44,8 +15,34 @@ if "bounds" in ROWS:
 if "improved" in ROWS:
     FIGURES["improved"] = (rows_of("accuracy", "raw_baseline", "improved"), HEADLINE)
 
-for figure, (files, arguments) in FIGURES.items():
-    plot_rule(figure, RESULTS, files, arguments, "Figures")
+for figure, (files, arguments) in (FIGURES | {"comparison": (COMPARED, {})}).items():
+    folder = RESULTS if figure in FIGURES else COMPARISON
+
+    rule:
+        name:
+            f"plot_{figure}"
+        input:
+            files,
+        output:
+            report(
+                f"{folder}/figures/{figure}.png",
+                caption=f"../report/{figure}.rst",
+                category="Figures",
+                labels={"figure": figure},
+            ),
+            f"{folder}/figures/{figure}.pdf",
+        log:
+            f"{folder}/logs/plot_{figure}.log",
+        localrule: True
+        threads: 1
+        resources:
+            **needs.to_copy_data(plan),
+        params:
+            figure=figure,
+            arguments=arguments,
+            code=code("plot", f"rescore.figures.{figure}"),
+        script:
+            "../scripts/plot.py"
 
 
 rule figures:

@@ -1,4 +1,4 @@
-"""The paper's experiment: four jobs for each cell of the grid in each trial."""
+# The paper's experiment: four jobs for each cell of the grid in each trial.
 
 CELLS = plan.cells
 CELL, CELL_LOGS = (f"{folder}/{{trial}}/{{cell}}" for folder in (WORK, LOGS))

@@ -1,4 +1,4 @@
-"""The result tables. Later steps read the jobs' checksummed files, and never these."""
+# The result tables. Later steps read the jobs' checksummed files, and never these.
 
 CLASSIFIED = of_every_cell([*rules.classify_ridge.output, *rules.classify_subspace.output])
 # The files that hold each table's rows.

@@ -1,4 +1,4 @@
-"""The summary, the record of how it came about, and the results page of the docs."""
+# The summary, the record of how it came about, and the results page of the docs.
 
 
 rule write_summary:
@@ -13,7 +13,8 @@ rule write_summary:
     resources:
         **needs.little(),
     params:
-        study=HEADLINE | {"name": settings.dataset, "about": plan.describe(), "figures": list(FIGURES)},
+        study=HEADLINE
+        | {"name": settings.dataset, "about": plan.describe(), "figures": list(FIGURES)},
         code=code("write_summary"),
     script:
         "../scripts/write_summary.py"

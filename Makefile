@@ -1,0 +1,42 @@
+PYTHON ?= python3
+CORES ?= 8
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+VENV := .venv/installed
+
+.PHONY: run quick test test-install test-slurm lint benchmark
+
+run: $(VENV) ## reproduce the paper; pass more to Snakemake with ARGS="..."
+	.venv/bin/snakemake --cores $(CORES) $(ARGS)
+
+quick: $(VENV) ## the small study on scikit-learn's digits
+	.venv/bin/snakemake --cores $(CORES) $(ARGS) --configfile config.digits.yaml
+
+test: $(VENV)
+	.venv/bin/pytest $(ARGS)
+
+test-install: $(VENV) ## install the wheel in a clean environment and run a study there
+	.venv/bin/pytest -m install tests/workflow/test_installed.py
+
+test-slurm: $(VENV) ## needs root and Slurm's packages; see docs/clusters.md
+	.venv/bin/pytest -m slurm tests/workflow/test_slurm.py
+
+lint: $(VENV)
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/snakefmt --check Snakefile workflow
+	.venv/bin/mypy
+
+benchmark: $(VENV) .venv-peers/installed ## about 20 minutes, on an idle machine
+	.venv/bin/python benchmarks/kernels.py --peer-python .venv-peers/bin/python
+	.venv/bin/python benchmarks/scaling.py
+	.venv/bin/python benchmarks/grid.py
+
+$(VENV): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --constraint constraints.txt --editable ".[cluster,dev]"
+	touch $@
+
+.venv-peers/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet --requirement $<
+	touch $@

@@ -1,0 +1,15 @@
+# From the checkout: micromamba create -f environment.yml && micromamba activate rescore
+name: rescore
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - matplotlib-base>=3.9
+  - numba>=0.62
+  - numpy>=2.0
+  - pandas>=2.2
+  - scikit-learn>=1.6
+  - scipy>=1.13
+  - pip
+  - pip:
+      - snakemake[reports]==9.27.2 # not on conda-forge
+      - --editable .

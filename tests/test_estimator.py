@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from waves import waves
+
+from rescore import EchoStateNetwork, InputError, ReservoirClassifier
+from rescore.readouts.subspace import SubspaceReadout
+
+RECIPES = [
+    {},
+    {"image_shape": (6, 6)},
+    {"readout": "subspace", "nodes": 12},
+    {"readout": "ridge", "nodes": 12},
+    {"reservoir": "tdr", "nodes": 12, "norm": "squared"},
+    {"reservoir": "tdr", "nodes": 12, "readout": "ridge"},
+]
+each_recipe = pytest.mark.parametrize("recipe", RECIPES, ids=str)
+
+
+@pytest.mark.filterwarnings("ignore:.*different label")
+@parametrize_with_checks([ReservoirClassifier(**r) for r in RECIPES if "image_shape" not in r])
+def test_scikit_learn_conventions(estimator, check):
+    check(estimator)
+
+
+@each_recipe
+@pytest.mark.parametrize("channels, unit", [(1, 1), (3, 1e6)])
+def test_it_learns_in_any_units(recipe, channels, unit):
+    (train, labels), (test, _) = (waves(channels=channels, seed=seed) for seed in (0, 1))
+    model = ReservoirClassifier(**recipe).fit(unit * (train + 50), labels)
+    assert model.score(unit * (test + 50), labels) > 0.9
+
+
+@each_recipe
+def test_a_prediction_depends_on_the_seed_and_not_on_the_batch(recipe):
+    (train, labels), (test, _) = waves(), waves(per_class=90, seed=1)
+    first, again, other = (ReservoirClassifier(**recipe, random_state=s).fit(train, labels) for s in (0, 0, 1))
+    scores = first.decision_function(test)
+    np.testing.assert_allclose(first.decision_function(test[260:261]), scores[260:261], atol=1e-9)
+    assert np.array_equal(again.decision_function(test), scores)
+    assert not np.array_equal(other.decision_function(test), scores)
+
+
+@pytest.mark.parametrize("recipe", [r for r in RECIPES if "image_shape" not in r], ids=str)
+def test_unequal_lengths_gaps_and_a_class_of_one(recipe):
+    signals, labels = [], []
+    for steps in (30, 36, 44):
+        x, y = waves(per_class=4, steps=steps, seed=steps)
+        x[:, 5] = np.nan
+        signals += list(x[:, :, 0])
+        labels += list(y)
+    model = ReservoirClassifier(**recipe).fit([*signals, np.linspace(0, 1, 9)], [*labels, "ramp"])
+    assert model.score(signals, labels) > 0.9
+    padded = np.array([np.pad(x, (0, 44 - len(x)), constant_values=np.nan) for x in signals])
+    assert np.array_equal(model.decision_function(padded), model.decision_function(signals))
+
+
+def test_an_array_keeps_its_width_and_a_list_need_not():
+    model, (longer, labels) = ReservoirClassifier(readout="subspace").fit(*waves()), waves(steps=50)
+    assert model.score(list(longer), labels) > 0.9
+    with pytest.raises(ValueError, match="50 features"):
+        model.predict(longer)
+
+
+@pytest.mark.filterwarnings("ignore:.*different label")
+@pytest.mark.parametrize("reservoir", ["esn", "tdr"])
+@pytest.mark.parametrize("readout", ["ridge", "subspace"])
+def test_a_radius_of_zero_one_node_and_constant_signals(reservoir, readout):
+    signals, labels = waves()
+    for setting in ({"radius": 0}, {"alpha": 1}, {"nodes": 1}):
+        model = ReservoirClassifier(reservoir=reservoir, readout=readout, **setting)
+        assert model.fit(signals, labels).score(signals, labels) > 0.6
+    assert np.isfinite(model.fit(np.ones_like(signals), labels).decision_function(signals)).all()
+
+
+def test_recorded_states_give_what_the_simulation_gives():
+    signals, labels = waves()
+    esn = EchoStateNetwork.random(100, 0.5, 0)
+    for readout in ("ridge", "subspace"):
+        simulated = ReservoirClassifier(readout=readout, rank=3, scale="none").fit(signals, labels)
+        recorded = ReservoirClassifier(reservoir="recorded", readout=readout, rank=3)
+        scores = recorded.fit(esn.states(signals), labels).decision_function(esn.states(signals))
+        np.testing.assert_allclose(scores, simulated.decision_function(signals), atol=1e-6)
+    classes, norms = np.unique(labels, return_inverse=True)[1], esn.norms(signals)
+    np.testing.assert_allclose(scores, SubspaceReadout.fit(norms, classes, 3).scores(norms))
+
+
+def test_pipelines_searches_and_cross_validation():
+    signals, labels = waves()
+    pipeline = make_pipeline(StandardScaler(), ReservoirClassifier(reservoir="tdr"))
+    search = GridSearchCV(pipeline, {"reservoirclassifier__readout": ["ridge", "subspace"]}, cv=3)
+    assert search.fit(signals[:, :, 0], labels).best_score_ > 0.9
+    ragged = [signal[: 33 + index % 4] for index, signal in enumerate(signals)]
+    assert cross_val_score(ReservoirClassifier(), ragged, labels, cv=3).mean() > 0.9
+
+
+def test_a_setting_without_effect_gets_a_warning():
+    with pytest.warns(UserWarning, match="Setting nodes has no effect"):
+        ReservoirClassifier(nodes=3).fit(*waves())
+
+
+def test_mistakes_are_named():
+    signals, labels = waves()
+    with pytest.raises(InputError, match="one class"):
+        ReservoirClassifier().fit(signals, np.ones(36))
+    with pytest.raises(InputError, match="2 channels, but training had 1"):
+        ReservoirClassifier().fit(signals, labels).predict(waves(channels=2)[0])
+    with pytest.raises(InputError, match=r"X\[1\]"):
+        ReservoirClassifier().fit([np.ones((3, 2)), np.ones((3, 1))], [0, 1])
+    with pytest.raises(ValueError, match="'readout' parameter"):
+        ReservoirClassifier(readout="svm").fit(signals, labels)

@@ -1,0 +1,39 @@
+import os
+import subprocess
+import sys
+
+from rescore.kernels import compiler, runtime
+
+DRIVE = """
+import sys, rescore
+print(rescore.TimeDelayReservoir.random(5).norms([[1.0, 2.0]]).sum(), "numba" in sys.modules)
+"""
+
+
+def drive(cache):
+    environment = os.environ | {"RESCORE_CACHE_DIR": str(cache)}
+    return subprocess.Popen([sys.executable, "-c", DRIVE], env=environment, stdout=subprocess.PIPE)
+
+
+def test_concurrent_processes_fill_a_cache_that_later_ones_use_without_numba(tmp_path):
+    first, second = (p.communicate()[0].split() for p in [drive(tmp_path), drive(tmp_path)])
+    assert first[0] == second[0]
+    assert drive(tmp_path).communicate()[0].split() == [first[0], b"False"]
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_damaged_entry_another_cpu_and_an_unwritable_cache_each_compile_again(tmp_path, monkeypatch):
+    builds = iter([b"first", b"second", b"third", b"fourth"])
+    monkeypatch.setattr(compiler, "compile_kernel", lambda *_: next(builds))
+    monkeypatch.setenv("RESCORE_CACHE_DIR", str(tmp_path))
+    assert runtime._object_code("kernel", ()) == runtime._object_code("kernel", ()) == b"first"
+
+    [entry] = tmp_path.iterdir()
+    entry.write_bytes(entry.read_bytes()[:-1])
+    assert runtime._object_code("kernel", ()) == b"second"
+
+    monkeypatch.setattr(runtime, "host", lambda: ("x86_64", "another", "+sse2"))
+    assert runtime._object_code("kernel", ()) == b"third"
+
+    monkeypatch.setenv("RESCORE_CACHE_DIR", str(entry / "inside a file"))
+    assert runtime._object_code("kernel", ()) == b"fourth"

@@ -1,0 +1,90 @@
+import io
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from waves import waves
+
+from rescore import InputError, ReservoirClassifier, archive
+
+RECIPES = {
+    "signal": {},
+    "image": {"image_shape": (6, 6)},
+    "esn_ridge": {"readout": "ridge", "nodes": 4},
+    "tdr_subspace": {"reservoir": "tdr", "nodes": 4, "rank": 2},
+    "recorded": {"reservoir": "recorded", "rank": 2},
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    ReservoirClassifier(**RECIPES["esn_ridge"]).fit(*waves()).save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def test_every_recipe_predicts_identically_in_a_new_process(tmp_path):
+    signals, labels = waves()
+    np.save(tmp_path / "signals.npy", signals)
+    models = {name: ReservoirClassifier(**r).fit(signals, labels) for name, r in RECIPES.items()}
+    for name, model in models.items():
+        model.save(tmp_path / name)
+    program = """
+import sys, numpy as np, rescore
+for name in sys.argv[1:]:
+    np.save(name, rescore.ReservoirClassifier.load(name).decision_function(np.load("signals.npy")))
+"""
+    subprocess.run([sys.executable, "-c", program, *RECIPES], cwd=tmp_path, check=True)
+    for name, model in models.items():
+        assert np.array_equal(np.load(tmp_path / f"{name}.npy"), model.decision_function(signals))
+        assert ReservoirClassifier.load(tmp_path / name).get_params() == model.get_params()
+
+
+def test_a_data_frame_keeps_its_columns_and_labels(tmp_path):
+    signals, labels = waves()
+    frame = pd.DataFrame(signals[:, :, 0]).add_prefix("t")
+    ReservoirClassifier(readout="ridge").fit(frame, pd.Series(labels)).save(tmp_path / "model")
+    model = ReservoirClassifier.load(tmp_path / "model")
+    assert list(model.feature_names_in_) == list(frame) and model.score(frame, labels) == 1
+
+
+def test_damage_anywhere_is_refused_or_harmless(saved):
+    whole, signals = saved.read_bytes(), waves()[0]
+    expected = ReservoirClassifier.load(saved).decision_function(signals)
+    for place in np.random.default_rng(0).integers(len(whole), size=200):
+        saved.write_bytes(whole[:place])
+        with pytest.raises(InputError, match="model is damaged"):
+            ReservoirClassifier.load(saved)
+        saved.write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
+        try:
+            assert np.array_equal(ReservoirClassifier.load(saved).decision_function(signals), expected)
+        except InputError as error:
+            assert "model is damaged" in str(error)
+
+
+def test_a_newer_format_is_refused(saved):
+    archive.save(saved, format=2, model={"$type": "NotYetInvented"})
+    with pytest.raises(InputError, match=r"newer release.*format 2"):
+        ReservoirClassifier.load(saved)
+
+
+def test_a_pickle_is_never_loaded(saved):
+    np.save(pickled := io.BytesIO(), np.array([{}]), allow_pickle=True)
+    with zipfile.ZipFile(saved, "w") as bundle:
+        bundle.writestr("index.json", '{"format": 1, "model": {"$array": "0.npy"}}')
+        bundle.writestr("0.npy", pickled.getvalue())
+    with pytest.raises(InputError, match="allow_pickle"):
+        ReservoirClassifier.load(saved)
+
+
+def test_a_failed_write_keeps_the_old_file(saved, monkeypatch):
+    def disk_full(_):
+        raise OSError(28, "No space left on device")
+
+    before = saved.read_bytes()
+    monkeypatch.setattr("os.fsync", disk_full)
+    with pytest.raises(OSError, match=f"No space left on device: '{saved}'"):
+        ReservoirClassifier(readout="subspace").fit(*waves()).save(saved)
+    assert saved.read_bytes() == before and list(saved.parent.iterdir()) == [saved]

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from rescore.readouts.decision import decide
+from rescore.readouts.ridge import RidgeReadout
+from rescore.readouts.subspace import SubspaceReadout, principal_components
+
+
+def equation_3(state, classes, ridge_lambda):
+    """The minimiser, as a least-squares problem with the penalty as extra rows."""
+    design = np.vstack([state.T, np.sqrt(ridge_lambda) * np.eye(len(state))])
+    targets = np.vstack([np.eye(3)[classes], np.zeros((len(state), 3))])
+    return np.linalg.lstsq(design, targets)[0].T
+
+
+@pytest.mark.parametrize("nodes", [5, 40], ids=["more signals", "more nodes"])
+def test_ridge_follows_equations_3_and_4(nodes):
+    rng = np.random.default_rng(0)
+    train, test = rng.normal(size=(2, 4, nodes, 21))
+    classes, lambdas, omegas = np.arange(21) % 3, [0, 1e-10, 1e-4, 2], [1, 0, 0.5, 2]
+    readouts = RidgeReadout.fit_each(train, classes, lambdas, omegas)
+    for ridge_lambda, readout in zip(lambdas, readouts, strict=True):
+        terms = [omegas[t] * equation_3(train[t], classes, ridge_lambda) @ test[t] for t in range(4)]
+        np.testing.assert_allclose(readout.scores(test), sum(terms).T, atol=1e-9)
+
+
+@pytest.mark.parametrize("size", [0, 1, 1e4])
+def test_ridge_copes_with_a_singular_gram_matrix(size):
+    state, classes = size * np.tile(np.linspace(1, 2, 600), (30, 1)), np.arange(600) % 3
+    [readout] = RidgeReadout.fit_each([state], classes, [1e-10])
+    expected = equation_3(state[:1], classes, 1e-10 / 30) @ state[:1]
+    np.testing.assert_allclose(readout.scores([state]), expected.T, atol=1e-8)
+
+
+@pytest.mark.parametrize("features", [8, 50], ids=["more signals", "more times"])
+def test_subspace_follows_algorithm_2(features):
+    rng = np.random.default_rng(0)
+    train, test, classes = rng.random((60, features)), rng.random((9, features)), np.arange(60) % 3
+    readout = SubspaceReadout.fit(train, classes, 6)
+    for rank, scores in readout.scores_by_rank(test, [1, 4, 6]):
+        for k in range(3):
+            u = np.linalg.svd(train[classes == k].T)[0][:, :rank]
+            d = [np.sum(((np.eye(features) - u @ u.T) @ b) ** 2) for b in test]
+            np.testing.assert_allclose((1 - scores[:, k]) * np.sum(test**2, axis=1), d, atol=1e-10)
+        np.testing.assert_allclose(readout.truncated(rank).scores(test), scores)
+
+
+def test_a_class_gets_no_component_that_it_does_not_span():
+    assert len(principal_components(np.outer([1.0, 2, 3, 4], [1, 2, 3]), 3)) == 1
+    assert len(principal_components(np.zeros((4, 3)), 2)) == 0
+
+
+def test_long_signals_need_no_square_matrix():
+    vectors = np.random.default_rng(0).random((6, 400_000))  # its square would take 1.3 TB
+    classes = np.arange(6) % 2
+    assert decide(SubspaceReadout.fit(vectors, classes, 3).scores(vectors)).tolist() == [0, 1] * 3
+
+
+def test_rounding_does_not_break_a_tie():
+    assert decide(np.array([[0.3, 0.1 + 0.2], [0.3, 0.3 + 1e-9]])).tolist() == [0, 1]

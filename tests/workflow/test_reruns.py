@@ -1,0 +1,71 @@
+from study import ACCURACY
+
+GRID = ("generate_states", "classify_ridge", "classify_subspace", "verify_bounds")
+
+
+def grid_jobs(jobs):
+    return {rule: jobs[rule] for rule in GRID if jobs[rule]}
+
+
+def planned(study, *targets):
+    """The rules of a dry run."""
+    study.run(*targets, "--dry-run")
+    lines = study.output.splitlines()
+    return {line.split()[1].rstrip(":") for line in lines if line.startswith(("rule ", "localrule "))}
+
+
+def test_a_second_run_does_nothing(study):
+    assert not study.run()
+    assert not study.configure("ridge: {lambdas: [1.0e-10, 0.0001]}").run()
+
+
+def test_editing_the_ranks_reruns_neither_states_nor_ridge(study):
+    study.configure("subspace: {ranks: [3]}")
+    assert planned(study) & set(GRID) == {"classify_subspace"}
+    assert grid_jobs(study.run(ACCURACY)) == {"classify_subspace": 8}
+    assert set(study.table("accuracy")["rank"].dropna()) == {3, 15}
+
+
+def test_editing_the_lambdas_reruns_neither_states_nor_subspace(study):
+    study.configure("ridge: {lambdas: [1e-2]}")
+    assert planned(study) & set(GRID) == {"classify_ridge"}
+    assert grid_jobs(study.run(ACCURACY)) == {"classify_ridge": 8}
+    assert set(study.table("accuracy").ridge_lambda.dropna()) == {0.01}
+
+
+def test_adding_an_alpha_computes_only_its_cells_and_removing_it_removes_its_rows(study):
+    before = study.repeatable_tables()
+    jobs = study.configure("esn: {alphas: [0.3, 0.5, 0.7]}").run("tables")
+    assert grid_jobs(jobs) == dict.fromkeys(GRID, 2)
+    for name in ("accuracy.csv", "separation.csv", "bounds.csv"):
+        assert set(before[name].split()) < set(study.repeatable_tables()[name].split())
+    assert not grid_jobs(study.configure("esn: {alphas: [0.3, 0.7]}").run("tables"))
+    assert study.repeatable_tables() == before
+
+
+def test_editing_an_activation_changes_the_numbers(study, tmp_path):
+    before = study.table("accuracy")
+    study.environment["RESCORE_CACHE_DIR"] = str(tmp_path / "cache")
+    study.edit("rescore/kernels/activations.py", "return sin(x)", "return sin(x * 0.5)")
+    assert study.run(ACCURACY)["generate_states"] == 8
+    assert not study.table("accuracy").equals(before)
+
+
+def test_editing_a_figure_a_claim_or_a_readout_reruns_no_states(study):
+    for path, expected in [
+        ("figures/ranks.py", {"plot_ranks", "all"}),
+        ("analysis/claims.py", {"judge_claims", "collect_table", "write_summary", "record_provenance"}),
+    ]:
+        before = planned(study)
+        study.edit(f"rescore/{path}", "\nfrom ", "\n# edited\nfrom ")
+        assert planned(study) - before == expected
+    study.edit("rescore/readouts/ridge.py", "\nfrom ", "\n# edited\nfrom ")
+    assert planned(study) & set(GRID) == {"classify_ridge"}
+    for readout in (study.folder / "rescore/readouts").glob("*.py"):
+        readout.write_text(readout.read_text() + "# edited\n")
+    assert planned(study) & set(GRID) == {"classify_ridge", "classify_subspace"}
+
+
+def test_the_comparison_belongs_to_usps_runs_only(study):
+    assert "compare_original" not in planned(study, "--forceall")
+    assert "compare_original" in planned(study.configure("dataset: usps_standard"))
