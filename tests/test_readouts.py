@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from rescore.readouts.decision import decide
-from rescore.readouts.ridge import RidgeReadout
+from rescore.readouts.ridge import output_weights
 from rescore.readouts.subspace import SubspaceReadout, principal_components
+from rescore.reservoirs.recorded import RecordedStates
 
 
 def equation_3(state, classes, ridge_lambda):
@@ -18,18 +19,21 @@ def test_ridge_follows_equations_3_and_4(nodes):
     rng = np.random.default_rng(0)
     train, test = rng.normal(size=(2, 4, nodes, 21))
     classes, lambdas, omegas = np.arange(21) % 3, [0, 1e-10, 1e-4, 2], [1, 0, 0.5, 2]
-    readouts = RidgeReadout.fit_each(train, classes, lambdas, omegas)
-    for ridge_lambda, readout in zip(lambdas, readouts, strict=True):
-        terms = [omegas[t] * equation_3(train[t], classes, ridge_lambda) @ test[t] for t in range(4)]
-        np.testing.assert_allclose(readout.scores(test), sum(terms).T, atol=1e-9)
+    each = output_weights(train, classes, lambdas, omegas)
+    for ridge_lambda, weights in zip(lambdas, each, strict=True):
+        terms = [
+            omegas[t] * equation_3(train[t], classes, ridge_lambda) @ test[t] for t in range(4)
+        ]
+        scores = RecordedStates(nodes).weighted_sum(weights, test.transpose(2, 0, 1))
+        np.testing.assert_allclose(scores, sum(terms).T, atol=1e-9)
 
 
 @pytest.mark.parametrize("size", [0, 1, 1e4])
 def test_ridge_copes_with_a_singular_gram_matrix(size):
     state, classes = size * np.tile(np.linspace(1, 2, 600), (30, 1)), np.arange(600) % 3
-    [readout] = RidgeReadout.fit_each([state], classes, [1e-10])
+    [[weights]] = output_weights([state], classes, [1e-10])
     expected = equation_3(state[:1], classes, 1e-10 / 30) @ state[:1]
-    np.testing.assert_allclose(readout.scores([state]), expected.T, atol=1e-8)
+    np.testing.assert_allclose(weights @ state, expected, atol=1e-8)
 
 
 @pytest.mark.parametrize("features", [8, 50], ids=["more signals", "more times"])

@@ -14,7 +14,9 @@ def signals(count=35, steps=9, channels=1):
 
 
 @pytest.mark.parametrize("activation", LIPSCHITZ)
-@pytest.mark.parametrize("nodes, channels, density", [(1, 1, 1), (7, 3, 1), (18, 1, 0.2), (9, 2, 0.3)])
+@pytest.mark.parametrize(
+    "nodes, channels, density", [(1, 1, 1), (7, 3, 1), (18, 1, 0.2), (9, 2, 0.3)]
+)
 def test_esn_follows_equation_1(activation, nodes, channels, density):
     options = {"activation": activation, "channels": channels, "density": density}
     esn, inputs = EchoStateNetwork.random(nodes, 0.4, 1, **options), 3 * signals(channels=channels)
@@ -45,12 +47,17 @@ def test_activations_are_accurate_at_any_size_and_have_their_lipschitz_constant(
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("omega", [None, [0], [1, 2, 7]])
-def test_norms_and_the_stream_agree_with_the_states(kind, omega):
+def test_norms_sums_and_the_stream_agree_with_the_states(kind, omega):
     reservoir, inputs = kind.random(11, 0.3, 2), signals(count=150)
     states = reservoir.states(inputs)[:, omega or slice(None)]
     assert np.array_equal(reservoir.states(inputs, omega), states)
-    assert np.array_equal([x.copy() for x in reservoir.stream(inputs, omega)], states.transpose(1, 2, 0))
+    assert np.array_equal(
+        [x.copy() for x in reservoir.stream(inputs, omega)], states.transpose(1, 2, 0)
+    )
     np.testing.assert_allclose(reservoir.norms(inputs, omega), np.linalg.norm(states, axis=2))
+    weights = np.random.default_rng(0).normal(size=(states.shape[1], 6, 11))
+    sums = reservoir.weighted_sum(weights, inputs, omega)
+    np.testing.assert_allclose(sums, np.einsum("tkn,stn->sk", weights, states), atol=1e-12)
 
 
 @pytest.mark.parametrize("kind", KINDS)

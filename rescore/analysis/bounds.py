@@ -19,7 +19,7 @@ NODE_CAP = 2.0  # activations keep within [-1, 1]
 def esn_bounds(esn: EchoStateNetwork, first: np.ndarray, second: np.ndarray) -> Iterator[Steps]:
     """Every time step of the pairs of (pairs, time, channels) signals."""
     lipschitz, w_in = esn.lipschitz, esn.w_in.reshape(esn.nodes, -1)
-    spectral_norm, magnitudes = np.linalg.norm(esn.w_res, 2), np.abs(esn.w_res)
+    spectral_norm, magnitudes = float(np.linalg.norm(esn.w_res, 2)), np.abs(esn.w_res)
     differences = first - second
     drive = lipschitz * np.linalg.norm(w_in, 2) * np.linalg.norm(differences, axis=2).max(axis=1)
     gains = {"paper": spectral_radius(esn.w_res), "corrected": spectral_norm}

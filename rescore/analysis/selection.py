@@ -7,7 +7,7 @@ import numpy as np
 
 from rescore.data.splits import split_rows
 from rescore.readouts.decision import accuracy
-from rescore.readouts.ridge import RidgeReadout
+from rescore.readouts.ridge import output_weights
 from rescore.readouts.subspace import NORMS, SubspaceReadout, norm_profile
 from rescore.reservoirs.kinds import StateSource, draw_for_cell
 from rescore.reservoirs.recorded import RecordedStates
@@ -38,15 +38,13 @@ class Selection:
         tried = []
         for reservoir, cell in candidates:
             states = reservoir.stream(self.signals[self.fitted])
-            readouts = RidgeReadout.fit_each(states, self.classes[self.fitted], lambdas)
-            for ridge_lambda, readout in zip(lambdas, readouts, strict=True):
-                scores = readout.drive_and_score(reservoir, self.signals[self.held])
+            each = output_weights(states, self.classes[self.fitted], lambdas)
+            for ridge_lambda, weights in zip(lambdas, each, strict=True):
+                scores = reservoir.weighted_sum(weights, self.signals[self.held])
                 tried.append((self._accuracy(scores), reservoir, cell, ridge_lambda))
         _, reservoir, cell, ridge_lambda = max(tried, key=lambda entry: entry[0])
-        [final] = RidgeReadout.fit_each(
-            reservoir.stream(self.signals), self.classes, [ridge_lambda]
-        )
-        return lambda x: final.drive_and_score(reservoir, x), cell | {"lambda": ridge_lambda}
+        [final] = output_weights(reservoir.stream(self.signals), self.classes, [ridge_lambda])
+        return lambda x: reservoir.weighted_sum(final, x), cell | {"lambda": ridge_lambda}
 
     def best_subspace(self, candidates: Candidates, ranks: list[int]) -> Winner:
         tried = []

@@ -6,7 +6,7 @@ from rescore.kernels.activations import activate
 from rescore.kernels.compiler import inline
 from rescore.kernels.lanes import broadcast, fma, load, store
 from rescore.kernels.runtime import WIDTH
-from rescore.kernels.tiles import gather_sample, record, restore, save
+from rescore.kernels.tiles import dense_product, gather_sample, record, restore, save
 
 
 @inline
@@ -20,25 +20,6 @@ def _sparse_product(
             total = fma(values[entry], load(old, offsets[entry]), total)
             entry += np.uintp(1)
         store(new, node * WIDTH, total)
-
-
-@inline
-def _dense_product(weights: np.ndarray, old: np.ndarray, new: np.ndarray) -> None:
-    """Four rows at a time share each load. Rows past the last one repeat it."""
-    last = len(weights) - 1
-    for a in range(0, len(weights), 4):
-        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-        sum_a = sum_b = sum_c = sum_d = broadcast(0.0)
-        for column in range(weights.shape[1]):
-            source = load(old, column * WIDTH)
-            sum_a = fma(weights[a, column], source, sum_a)
-            sum_b = fma(weights[b, column], source, sum_b)
-            sum_c = fma(weights[c, column], source, sum_c)
-            sum_d = fma(weights[d, column], source, sum_d)
-        store(new, a * WIDTH, sum_a)
-        store(new, b * WIDTH, sum_b)
-        store(new, c * WIDTH, sum_c)
-        store(new, d * WIDTH, sum_d)
 
 
 def run(
@@ -55,6 +36,8 @@ def run(
     state: np.ndarray,
     norms: np.ndarray,
     states: np.ndarray,
+    readout: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
     nodes = len(state)
     for first in range(0, len(signals), WIDTH):
@@ -63,7 +46,7 @@ def run(
         for time in range(start, times[-1] + 1):
             gather_sample(signals, first, time, old, nodes)
             if is_dense:
-                _dense_product(weights, old, new)
+                dense_product(weights, old, new)
             else:
                 _sparse_product(ends, offsets, values, old, new)
             squares = broadcast(0.0)
@@ -72,7 +55,7 @@ def run(
                 store(new, node * WIDTH, value)
                 squares = fma(value, value, squares)
             if time == times[slot]:
-                record(new, squares, first, slot, norms, states)
+                record(new, squares, first, slot, norms, states, readout, sums)
                 slot += 1
             old, new = new, old
         save(old, state, first)

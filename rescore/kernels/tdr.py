@@ -30,6 +30,8 @@ def run(
     state: np.ndarray,
     norms: np.ndarray,
     states: np.ndarray,
+    readout: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
     """Take nodes - 1 masked steps at once: none of them feeds another.
 
@@ -55,6 +57,6 @@ def run(
             value = activate(activation, _head(gains, 0, beta, delayed, tile, nodes))
             store(tile, 0, value)
             if time == times[slot]:
-                record(tile, fma(value, value, squares), first, slot, norms, states)
+                record(tile, fma(value, value, squares), first, slot, norms, states, readout, sums)
                 slot += 1
         save(tile, state, first)

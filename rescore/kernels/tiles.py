@@ -1,4 +1,4 @@
-"""Moving data in and out of a tile: the (rows, WIDTH) working set of ``WIDTH`` signals.
+"""Working on a tile: the (rows, WIDTH) state of ``WIDTH`` signals.
 
 Lane ``j`` of a tile belongs to signal ``first + j``. Lanes past the last signal repeat it.
 """
@@ -6,7 +6,7 @@ Lane ``j`` of a tile belongs to signal ``first + j``. Lanes past the last signal
 import numpy as np
 
 from rescore.kernels.compiler import inline
-from rescore.kernels.lanes import Lanes, load, sqrt, store
+from rescore.kernels.lanes import Lanes, broadcast, fma, load, sqrt, store
 from rescore.kernels.runtime import WIDTH
 
 
@@ -32,13 +32,45 @@ def save(tile: np.ndarray, state: np.ndarray, first: int) -> None:
 
 
 @inline
+def dense_product(weights: np.ndarray, old: np.ndarray, new: np.ndarray) -> None:
+    """``new = weights @ old``. Four rows share each load; rows past the last one repeat it."""
+    last = len(weights) - 1
+    for a in range(0, len(weights), 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        sum_a = sum_b = sum_c = sum_d = broadcast(0.0)
+        for column in range(weights.shape[1]):
+            source = load(old, column * WIDTH)
+            sum_a = fma(weights[a, column], source, sum_a)
+            sum_b = fma(weights[b, column], source, sum_b)
+            sum_c = fma(weights[c, column], source, sum_c)
+            sum_d = fma(weights[d, column], source, sum_d)
+        store(new, a * WIDTH, sum_a)
+        store(new, b * WIDTH, sum_b)
+        store(new, c * WIDTH, sum_c)
+        store(new, d * WIDTH, sum_d)
+
+
+@inline
 def record(
-    tile: np.ndarray, squares: Lanes, first: int, slot: int, norms: np.ndarray, states: np.ndarray
+    tile: np.ndarray,
+    squares: Lanes,
+    first: int,
+    slot: int,
+    norms: np.ndarray,
+    states: np.ndarray,
+    readout: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
-    """Fill column ``slot`` of whichever output is not empty. The tile's last row is scratch."""
-    store(tile, (len(tile) - 1) * WIDTH, sqrt(squares))
-    for lane in range(min(WIDTH, len(norms) - first)):
-        norms[first + lane, slot] = tile[len(tile) - 1, lane]
+    """Note the state in whichever outputs are not empty. The tile's last row is scratch."""
+    if len(norms):
+        store(tile, (len(tile) - 1) * WIDTH, sqrt(squares))
+        for lane in range(min(WIDTH, len(norms) - first)):
+            norms[first + lane, slot] = tile[len(tile) - 1, lane]
     for lane in range(min(WIDTH, len(states) - first)):
         for node in range(states.shape[2]):
             states[first + lane, slot, node] = tile[node, lane]
+    if len(sums):
+        total, term = sums[first // WIDTH, 0], sums[first // WIDTH, 1]
+        dense_product(readout[slot], tile, term)
+        for offset in range(0, total.size, WIDTH):
+            store(total, offset, load(total, offset) + load(term, offset))

@@ -8,7 +8,7 @@ import numpy as np
 from rescore.data.preparation import Preparation
 from rescore.data.signals import Batch
 from rescore.readouts.ranks import largest_rank
-from rescore.readouts.ridge import RidgeReadout
+from rescore.readouts.ridge import output_weights
 from rescore.readouts.subspace import Norm, SubspaceReadout, norm_profile
 from rescore.reservoirs.kinds import StateSource
 
@@ -19,7 +19,7 @@ class RidgeRecipe:
 
     preparation: Preparation
     reservoir: StateSource
-    readout: RidgeReadout
+    weights: np.ndarray
 
     @classmethod
     def fit(
@@ -31,10 +31,10 @@ class RidgeRecipe:
         ridge_lambda: float,
     ) -> Self:
         states = reservoir.stream(preparation.apply(signals))
-        return cls(preparation, reservoir, *RidgeReadout.fit_each(states, classes, [ridge_lambda]))
+        return cls(preparation, reservoir, *output_weights(states, classes, [ridge_lambda]))
 
     def scores(self, signals: Batch) -> np.ndarray:
-        return self.readout.scores(self.reservoir.stream(self.preparation.apply(signals)))
+        return self.reservoir.weighted_sum(self.weights, self.preparation.apply(signals))
 
 
 @dataclass(frozen=True)

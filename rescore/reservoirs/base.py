@@ -1,7 +1,8 @@
-"""What every simulated reservoir offers: states, their norms, and a stream of states."""
+"""What every simulated reservoir offers: its states, whole, reduced or as a stream."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import psutil
@@ -13,12 +14,19 @@ from rescore.kernels.threads import map_parts
 from rescore.progress import track
 from rescore.reservoirs.activations import LIPSCHITZ
 
-# advance(signals, start, times, state, norms, states) carries the (nodes, signals) state over the
-# samples from ``start`` to ``times[-1]``. At each of ``times`` it fills a column of ``norms`` and
-# of ``states``, unless they are empty.
+# advance(signals, start, times, state, *outputs) carries the (nodes, signals) state over the
+# samples from ``start`` to ``times[-1]``, and notes it in the outputs at each of ``times``.
 Advance = Callable[..., None]
 _SIGNALS_PER_PART = 4 * WIDTH
-_NO_NORMS, _NO_STATES = np.empty((0, 0)), np.empty((0, 0, 0))
+
+
+class _Outputs(NamedTuple):
+    """A kernel skips those that are left empty."""
+
+    norms: np.ndarray = np.empty((0, 0))
+    states: np.ndarray = np.empty((0, 0, 0))
+    readout: np.ndarray = np.empty((0, 0, 0))
+    sums: np.ndarray = np.empty((0, 0, 0, 0))  # (tiles, total and scratch, rows, WIDTH)
 
 
 class Reservoir(ABC):
@@ -50,33 +58,47 @@ class Reservoir(ABC):
                 "are free. Pass fewer signals at a time, thin `omega`, or use `norms`."
             )
         states = np.empty(shape)
-        self._drive(signals, times, _NO_NORMS, states)
+        self._drive(signals, times, lambda part: _Outputs(states=states[part]))
         return states
 
     def norms(self, signals: ArrayLike, omega: ArrayLike | None = None) -> np.ndarray:
         """The states' Euclidean norms, (signals, times in Omega), without holding the states."""
         signals, times = self._checked(signals, omega)
         norms = np.empty((len(signals), len(times)))
-        self._drive(signals, times, norms, _NO_STATES)
+        self._drive(signals, times, lambda part: _Outputs(norms=norms[part]))
         return norms
+
+    def weighted_sum(
+        self, weights: np.ndarray, signals: ArrayLike, omega: ArrayLike | None = None
+    ) -> np.ndarray:
+        """``sum_t weights[t] @ X(t)``, (signals, rows), for (times, rows, nodes) weights."""
+        signals, times = self._checked(signals, omega)
+        weights = np.ascontiguousarray(weights, dtype=np.float64)
+        if weights.ndim != 3 or weights.shape[::2] != (len(times), self.nodes):
+            raise InputError(f"`weights` must be ({len(times)}, rows, {self.nodes}).")
+        sums = aligned_zeros(-(-len(signals) // WIDTH), 2, weights.shape[1], WIDTH)
+        self._drive(
+            signals, times, lambda part: _Outputs(readout=weights, sums=sums[part.start // WIDTH :])
+        )
+        return np.concatenate(sums[:, 0], axis=1).T[: len(signals)]
 
     def stream(self, signals: ArrayLike, omega: ArrayLike | None = None) -> Iterator[np.ndarray]:
         """The (nodes, signals) state at each time in Omega. Each overwrites the one before."""
         signals, times = self._checked(signals, omega)
         advance, state, start = self._bind(), self._zero_state(len(signals)), 0
         for slot, time in enumerate(track(times, len(times))):
-            advance(signals, start, times[slot : slot + 1], state, _NO_NORMS, _NO_STATES)
+            advance(signals, start, times[slot : slot + 1], state, *_Outputs())
             start = time + 1
             yield state[:, : len(signals)]
 
     def _drive(
-        self, signals: np.ndarray, times: np.ndarray, norms: np.ndarray, states: np.ndarray
+        self, signals: np.ndarray, times: np.ndarray, outputs: Callable[[slice], _Outputs]
     ) -> None:
         advance = self._bind()
 
         def drive(part: slice) -> None:
             state = self._zero_state(part.stop - part.start)
-            advance(signals[part], 0, times, state, norms[part], states[part])
+            advance(signals[part], 0, times, state, *outputs(part))
 
         map_parts(drive, len(signals), _SIGNALS_PER_PART)
 

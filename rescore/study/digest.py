@@ -39,7 +39,7 @@ def _imported_by(path: Path) -> list[Path]:
 
 
 def _files_of(module: str) -> Iterator[Path]:
-    if module.startswith("rescore.") and module.replace(".", "").isidentifier():
+    if module.startswith("rescore.") and all(map(str.isidentifier, module.split("."))):
         base = _ROOT.joinpath(*module.split("."))
         # A package that is imported as a whole may load any of its modules.
         yield from filter(Path.is_file, [base.with_suffix(".py"), *base.glob("*.py")])

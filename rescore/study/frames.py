@@ -9,7 +9,7 @@ from rescore import archive
 
 
 def gather_frames(paths: Iterable[str]) -> dict[str, pd.DataFrame]:
-    tables = defaultdict(list)
+    tables: dict[str, list] = defaultdict(list)
     for path in paths:
         for name, rows in archive.load(path).items():
             tables[name] += rows

@@ -5,6 +5,7 @@ import os
 import resource
 import sys
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -23,7 +24,7 @@ def job(snakemake: Any) -> Iterator[None]:
     console = logging.StreamHandler()
     console.setLevel(logging.WARNING)
     logging.basicConfig(format="%(message)s", handlers=[console])
-    logging.captureWarnings(True)
+    warnings.showwarning = lambda message, *_, **__: log.warning("Warning: %s", message)
     logging.raiseExceptions = False  # a full disk has no room for the log either
     log.setLevel(logging.INFO)
     try:

@@ -29,7 +29,8 @@ def to_copy_data(plan: Plan) -> Resources:
 def to_generate_states(plan: Plan) -> Resources:
     def work(wildcards: Any) -> Work:
         nodes = plan.cells[wildcards.cell]["nodes"]
-        held = 3 * _values(plan) + 2 * _samples(plan) + 2 * nodes * _train(plan) + 6 * nodes**2
+        per_node = 2 * _train(plan) + 4 * len(plan.training_sizes) * plan.steps + 6 * nodes
+        held = 3 * _values(plan) + 2 * _samples(plan) + nodes * per_node
         return held, 2 * _samples(plan) * _per_sample(plan, wildcards)
 
     return _resources(work)

@@ -38,7 +38,7 @@ for figure, (files, arguments) in (FIGURES | {"comparison": (COMPARED, {})}).ite
         resources:
             **needs.to_copy_data(plan),
         params:
-            figure=figure,
+            module=f"rescore.figures.{figure}",
             arguments=arguments,
             code=code("plot", f"rescore.figures.{figure}"),
         script:

@@ -2,7 +2,7 @@ import time
 
 from rescore import archive
 from rescore.data.pool import Split
-from rescore.readouts.ridge import RidgeReadout
+from rescore.readouts.ridge import output_weights
 from rescore.reservoirs.kinds import KINDS
 from rescore.study.job import job
 from rescore.study.outcomes import Outcomes
@@ -12,11 +12,11 @@ with job(snakemake):
     stored = archive.load(snakemake.input.reservoir, KINDS)
     reservoir, omega = stored["reservoir"], stored["omega"]
     states = reservoir.stream(split.train, omega)
-    readouts = RidgeReadout.fit_each(states, split.train_classes, **ridge)
+    each = output_weights(states, split.train_classes, **ridge)
 
     outcomes = Outcomes(snakemake.params.cell | {"classifier": "ridge"}, split)
-    for ridge_lambda, readout in zip(ridge["lambdas"], readouts, strict=True):
+    for ridge_lambda, weights in zip(ridge["lambdas"], each, strict=True):
         started = time.process_time()
-        scores = readout.drive_and_score(reservoir, split.test, omega)
+        scores = reservoir.weighted_sum(weights, split.test, omega)
         outcomes.add(scores, time.process_time() - started, ridge_lambda=ridge_lambda)
     archive.save(snakemake.output[0], **outcomes.tables)

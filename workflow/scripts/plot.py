@@ -7,7 +7,7 @@ from rescore.study.frames import gather_frames
 from rescore.study.job import job
 
 with job(snakemake):
-    name, files = snakemake.params.figure, snakemake.input
-    shown = archive.load_one(files[0], Split) if name == "samples" else gather_frames(files)
-    draw = import_module(f"rescore.figures.{name}").draw
+    name, files = snakemake.params.module, snakemake.input
+    shown = archive.load_one(files[0], Split) if name.endswith("samples") else gather_frames(files)
+    draw = import_module(name).draw
     save_figure(lambda: draw(shown, **snakemake.params.arguments), snakemake.output)
