@@ -14,8 +14,8 @@ from tqdm import tqdm
 
 from rescore.data.labels import canonical
 from rescore.data.layout import Layout
-from rescore.data.readers import Expected, read
-from rescore.data.signals import Signals, in_natural_order
+from rescore.data.readers import Contents, Expected, read, required_labels
+from rescore.data.signals import in_natural_order
 from rescore.errors import InputError
 from rescore.progress import tracker
 from rescore.reservoirs.activations import LIPSCHITZ
@@ -95,10 +95,11 @@ def fit(file: Path, output: str, part: str | None, **options: Any) -> None:
     if Path(output).exists() and Path(output).samefile(file):
         raise InputError(f"The model would overwrite {file}. Choose another name.")
     layout = Layout(**{name: options.pop(name) for name in Layout.model_fields})
-    signals, found = _read(file, layout, part or "train")
+    contents = _read(file, layout, part or "train")
+    signals = contents.signals
     settings = {name: value for name, value in options.items() if value is not None}
-    classifier = ReservoirClassifier(**settings).fit(signals.values, _labels(file, signals))
-    save_model(output, replace(classifier._model, label=found.label))
+    classifier = ReservoirClassifier(**settings).fit(signals.values, required_labels(file, signals))
+    save_model(output, replace(classifier._model, label=contents.layout.label))
     _say(f"Saved {output}.")
 
 
@@ -109,13 +110,14 @@ def fit(file: Path, output: str, part: str | None, **options: Any) -> None:
 @_layout_options
 def predict(model: Path, file: Path, part: str | None, **layout: Any) -> None:
     """Print each signal's label, and its score's margin over the runner-up, as CSV."""
-    classifier, signals = _open(model, file, Layout(**layout), part)
-    scores = classifier._scores(list(signals.values))
+    classifier, contents = _open(model, file, Layout(**layout), part)
+    scores = classifier._scores(list(contents.signals.values))
+    names = contents.names or range(1, len(scores) + 1)
     labels = canonical(classifier.classes_)[scores.argmax(axis=1)]
     margins = np.diff(np.sort(scores, axis=1)[:, -2:])[:, 0]
     rows = [
-        {"signal": number, "label": label, "margin": f"{margin:.6g}"}
-        for number, (label, margin) in enumerate(zip(labels, margins, strict=True), 1)
+        {"signal": name, "label": label, "margin": f"{margin:.6g}"}
+        for name, label, margin in zip(names, labels, margins, strict=True)
     ]
     write_csv(rows, sys.stdout)
 
@@ -127,8 +129,9 @@ def predict(model: Path, file: Path, part: str | None, **layout: Any) -> None:
 @_layout_options
 def score(model: Path, file: Path, part: str | None, **layout: Any) -> None:
     """Print the accuracy on the labelled signals in FILE, per class and in all."""
-    classifier, signals = _open(model, file, Layout(**layout), part)
-    labels, known = _labels(file, signals), canonical(classifier.classes_)
+    classifier, contents = _open(model, file, Layout(**layout), part)
+    signals, known = contents.signals, canonical(classifier.classes_)
+    labels = required_labels(file, signals)
     if unseen := sorted(set(labels) - set(known)):
         _say(f"Warning: the model has no class {', '.join(unseen[:10])}; these count as errors.")
     is_right = known[classifier._scores(list(signals.values)).argmax(axis=1)] == labels
@@ -140,36 +143,29 @@ def score(model: Path, file: Path, part: str | None, **layout: Any) -> None:
 
 def _open(
     model: Path, file: Path, layout: Layout, part: str | None
-) -> tuple["ReservoirClassifier", Signals]:
+) -> tuple["ReservoirClassifier", Contents]:
     from rescore.estimator import ReservoirClassifier
 
     classifier = ReservoirClassifier.load(model)
     stored = classifier._model
     like = Expected(stored.steps, stored.channels, tuple(canonical(stored.classes)), stored.label)
-    signals, _ = _read(file, layout, part or "test", like)
+    contents = _read(file, layout, part or "test", like)
+    signals = contents.signals
     if signals.channels != like.channels:
         raise InputError(f"{file} has {signals.channels} channels; the model has {like.channels}.")
     if like.steps and any(len(signal) != like.steps for signal in signals.values):
         _say(f"Warning: the model was trained on length {like.steps}; other lengths are resampled.")
-    return classifier, signals
+    return classifier, contents
 
 
-def _read(
-    file: Path, layout: Layout, part: str, like: Expected | None = None
-) -> tuple[Signals, Layout]:
+def _read(file: Path, layout: Layout, part: str, like: Expected | None = None) -> Contents:
     contents = read(file, layout, like)
     signals, notes = contents.signals, list(contents.notes)
     if contents.test is not None:
         signals = contents.test if part == "test" else signals
         notes.append(f"its {part} part")
     _say("; ".join([f"Read {file}: {signals.describe()}", *notes]))
-    return signals, contents.layout
-
-
-def _labels(file: Path, signals: Signals) -> np.ndarray:
-    if signals.labels is None:
-        raise InputError(f"{file} has no labels. If it has, say where with --label.")
-    return signals.labels
+    return replace(contents, signals=signals)
 
 
 def _say(message: str) -> None:

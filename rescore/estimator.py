@@ -256,8 +256,8 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator):
                 )
         batch = stacked(signals)
         if reset:
-            vars(self).pop("n_features_in_", None)
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("n_features_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             if isinstance(batch, np.ndarray):
                 self.n_features_in_ = batch.shape[1]
         return without_padding(batch)

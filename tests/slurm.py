@@ -64,7 +64,9 @@ def running_slurm():
             stack.callback(stack.enter_context(subprocess.Popen(command)).terminate)
 
         subprocess.run(["mungekey", "--create", "--keyfile", folder / "munge.key-file"], check=True)
-        files = [f"--{n}={folder}/munge.{n}" for n in ("key-file", "socket", "pid-file", "seed-file")]
+        files = [
+            f"--{n}={folder}/munge.{n}" for n in ("key-file", "socket", "pid-file", "seed-file")
+        ]
         daemon("munged", "--foreground", *files)
         wait_until((folder / "munge.socket").exists)
         daemon("slurmctld", "-D")

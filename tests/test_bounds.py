@@ -48,7 +48,9 @@ def test_valid_bounds_hold_on_random_reservoirs(kind, activation):
     rng = np.random.default_rng(0)
     for _ in range(12):
         nodes, channels = rng.integers(1, 20), rng.integers(1, 3)
-        reservoir = kind.random(nodes, rng.uniform(0.01, 1), rng, activation=activation, channels=channels)
+        reservoir = kind.random(
+            nodes, rng.uniform(0.01, 1), rng, activation=activation, channels=channels
+        )
         pairs = 10.0 ** rng.integers(-3, 2) * rng.normal(size=(2, 20, 60, channels))
         pairs[:, :, 10:50] = 0  # a long agreement, over which a bound decays to rounding
         found = verify(reservoir, *pairs)

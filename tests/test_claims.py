@@ -42,7 +42,11 @@ def test_the_opposite_results_are_contradicted():
 
 def test_one_cell_contradicts_always_and_one_reservoir_makes_a_mixed_verdict():
     def ridge(reservoir, nodes, alpha, **_):
-        return 0.99 if (reservoir, nodes, alpha) == ("tdr", 100, 0.8) else 0.9 - alpha / 10 * (reservoir == "esn")
+        return (
+            0.99
+            if (reservoir, nodes, alpha) == ("tdr", 100, 0.8)
+            else 0.9 - alpha / 10 * (reservoir == "esn")
+        )
 
     found = verdicts(ridge, lambda **_: 0.96, is_paper_set=False)
     assert found["Subspace always beats ridge (plain norm)"] == "contradicted"
@@ -50,7 +54,9 @@ def test_one_cell_contradicts_always_and_one_reservoir_makes_a_mixed_verdict():
     assert not any("95.27" in claim for claim in found)
 
 
-@pytest.mark.parametrize("power, quadratic, linear", [(2, "supported", "contradicted"), (1, "contradicted", "supported")])
+@pytest.mark.parametrize(
+    "power, quadratic, linear", [(2, "supported", "contradicted"), (1, "contradicted", "supported")]
+)
 def test_timing_claims(power, quadratic, linear):
     times = table("seconds", lambda nodes, **_: nodes**power, lambda nodes, **_: nodes**power / 2)
     found = [row["verdict"] for row in timing_claims(times)]

@@ -48,7 +48,10 @@ def test_a_drawn_split_is_stratified_and_depends_on_the_seed_and_the_trial():
 def test_a_given_split_holds_unless_a_size_is_asked_for():
     classes = np.arange(20) % 2
     assert split_rows(classes, 4, 0, 3)[0].tolist() == [0, 1, 2, 3]
-    assert np.bincount(classes[split_rows(classes, 4, 0, 0, train_per_class=7)[0]]).tolist() == [7, 7]
+    assert np.bincount(classes[split_rows(classes, 4, 0, 0, train_per_class=7)[0]]).tolist() == [
+        7,
+        7,
+    ]
 
 
 def test_a_class_that_only_the_test_part_has_comes_last():

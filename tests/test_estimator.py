@@ -37,7 +37,9 @@ def test_it_learns_in_any_units(recipe, channels, unit):
 @each_recipe
 def test_a_prediction_depends_on_the_seed_and_not_on_the_batch(recipe):
     (train, labels), (test, _) = waves(), waves(per_class=90, seed=1)
-    first, again, other = (ReservoirClassifier(**recipe, random_state=s).fit(train, labels) for s in (0, 0, 1))
+    first, again, other = (
+        ReservoirClassifier(**recipe, random_state=s).fit(train, labels) for s in (0, 0, 1)
+    )
     scores = first.decision_function(test)
     np.testing.assert_allclose(first.decision_function(test[260:261]), scores[260:261], atol=1e-9)
     assert np.array_equal(again.decision_function(test), scores)

@@ -22,7 +22,9 @@ def test_concurrent_processes_fill_a_cache_that_later_ones_use_without_numba(tmp
     assert len(list(tmp_path.iterdir())) == 1
 
 
-def test_a_damaged_entry_another_cpu_and_an_unwritable_cache_each_compile_again(tmp_path, monkeypatch):
+def test_a_damaged_entry_another_cpu_and_an_unwritable_cache_each_compile_again(
+    tmp_path, monkeypatch
+):
     builds = iter([b"first", b"second", b"third", b"fourth"])
     monkeypatch.setattr(compiler, "compile_kernel", lambda *_: next(builds))
     monkeypatch.setenv("RESCORE_CACHE_DIR", str(tmp_path))

@@ -59,7 +59,9 @@ def test_damage_anywhere_is_refused_or_harmless(saved):
             ReservoirClassifier.load(saved)
         saved.write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
         try:
-            assert np.array_equal(ReservoirClassifier.load(saved).decision_function(signals), expected)
+            assert np.array_equal(
+                ReservoirClassifier.load(saved).decision_function(signals), expected
+            )
         except InputError as error:
             assert "model is damaged" in str(error)
 

@@ -49,7 +49,10 @@ def test_spelling_and_order_of_numbers_do_not_matter():
         ("ridge: {time_weights: [1, 2]}", "`ridge.time_weights`: has 2 weights, but Omega has 256"),
         ("subspace: {ranks: [256]}", "`subspace.ranks`: 256 is more than the 255"),
         ("omega_step: 32\nsubspace: {ranks: [2]}", "`subspace.headline_rank`"),
-        ("datasets: {usps: {split: {train_per_class: 1100}}}", "`datasets.usps.split.train_per_class`"),
+        (
+            "datasets: {usps: {split: {train_per_class: 1100}}}",
+            "`datasets.usps.split.train_per_class`",
+        ),
         ("dataset: mnist", "`dataset`"),
         ("datasets: {mine: {path: 'http://127.0.0.1/a.csv'}}", "`datasets.mine.path`.*sha256"),
         (MINE % "subspace: {ranks: [9]}", "`datasets.mine.subspace.ranks`"),

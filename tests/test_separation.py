@@ -7,7 +7,9 @@ from rescore.analysis.separation import norm_separation_ratio, separation_ratio
 def equation_6(points, classes):
     centres = [points[classes == k].mean(axis=0) for k in range(3)]
     d = sum(np.linalg.norm(a - b) for a in centres for b in centres) / 3**2
-    v = sum(np.mean([np.linalg.norm(centres[k] - x) for x in points[classes == k]]) for k in range(3))
+    v = sum(
+        np.mean([np.linalg.norm(centres[k] - x) for x in points[classes == k]]) for k in range(3)
+    )
     return d / (1 + v / 3)
 
 

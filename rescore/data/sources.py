@@ -8,7 +8,7 @@ import numpy as np
 from rescore.data.download import fetch_usps
 from rescore.data.layout import Layout
 from rescore.data.pool import Pool
-from rescore.data.readers import Expected, read
+from rescore.data.readers import Expected, read, required_labels
 from rescore.data.signals import Signals, in_natural_order
 from rescore.errors import InputError
 
@@ -38,25 +38,17 @@ def _load_builtin(name: str, data_dir: Path) -> dict[str, Signals]:
 
 def _read(files: list[str], layout: Layout) -> dict[str, Signals]:
     first = read(Path(files[0]), layout)
-    train = _labelled(files[0], first.signals)
-    name = f"{files[0]} ({'; '.join(first.notes)})" if first.notes else files[0]
+    train, test = first.signals, first.test
+    classes = tuple(in_natural_order(required_labels(files[0], train)))
+    parts = {" ".join([files[0], *(f"({note})" for note in first.notes)]): train}
     if len(files) > 1:
-        lengths = {len(signal) for signal in train.values}
-        steps = lengths.pop() if len(lengths) == 1 else None
-        classes = tuple(in_natural_order(np.asarray(train.labels)))
+        steps = train.values.shape[1] if isinstance(train.values, np.ndarray) else None
         like = Expected(steps, train.channels, classes, first.layout.label)
         second = read(Path(files[1]), layout, like)
         test = second.test or second.signals
-    elif first.test:
-        test = first.test
-    else:
-        return {name: train}
-    if test.channels != train.channels:
-        raise InputError(f"{files[-1]} has {test.channels} channels, not {train.channels}.")
-    return {name: train, f"{files[-1]} (test)": _labelled(files[-1], test)}
-
-
-def _labelled(file: str, signals: Signals) -> Signals:
-    if signals.labels is None:
-        raise InputError(f"{file} has no labels. If it has, say where with the option `label`.")
-    return signals
+    if test is not None:
+        required_labels(files[-1], test)
+        if test.channels != train.channels:
+            raise InputError(f"{files[-1]} has {test.channels} channels, not {train.channels}.")
+        parts[f"{files[-1]} (test)"] = test
+    return parts

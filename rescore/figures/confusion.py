@@ -20,7 +20,7 @@ def draw(tables: Tables, rank: int) -> Figure:
     for row, (cell, own) in zip(panels, cells, strict=True):
         row[0].set_ylabel(f"{cell_name(*cell)}\ntrue class")
         for axes, (method, trials) in zip(row, own.groupby("method", observed=True), strict=True):
-            counts = sum(trials.counts)
+            counts = np.sum(list(trials.counts), axis=0)
             image = _draw_matrix(axes, counts, trials.names.iloc[0])
             axes.set_title(f"{method}\n{np.trace(counts) / counts.sum():.1%}")
     figure.supxlabel("predicted class", fontsize=8)

@@ -1,6 +1,9 @@
 """The improved recipe beside the paper's method."""
 
+from typing import Any
+
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from rescore.analysis.series import Tables, headline, per_cell
@@ -11,9 +14,11 @@ def draw(tables: Tables, rank: int) -> Figure:
     cells, raw = per_cell(headline(tables["accuracy"], rank), "accuracy"), tables["raw_baseline"]
     improved = tables["improved"]
     plain = raw.accuracy[(raw["rank"] == rank) & (raw["norm"] == "plain")]
-    rows = [(f"{m}\n(each cell)", cells[m], mark) for m, mark in marks(cells).items()]
+    rows: list[tuple[str, pd.Series, dict[str, Any]]] = [
+        (f"{m}\n(each cell)", cells[m], mark) for m, mark in marks(cells).items()
+    ]
     rows.append(("no reservoir\n(each split)", plain, {"color": GREY, "marker": "."}))
-    mark = {"color": GREEN, "marker": "D", "markersize": 5}
+    mark: dict[str, Any] = {"color": GREEN, "marker": "D", "markersize": 5}
     rows.append((f"{improved.recipe.iloc[0]} recipe\n(each trial)", improved.accuracy, mark))
 
     figure = new_figure(0.7 + 0.42 * len(rows))

@@ -71,7 +71,10 @@ def test_a_second_run_in_the_same_folder(fresh, undisturbed):
 def test_a_full_disk(fresh, undisturbed):
     private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
     mount = "mkdir -p results && mount -t tmpfs -o size=2500k tmpfs results"
-    if not shutil.which("unshare") or subprocess.run([*private, mount], cwd=fresh.folder).returncode:
+    if (
+        not shutil.which("unshare")
+        or subprocess.run([*private, mount], cwd=fresh.folder).returncode
+    ):
         pytest.skip("needs a private mount namespace for a small disk")
     run = shlex.join(fresh.command(*TARGETS))
     process = fresh.start([*private, f"{mount} && ! {run} && cp -a results kept"])

@@ -11,7 +11,9 @@ def planned(study, *targets):
     """The rules of a dry run."""
     study.run(*targets, "--dry-run")
     lines = study.output.splitlines()
-    return {line.split()[1].rstrip(":") for line in lines if line.startswith(("rule ", "localrule "))}
+    return {
+        line.split()[1].rstrip(":") for line in lines if line.startswith(("rule ", "localrule "))
+    }
 
 
 def test_a_second_run_does_nothing(study):
@@ -54,7 +56,10 @@ def test_editing_an_activation_changes_the_numbers(study, tmp_path):
 def test_editing_a_figure_a_claim_or_a_readout_reruns_no_states(study):
     for path, expected in [
         ("figures/ranks.py", {"plot_ranks", "all"}),
-        ("analysis/claims.py", {"judge_claims", "collect_table", "write_summary", "record_provenance"}),
+        (
+            "analysis/claims.py",
+            {"judge_claims", "collect_table", "write_summary", "record_provenance"},
+        ),
     ]:
         before = planned(study)
         study.edit(f"rescore/{path}", "\nfrom ", "\n# edited\nfrom ")

@@ -13,7 +13,9 @@ class ClusterStudy(Study):
         node = [f"--cores={slurm.CPUS}", "--resources", f"mem_mb={slurm.MEMORY_MB}"]
         # This Slurm keeps no accounts, which sacct would need.
         status = ["--slurm-status-command=squeue"] if profile == "slurm" else []
-        snakemake = super().command(*arguments, f"--profile=profiles/{profile}", *node, *status, cores=0)
+        snakemake = super().command(
+            *arguments, f"--profile=profiles/{profile}", *node, *status, cores=0
+        )
         return ["timeout", "--kill-after=10", "300", *snakemake]
 
 
@@ -38,9 +40,19 @@ def test_a_profile_gives_the_local_tables_in_few_submissions(profile, finished, 
 @each_profile
 def test_a_failing_job_is_retried_with_more_and_then_points_to_its_log(profile, tmp_path):
     study = ClusterStudy.new(tmp_path, TINY)
-    study.edit("rescore/readouts/ridge.py", "    is_dual = ", "    raise RuntimeError('on purpose')\n    is_dual = ")
+    study.edit(
+        "rescore/readouts/ridge.py",
+        "    is_dual = ",
+        "    raise RuntimeError('on purpose')\n    is_dual = ",
+    )
     output = study.fail(profile, ACCURACY, "--retries=1")
-    logs = re.findall(r"results/digits/logs/\S+/classify_ridge\.log", output.partition("Error in")[2])
-    assert any("on purpose" in (tmp_path / log).read_text() for log in logs if (tmp_path / log).exists())
-    first, second = slurm.ask("squeue", "--noheader", "--states=all", "--sort=i", "--format=%m")[-2:]
+    logs = re.findall(
+        r"results/digits/logs/\S+/classify_ridge\.log", output.partition("Error in")[2]
+    )
+    assert any(
+        "on purpose" in (tmp_path / log).read_text() for log in logs if (tmp_path / log).exists()
+    )
+    first, second = slurm.ask("squeue", "--noheader", "--states=all", "--sort=i", "--format=%m")[
+        -2:
+    ]
     assert int(second.rstrip("M")) == 2 * int(first.rstrip("M"))

@@ -4,6 +4,8 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
+
 from rescore.data.layout import Format, Layout
 from rescore.data.readers.contents import Contents, Expected
 from rescore.data.readers.limits import check_size
@@ -11,7 +13,7 @@ from rescore.data.readers.text import number, text_format
 from rescore.data.signals import Signals
 from rescore.errors import InputError
 
-__all__ = ["Contents", "Expected", "read"]
+__all__ = ["Contents", "Expected", "read", "required_labels"]
 
 # Imported on demand, since scipy and scikit-learn take seconds to load.
 _READERS = {
@@ -49,6 +51,12 @@ def read(path: Path, layout: Layout = Layout(), like: Expected | None = None) ->
     if len(words) == 1 and len(classes) > 2:
         contents.notes.append(f"the label '{words[0]}' is a class, although the rest are numbers")
     return contents
+
+
+def required_labels(path: str | Path, signals: Signals) -> np.ndarray:
+    if signals.labels is None:
+        raise InputError(f"{path} has no labels. If it has, say where with the option `label`.")
+    return signals.labels
 
 
 def _format(path: Path) -> Format:
