@@ -17,7 +17,7 @@ GRID = {
     "clusters_per_class": (2, 4, 8),
     "rank": (10, 20, 30),
     "hidden_units": (12, 24),
-    "decay": (0.1, 1.0, 3.0),
+    "decay": (1.0, 3.0, 10.0),
 }
 
 

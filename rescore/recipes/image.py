@@ -18,7 +18,7 @@ from rescore.recipes.views import views
 _COMPONENTS = 300
 _WHITENING = 0.6  # 1 would give all components the same variance; 0 leaves them as they are
 _SAMPLE = 2000  # images from which the components are taken
-_IMAGES_PER_PART = 32  # their states fit in the cache
+_IMAGES_PER_PART = 64  # few enough for their states to stay in the cache
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class ImageRecipe:
         sample = [signals[index] for index in rng.permutation(len(signals))[:_SAMPLE]]
         projection = Projection.fit(_in_parts(features.apply, np.array(sample)))
         vectors = _in_parts(lambda part: projection.apply(features.apply(part)), signals)
-        return cls(features, projection, LocalSubspaceReadout.fit(vectors, classes))
+        return cls(features, projection, LocalSubspaceReadout.fit(vectors, classes, rng))
 
     def scores(self, signals: Batch) -> np.ndarray:
         """(signals, classes): minus the squared distance to each class's local subspace."""

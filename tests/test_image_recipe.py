@@ -1,0 +1,86 @@
+"""The image recipe and its parts."""
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits
+
+from rescore.errors import InputError
+from rescore.readouts import local_subspace
+from rescore.readouts.local_subspace import LocalSubspaceReadout
+from rescore.recipes.image import ImageRecipe
+from rescore.recipes.views import views
+
+DIGITS, LABELS = load_digits(return_X_y=True)
+DIGITS = DIGITS.reshape(-1, 8, 8)
+
+
+def fitted(images, classes, seed=0):
+    return ImageRecipe.fit(as_signals(images), np.asarray(classes), images.shape[1:3], seed)
+
+
+def as_signals(images):
+    return images.reshape(len(images), images.shape[1] * images.shape[2], -1)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda x: x, lambda x: x.mT, lambda x: 255 - 15 * x, lambda x: np.kron(x, np.ones((5, 3)))],
+    ids=["upright", "transposed", "dark on white", "40 x 24"],
+)
+def test_reads_unseen_digits(change):
+    images = change(DIGITS[:800])
+    scores = fitted(images[::2], LABELS[:800:2]).scores(as_signals(images[1::2]))
+    assert np.mean(scores.argmax(axis=1) == LABELS[1:800:2]) > 0.95
+
+
+def test_scores_depend_on_the_seed_but_not_on_the_batch():
+    signals = as_signals(DIGITS[100:200])
+    first, again, other = (fitted(DIGITS[:100], LABELS[:100], seed) for seed in (0, 0, 1))
+    scores = first.scores(signals)
+    np.testing.assert_array_equal(again.scores(signals), scores)
+    np.testing.assert_allclose(first.scores(list(signals[70:71])), scores[70:71], atol=1e-6)
+    assert not np.allclose(other.scores(signals), scores)
+
+
+@pytest.mark.parametrize("shape", [(1, 2, 1), (2, 2, 1), (9, 1, 2), (5, 12, 3), (28, 28, 1)])
+def test_tells_apart_place_and_blank_from_one_example_each(shape):
+    images = np.zeros((3, *shape))
+    images[1, 0, 0, -1] = images[2, -1, -1, -1] = 1
+    scores = fitted(images, [0, 1, 2]).scores(as_signals(images))
+    assert scores.argmax(axis=1).tolist() == [0, 1, 2]
+
+
+def test_nothing_but_blank_images_gives_a_tie():
+    images = np.zeros((4, 3, 3))
+    scores = fitted(images, [0, 0, 1, 1]).scores(as_signals(images))
+    np.testing.assert_allclose(scores, scores[0, 0], equal_nan=False)
+
+
+def test_a_signal_of_the_wrong_length_is_refused():
+    with pytest.raises(InputError, match="56 pixels, but a signal has length 64"):
+        ImageRecipe.fit(as_signals(DIGITS[:20]), LABELS[:20], (8, 7), 0)
+    with pytest.raises(InputError, match="length 63"):
+        fitted(DIGITS[:20], LABELS[:20]).scores(as_signals(DIGITS[:2])[:, 1:])
+
+
+def test_only_the_normalised_view_ignores_a_shift():
+    images = np.zeros((2, 16, 16, 1))
+    images[0, :8, :8, 0] = images[1, 5:13, 7:15, 0] = DIGITS[3]
+    plain, normalised = views(images).swapaxes(0, 1)
+    np.testing.assert_allclose(plain, images, atol=1e-9)
+    np.testing.assert_allclose(normalised[0], normalised[1], atol=1e-6)
+
+
+def test_a_local_subspace_passes_between_the_members():
+    members, rng = np.array([[-1.0, 0], [0, 2], [1, 0]]), np.random.default_rng(0)
+    readout = LocalSubspaceReadout.fit(members, np.array([0, 1, 0]), rng)
+    # The squared distances 0.75^2 and 1.25^2, plus 0.1 |w|^2.
+    np.testing.assert_allclose(readout.scores(np.array([[0, 0.75]])), [[-0.6125, -1.6625]])
+
+
+def test_a_large_class_is_thinned(monkeypatch):
+    monkeypatch.setattr(local_subspace, "_MOST_MEMBERS", 3)
+    classes = np.array([1, 0, 1, 1, 1, 1])
+    readout = LocalSubspaceReadout.fit(classes[:, None], classes, np.random.default_rng(0))
+    assert readout.members.ravel().tolist() == [0, 1, 1, 1]
+    assert readout.ends.tolist() == [1, 4]
