@@ -26,7 +26,7 @@ report: "workflow/report/workflow.rst"
 
 try:
     plan = Plan.of(config)
-except InputError as error:
+except (InputError, OSError) as error:
     sys.exit(f"Error: {error}")
 if workflow.is_main_process:
     for notice in plan.notices:

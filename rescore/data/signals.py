@@ -58,7 +58,7 @@ class Signals:
             parts.append(_count(gaps, "missing value"))
         if self.labels is None:
             return ", ".join([*parts, "no labels"])
-        names = np.unique(self.labels)
+        names = in_natural_order(self.labels)
         shown = ", ".join(names[:10]) + (", ..." if len(names) > 10 else "")
         return ", ".join([*parts, f"{_count(len(names), 'class', 'es')} ({shown})"])
 
