@@ -8,6 +8,7 @@ import timeit
 from collections.abc import Callable
 from pathlib import Path
 
+import numba
 import numpy as np
 import plain_numpy
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -24,7 +25,7 @@ SINE_AND_NORM = 10
 
 def seconds(work: Callable[[], object], threads: int = 1, repeat: int = 5) -> float:
     """The best of several runs, which leaves out compiling."""
-    os.environ["NUMBA_NUM_THREADS"] = str(threads)
+    numba.set_num_threads(threads)
     return min(timeit.repeat(work, number=1, repeat=repeat))
 
 

@@ -4,7 +4,6 @@ Model files and the workflow's intermediates are both archives. docs/model-forma
 """
 
 import dataclasses
-import io
 import json
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -54,7 +53,10 @@ def load(path: str | Path, types: Iterable[type] = ()) -> dict[str, Any]:
 
         def decode(entry: dict[str, Any]) -> Any:
             if "$array" in entry:
-                return np.load(io.BytesIO(bundle.read(entry["$array"])), allow_pickle=False)
+                with bundle.open(entry["$array"]) as member:
+                    array = np.lib.format.read_array(member, allow_pickle=False)
+                    member.read()  # the checksum is compared on reaching the end
+                return array
             return known[entry.pop("$type")](**entry) if "$type" in entry else entry
 
         return dict(json.loads(bundle.read(_INDEX), object_hook=decode))

@@ -14,54 +14,58 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from rescore.kernels.runtime import WIDTH
+from rescore.kernels.runtime import WIDTH, host
 
 Lanes = Any  # in annotations; the type exists only while numba compiles
-_FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
+# A matrix product sums several rows at once. This many lanes of each fit in the CPU's registers.
+STRIP = WIDTH if "+avx512f" in host()[2] else 8
 _BITS = ir.VectorType(ir.IntType(64), WIDTH)
 
 
 class _LanesType(types.Type):
-    pass
+    def __init__(self, width: int) -> None:
+        super().__init__(f"Lanes{width}")
+        self.floats = ir.VectorType(ir.DoubleType(), width)
 
 
-_lanes = _LanesType("Lanes")
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
+_lanes = _LanesType(WIDTH)
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.floats))
 
 
 def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), WIDTH)(order))
+    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), len(order))(order))
 
 
-def _operation(emit: Callable[..., Any], *kinds: Any, result: Any = _lanes) -> Any:
+def _operation(emit: Callable[..., Any], *kinds: Any, result: Any = None) -> Any:
     """The signature and code generator of ``emit(builder, *vectors)``, numbers broadcast."""
+    lanes = next((kind for kind in kinds if isinstance(kind, _LanesType)), _lanes)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def vector(value: Any, kind: Any) -> Any:
-            if kind == _lanes:
+            if kind == lanes:
                 return value
             number = context.cast(builder, value, kind, types.float64)
-            first = builder.insert_element(_FLOATS(ir.Undefined), number, ir.IntType(32)(0))
-            return _shuffle(builder, first, [0] * WIDTH)
+            first = builder.insert_element(lanes.floats(ir.Undefined), number, ir.IntType(32)(0))
+            return _shuffle(builder, first, [0] * lanes.floats.count)
 
         return emit(builder, *map(vector, values, signature.args))
 
-    return result(*kinds), generate
+    return (result or lanes)(*kinds), generate
 
 
 def _unary(emit: Callable[..., Any]) -> Any:
     return intrinsic(lambda _, a: _operation(emit, a))
 
 
-def _binary(emit: Callable[..., Any], result: Any = _lanes) -> Any:
+def _binary(emit: Callable[..., Any], result: Any = None) -> Any:
     return intrinsic(lambda _, a, b: _operation(emit, a, b, result=result))
 
 
 def _llvm(name: str) -> Callable[..., Any]:
     def emit(builder: Any, *vectors: Any) -> Any:
-        kind = ir.FunctionType(_FLOATS, [_FLOATS] * len(vectors))
-        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64")
-        return builder.call(function, vectors)
+        floats = vectors[0].type
+        kind, symbol = ir.FunctionType(floats, [floats] * len(vectors)), f"{name}.v{floats.count}f64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, symbol), vectors)
 
     return emit
 
@@ -81,39 +85,41 @@ def _shift_left(builder: Any, vector: Any, places: int) -> Any:
 
 def _negate_if_odd(builder: Any, vector: Any, counter: Any) -> Any:
     flipped = builder.xor(builder.bitcast(vector, _BITS), _shift_left(builder, counter, 63))
-    return builder.bitcast(flipped, _FLOATS)
+    return builder.bitcast(flipped, vector.type)
 
 
 broadcast = _unary(lambda builder, a: a)
-absolute = _unary(_llvm("fabs"))
-sqrt = _unary(_llvm("sqrt"))
+absolute = _unary(_llvm("llvm.fabs"))
+sqrt = _unary(_llvm("llvm.sqrt"))
 roll = _unary(lambda builder, a: _shuffle(builder, a, [WIDTH - 1, *range(WIDTH - 1)]))  # as np.roll
-libm_sin = _unary(_llvm("sin"))  # exact for any argument, but one scalar call per lane
+libm_sin = _unary(_llvm("llvm.sin"))  # exact for any argument, but one scalar call per lane
 maximum = _binary(lambda builder, a, b: _select_above(builder, a, b, a, b))
 minimum = _binary(lambda builder, a, b: _select_above(builder, b, a, a, b))
 any_above = _binary(_any_above, result=types.boolean)
-fma = intrinsic(lambda _, a, b, c: _operation(_llvm("fma"), a, b, c))  # a * b + c, rounded once
+fma = intrinsic(lambda _, a, b, c: _operation(_llvm("llvm.fma"), a, b, c))  # a * b + c, rounded once
 # where_above(a, b, c, d) is c in the lanes where a > b, and d in the others.
 where_above = intrinsic(lambda _, a, b, c, d: _operation(_select_above, a, b, c, d))
 # These two read an integer from the low bits of a float's mantissa.
 negate_if_odd = _binary(_negate_if_odd)
-as_exponent = _unary(lambda builder, a: builder.bitcast(_shift_left(builder, a, 52), _FLOATS))
+as_exponent = _unary(lambda builder, a: builder.bitcast(_shift_left(builder, a, 52), a.type))
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, values: Any, lanes: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, values[0])
     offset = context.cast(builder, values[1], signature.args[1], types.intp)
-    return builder.bitcast(builder.gep(array.data, [offset]), _FLOATS.as_pointer())
+    return builder.bitcast(builder.gep(array.data, [offset]), lanes.floats.as_pointer())
 
 
-@intrinsic
-def load(_: Any, array: Any, offset: Any) -> Any:
-    """``array.flat[offset : offset + WIDTH]`` of a C-contiguous float64 array, unchecked."""
+def _loader(lanes: _LanesType) -> Any:
+    """For ``array.flat[offset : offset + width]`` of a C-contiguous float64 array, unchecked."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=8)
+        return builder.load(_address(context, builder, signature, values, lanes), align=8)
 
-    return _lanes(array, offset), generate
+    return intrinsic(lambda _, array, offset: (lanes(array, offset), generate))
+
+
+load, load_strip = _loader(_lanes), _loader(_LanesType(STRIP))
 
 
 @intrinsic
@@ -121,14 +127,17 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
     """The converse of ``load``."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values), align=8)
+        builder.store(values[2], _address(context, builder, signature, values, value), align=8)
 
-    return types.void(array, offset, _lanes), generate
+    return types.void(array, offset, value), generate
 
 
 def _define_operator(symbol: Any, emit: Callable[..., Any]) -> None:
     operation = _binary(emit)
-    overload(symbol)(lambda a, b: (lambda a, b: operation(a, b)) if _lanes in (a, b) else None)
+
+    @overload(symbol)
+    def _(a, b):  # type: ignore[no-untyped-def]  # numba wants the lambda's own signature
+        return (lambda a, b: operation(a, b)) if _LanesType in (type(a), type(b)) else None
 
 
 _define_operator(operator.add, ir.IRBuilder.fadd)

@@ -6,7 +6,7 @@ Lane ``j`` of a tile belongs to signal ``first + j``. Lanes past the last signal
 import numpy as np
 
 from rescore.kernels.compiler import inline
-from rescore.kernels.lanes import Lanes, broadcast, fma, load, sqrt, store
+from rescore.kernels.lanes import STRIP, Lanes, fma, load, load_strip, sqrt, store
 from rescore.kernels.runtime import WIDTH
 
 
@@ -33,21 +33,24 @@ def save(tile: np.ndarray, state: np.ndarray, first: int) -> None:
 
 @inline
 def dense_product(weights: np.ndarray, old: np.ndarray, new: np.ndarray) -> None:
-    """``new = weights @ old``. Four rows share each load; rows past the last one repeat it."""
+    """``new = weights @ old``. Five rows share each load; rows past the last one repeat it."""
     last = len(weights) - 1
-    for a in range(0, len(weights), 4):
-        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-        sum_a = sum_b = sum_c = sum_d = broadcast(0.0)
-        for column in range(weights.shape[1]):
-            source = load(old, column * WIDTH)
-            sum_a = fma(weights[a, column], source, sum_a)
-            sum_b = fma(weights[b, column], source, sum_b)
-            sum_c = fma(weights[c, column], source, sum_c)
-            sum_d = fma(weights[d, column], source, sum_d)
-        store(new, a * WIDTH, sum_a)
-        store(new, b * WIDTH, sum_b)
-        store(new, c * WIDTH, sum_c)
-        store(new, d * WIDTH, sum_d)
+    for a in range(0, len(weights), 5):
+        b, c, d, e = min(a + 1, last), min(a + 2, last), min(a + 3, last), min(a + 4, last)
+        for lane in range(0, WIDTH, STRIP):
+            sum_a = sum_b = sum_c = sum_d = sum_e = 0.0 * load_strip(old, lane)
+            for column in range(weights.shape[1]):
+                source = load_strip(old, column * WIDTH + lane)
+                sum_a = fma(weights[a, column], source, sum_a)
+                sum_b = fma(weights[b, column], source, sum_b)
+                sum_c = fma(weights[c, column], source, sum_c)
+                sum_d = fma(weights[d, column], source, sum_d)
+                sum_e = fma(weights[e, column], source, sum_e)
+            store(new, a * WIDTH + lane, sum_a)
+            store(new, b * WIDTH + lane, sum_b)
+            store(new, c * WIDTH + lane, sum_c)
+            store(new, d * WIDTH + lane, sum_d)
+            store(new, e * WIDTH + lane, sum_e)
 
 
 @inline

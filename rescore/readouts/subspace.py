@@ -45,14 +45,14 @@ class SubspaceReadout:
         self, vectors: np.ndarray, ranks: list[int]
     ) -> Iterator[tuple[int, np.ndarray]]:
         """The scores for each of the increasing ``ranks``; each adds to the one before."""
-        classes, _, features = self.bases.shape
-        energy = np.einsum("sf,sf->s", vectors, vectors)[:, None]
-        explained = np.zeros((len(vectors), classes))
+        classes, depth, features = self.bases.shape
+        energy = np.einsum("sf,sf->s", vectors, vectors)
+        projections = (self.bases.reshape(-1, features) @ vectors.T).reshape(classes, depth, -1)
+        explained = np.zeros((classes, len(vectors)))
         for start, rank in itertools.pairwise([0, *ranks]):
-            added = self.bases[:, start:rank].reshape(-1, features)
-            projections = (vectors @ added.T).reshape(len(vectors), classes, -1)
-            explained += np.einsum("skr,skr->sk", projections, projections)
-            yield rank, explained / np.where(energy > 0, energy, 1)
+            added = projections[:, start:rank]
+            explained += np.einsum("krs,krs->ks", added, added)
+            yield rank, (explained / np.where(energy > 0, energy, 1)).T
 
 
 def principal_components(vectors: np.ndarray, rank: int) -> np.ndarray:

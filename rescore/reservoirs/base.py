@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-import psutil
 from numpy.typing import ArrayLike
 
 from rescore.errors import InputError
@@ -49,6 +48,8 @@ class Reservoir(ABC):
 
     def states(self, signals: ArrayLike, omega: ArrayLike | None = None) -> np.ndarray:
         """The states, (signals, times in Omega, nodes), of (signals, time[, channels])."""
+        import psutil  # here, since most workflow jobs never ask for states
+
         signals, times = self._checked(signals, omega)
         shape = (len(signals), len(times), self.nodes)
         needed, free = 8 * np.prod(shape, dtype=float), psutil.virtual_memory().available

@@ -12,7 +12,7 @@ from rescore.reservoirs.activations import CODES
 from rescore.reservoirs.base import Advance, Reservoir, check_draw, feedback_strength, finite_array
 
 # Above this share of non-zero weights, multiplying by the zeros is cheaper than skipping them.
-DENSE_FROM = 0.7
+DENSE_FROM = 0.6
 _MOST_DRAWS = 1000
 
 
