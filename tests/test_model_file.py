@@ -1,7 +1,9 @@
 import io
+import json
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from waves import waves
 
 from rescore import InputError, ReservoirClassifier, archive
 
+STORED = Path(__file__).with_name("models")
 RECIPES = {
     "signal": {},
     "image": {"image_shape": (6, 6)},
@@ -40,6 +43,24 @@ for name in sys.argv[1:]:
     for name, model in models.items():
         assert np.array_equal(np.load(tmp_path / f"{name}.npy"), model.decision_function(signals))
         assert ReservoirClassifier.load(tmp_path / name).get_params() == model.get_params()
+
+
+@pytest.mark.parametrize("name", [path.stem for path in sorted(STORED.glob("*.model"))])
+def test_a_file_of_a_released_format_scores_as_it_did(name):
+    """Never write these files again: users hold their like. A new format adds files."""
+    signals = np.sin(np.arange(1, 4)[:, None, None] * np.arange(72).reshape(36, 2) / 9)
+    model = ReservoirClassifier.load(STORED / f"{name}.model")
+    expected = json.loads((STORED / "scores.json").read_text())[name]
+    np.testing.assert_allclose(model.decision_function(signals), expected, atol=1e-6)
+    assert model.classes_.tolist() == ["Slow", "fast", "slow"]
+
+
+def test_delays_that_would_take_a_kernel_out_of_its_arrays_are_refused(saved):
+    model = ReservoirClassifier.load(STORED / "signal-1.model")
+    model._model.recipe.bank.delays[:] = 0
+    model.save(saved)
+    with pytest.raises(InputError, match="model is damaged"):
+        ReservoirClassifier.load(saved)
 
 
 def test_a_data_frame_keeps_its_columns_and_labels(tmp_path):

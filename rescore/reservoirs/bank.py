@@ -31,6 +31,11 @@ class RingBank:
     biases: np.ndarray  # (rings, WIDTH)
     feedback: np.ndarray  # (rings, WIDTH)
 
+    def __post_init__(self) -> None:
+        # A model file supplies these, and the kernel checks no index.
+        if self.delays.ndim != 1 or self.delays.min() < 1:
+            raise ValueError("each ring needs a delay of at least 1")
+
     @classmethod
     def random(cls, rings: int, steps: int, channels: int, rng: np.random.Generator) -> Self:
         """Delays grow geometrically until the taps span the signal. Weights sum to zero."""
