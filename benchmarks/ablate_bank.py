@@ -19,7 +19,7 @@ from ucr import ONE_THREAD, find_sets, read_part
 from rescore.data.preparation import Preparation
 from rescore.readouts.tuned_ridge import TunedRidge
 from rescore.recipes.bank import RINGS, STREAMED_RINGS
-from rescore.reservoirs.bank import DIFFERENCE, HELD, PADDED, TAPS, RingBank
+from rescore.reservoirs.bank import DIFFERENCE, SIGNAL, TAPS, RingBank
 
 FOLDS = 4
 
@@ -36,8 +36,8 @@ def zeroed(field: str) -> Callable[[RingBank], RingBank]:
     return lambda bank: replace(bank, **{field: 0 * getattr(bank, field)})
 
 
-def only_views(*views: int) -> Variant:
-    return Variant(drawn=lambda bank: replace(bank, views=np.resize(views, len(bank.views))))
+def only_view(view: int) -> Variant:
+    return Variant(drawn=lambda bank: replace(bank, views=np.full_like(bank.views, view)))
 
 
 def one_tap(bank: RingBank) -> RingBank:
@@ -57,9 +57,8 @@ VARIANTS = {
     "every delay 1": Variant(drawn=lambda bank: replace(bank, delays=np.ones_like(bank.delays))),
     "weights need not sum to zero": Variant(drawn=free_weights),
     "no biases": Variant(calibrated=zeroed("biases")),
-    "no padded view": only_views(HELD, HELD, DIFFERENCE),
-    "no held view": only_views(PADDED, PADDED, DIFFERENCE),
-    "no difference view": only_views(PADDED, HELD),
+    "only the difference": only_view(DIFFERENCE),
+    "no difference": only_view(SIGNAL),
     "no share of time active": Variant(summaries=lambda both: np.hsplit(both, 2)[1]),
     "no mean state": Variant(summaries=lambda both: np.hsplit(both, 2)[0]),
     "no square root": Variant(summaries=np.square),
@@ -83,7 +82,7 @@ def accuracy(variant: Variant, signals: np.ndarray, classes: np.ndarray, seed: i
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--seeds", type=int, default=3, help="each draws new banks and folds")
+    parser.add_argument("--seeds", type=int, default=5, help="each draws new banks and folds")
     options = parser.parse_args()
     os.environ.update(ONE_THREAD)
     threadpool_limits(1)

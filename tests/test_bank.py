@@ -8,7 +8,7 @@ from waves import waves
 
 from rescore.recipes import bank as recipe_module
 from rescore.recipes.bank import BankRecipe
-from rescore.reservoirs.bank import DIFFERENCE, HELD, PADDED, TAPS, RingBank
+from rescore.reservoirs.bank import DIFFERENCE, SIGNAL, TAPS, RingBank
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -18,10 +18,8 @@ def literal_summaries(bank, signal):
 
     def sample(view, time, channel):
         if view == DIFFERENCE:
-            return sample(HELD, time, channel) - sample(HELD, time - 1, channel)
-        if view == PADDED and not 0 <= time < steps:
-            return 0.0
-        return signal[min(max(time, 0), steps - 1), channel]
+            return signal[time, channel] - signal[time - 1, channel] if 0 < time < steps else 0.0
+        return signal[time, channel] if 0 <= time < steps else 0.0
 
     states = np.zeros((steps, *bank.biases.shape))
     for ring, (delay, view) in enumerate(zip(bank.delays, bank.views, strict=True)):
@@ -68,11 +66,11 @@ def test_calibration_spreads_the_thresholds_over_the_examples():
     assert_allclose(np.quantile(active, [0.1, 0.5, 0.9]), [0.1, 0.5, 0.9], atol=0.06)
 
 
-@pytest.mark.parametrize("view", [PADDED, HELD, DIFFERENCE])
-def test_only_the_padded_view_shows_the_level(view):
+@pytest.mark.parametrize("view", [SIGNAL, DIFFERENCE])
+def test_only_the_difference_hides_the_level(view):
     bank, signals = drawn(50, 2)
     bank = replace(bank, views=np.full_like(bank.views, view))
-    assert np.allclose(bank.summaries(signals + 3), bank.summaries(signals)) == (view != PADDED)
+    assert np.allclose(bank.summaries(signals + 3), bank.summaries(signals)) == (view == DIFFERENCE)
 
 
 def test_taps_outside_the_signals_never_reach_the_kernel():

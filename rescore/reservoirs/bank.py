@@ -10,9 +10,8 @@ from rescore.kernels.runtime import WIDTH, aligned_zeros, run_kernel
 TAPS = 7
 FEEDBACK = 0.25
 CHANNELS_PER_RING = 2
-# What a ring reads: the signal between zeros, which shows its level; the signal with its ends
-# held, which hides its level; or its first difference.
-VIEWS = PADDED, HELD, DIFFERENCE = range(3)
+# What a ring reads, between zeros. The signal's edges show its level, which the difference hides.
+SIGNAL, DIFFERENCE = range(2)
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class RingBank:
         weights = rng.standard_normal((*read.shape, TAPS, WIDTH))
         weights = (weights - weights.mean(axis=2, keepdims=True)).reshape(rings, -1, WIDTH)
         feedback = rng.choice([-FEEDBACK, FEEDBACK], (rings, WIDTH))
-        views = np.resize(VIEWS, rings)
+        views = np.resize([SIGNAL, SIGNAL, DIFFERENCE], rings)
         return cls(delays, views, read, weights, np.zeros_like(feedback), feedback)
 
     @property
@@ -81,11 +80,11 @@ class RingBank:
         return summaries.reshape(count, -1)
 
     def _inputs(self, signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """All views of a signal in one row, and where in it each ring's taps are at time 0."""
+        """Both views of a signal in one row, and where in it each ring's taps are at time 0."""
         margin = TAPS // 2 * int(self.delays.max())
-        series, margins = signals.transpose(0, 2, 1), ((0, 0), (0, 0), (margin, margin))
-        held = np.pad(series, margins, "edge")
-        views = np.stack([np.pad(series, margins), held, np.diff(held, prepend=held[..., :1])], 1)
+        series = signals.transpose(0, 2, 1)
+        views = np.stack([series, np.diff(series, prepend=series[..., :1])], axis=1)
+        views = np.pad(views, ((0, 0), (0, 0), (0, 0), (margin, margin)))
         times = margin + self.delays[:, None, None] * (np.arange(TAPS) - TAPS // 2)
         places = self.views[:, None, None], self.channels[..., None], times
         taps = np.ravel_multi_index(places, views.shape[1:]).reshape(len(self.delays), -1)
