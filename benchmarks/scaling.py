@@ -15,12 +15,15 @@ from rescore import ReservoirClassifier
 from rescore.study.template import copy_template
 
 SIZES = [(11_000, 256), (110_000, 256), (11_000, 2560)]
-RECIPES = [{"readout": "subspace"}, {"readout": "ridge"}, {}]
+RECIPES = ["subspace", "ridge", "signal", "image"]
 
 
-def fit_and_predict(recipe: dict, count: int, steps: int) -> tuple[float, float]:
+def fit_and_predict(name: str, count: int, steps: int) -> tuple[float, float]:
     """Seconds, and the peak memory in MB beyond the signals, the interpreter included."""
     signals, labels = np.random.default_rng(0).random((count, steps)), np.arange(count) % 10
+    recipe = {"signal": {}, "image": {"image_shape": (16, steps // 16)}}.get(
+        name, {"readout": name}
+    )
     ReservoirClassifier(**recipe).fit(signals[:20], labels[:20])
     started = time.perf_counter()
     ReservoirClassifier(**recipe).fit(signals, labels).predict(signals)

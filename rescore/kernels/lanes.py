@@ -64,7 +64,10 @@ def _binary(emit: Callable[..., Any], result: Any = None) -> Any:
 def _llvm(name: str) -> Callable[..., Any]:
     def emit(builder: Any, *vectors: Any) -> Any:
         floats = vectors[0].type
-        kind, symbol = ir.FunctionType(floats, [floats] * len(vectors)), f"{name}.v{floats.count}f64"
+        kind, symbol = (
+            ir.FunctionType(floats, [floats] * len(vectors)),
+            f"{name}.v{floats.count}f64",
+        )
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, symbol), vectors)
 
     return emit
@@ -96,7 +99,9 @@ libm_sin = _unary(_llvm("llvm.sin"))  # exact for any argument, but one scalar c
 maximum = _binary(lambda builder, a, b: _select_above(builder, a, b, a, b))
 minimum = _binary(lambda builder, a, b: _select_above(builder, b, a, a, b))
 any_above = _binary(_any_above, result=types.boolean)
-fma = intrinsic(lambda _, a, b, c: _operation(_llvm("llvm.fma"), a, b, c))  # a * b + c, rounded once
+fma = intrinsic(
+    lambda _, a, b, c: _operation(_llvm("llvm.fma"), a, b, c)
+)  # a * b + c, rounded once
 # where_above(a, b, c, d) is c in the lanes where a > b, and d in the others.
 where_above = intrinsic(lambda _, a, b, c, d: _operation(_select_above, a, b, c, d))
 # These two read an integer from the low bits of a float's mantissa.
