@@ -17,6 +17,7 @@ from rescore import EchoStateNetwork, ReservoirClassifier, TimeDelayReservoir
 from rescore.data.download import fetch_usps
 from rescore.data.signals import Signals
 from rescore.data.usps import load_paper_set
+from rescore.kernels.lanes import STRIP, fma, load_strip, store
 
 PEERS = ("reservoir_computing", "rclib", "reservoirpy_jax", "reservoirpy")
 # Multiplications and multiply-adds per node and step: the sine's, and one for the norm.
@@ -50,10 +51,21 @@ def against_peers(python: Path, signals: np.ndarray) -> None:
             print(f"  {peer}: {taken:.1f} s, {ratios} ({check})")
 
 
+@numba.njit
+def multiply_add(rows: np.ndarray, rounds: int) -> None:
+    """Nothing but independent multiply-adds on registers: no kernel can go faster."""
+    a, b, c = load_strip(rows[0], 0), load_strip(rows[1], 0), load_strip(rows[2], 0)
+    d, e = load_strip(rows[3], 0), load_strip(rows[4], 0)
+    for _ in range(rounds):
+        a, b, c = fma(a, 0.5, 0.5), fma(b, 0.5, 0.5), fma(c, 0.5, 0.5)
+        d, e = fma(d, 0.5, 0.5), fma(e, 0.5, 0.5)
+    store(rows, 0, a + b + c + d + e)
+
+
 def against_numpy(signals: np.ndarray) -> None:
-    square = np.ones((2000, 2000))
-    limit = len(square) ** 3 / seconds(lambda: square @ square)
-    print(f"Arithmetic limit, by a large matrix product: {limit / 1e9:.1f}e9 multiply-adds per s")
+    rows, rounds = np.zeros((5, STRIP)), 10**8
+    limit = rows.size * rounds / seconds(lambda: multiply_add(rows, rounds))
+    print(f"Arithmetic limit: {limit / 1e9:.1f}e9 multiply-adds per s")
     sparse, dense = (EchoStateNetwork.random(100, 0.5, density=share) for share in (0.2, 1))
     for name, reservoir, weights in [
         ("ESN, N = 100, sin", sparse, np.count_nonzero(sparse.w_res) + 100),
@@ -85,7 +97,7 @@ def on_two_threads(usps: Signals) -> None:
         )
         works[f"predict {recipe}"] = lambda model=model, part=part: model.predict(signals[:part])
     for name, work in works.items():
-        one, two = np.min([[seconds(work, n, repeat=1) for n in (1, 2)] for _ in range(5)], axis=0)
+        one, two = np.min([[seconds(work, n, repeat=1) for n in (1, 2)] for _ in range(15)], axis=0)
         print(f"{name}: {one:.2f} s on one thread, {two:.2f} s on two, {one / two:.2f} x")
 
 
