@@ -17,7 +17,7 @@ _LINKS = [(0, 2), (1, 0), (2, 5), (3, 1), (4, 3), (5, 4), (6, 3), (7, 6), (5, 7)
 
 
 def draw(_: Tables) -> Figure:
-    figure = new_figure(2.3)
+    figure = new_figure(2.45)
     esn, tdr = figure.subplots(1, 2)
     _draw_frame(esn, "Echo state network", [""] * len(_RING))
     for node in _RING:
