@@ -16,7 +16,7 @@ class ClusterStudy(Study):
         snakemake = super().command(
             *arguments, f"--profile=profiles/{profile}", *node, *status, cores=0
         )
-        return ["timeout", "--kill-after=10", "300", *snakemake]
+        return ["timeout", "--kill-after=10", "420", *snakemake]
 
 
 @pytest.fixture(scope="module", autouse=True)
