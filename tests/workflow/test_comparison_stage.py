@@ -31,3 +31,8 @@ def test_the_comparison_runs_and_reruns_on_its_own_settings_only(study):
     )
     jobs = study.configure("comparison: {lambdas: [1e-2]}").run("results/comparison/errors.csv")
     assert set(jobs) == {"esn", "tdr", "collect_errors"}
+
+    # On a cluster that refuses every submission, the login node still collects the table.
+    (study.folder / "results/comparison/errors.csv").unlink()
+    cluster = ["--profile=profiles/cluster-generic", "--cluster-generic-submit-cmd=false"]
+    assert set(study.run("results/comparison/errors.csv", *cluster)) == {"collect_errors"}

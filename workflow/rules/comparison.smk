@@ -140,6 +140,7 @@ use rule collect_table as collect_comparison_table with:
         f"{COMPARISON}/logs/collect_{{table}}.log",
     wildcard_constraints:
         table="|".join(COMPARISON_TABLES),
+    localrule: True  # `use rule` does not inherit this
 
 
 rule write_comparison_summary:
