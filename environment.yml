@@ -4,7 +4,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.12
   - matplotlib-base>=3.9
-  - numba>=0.62
+  - numba>=0.62,<0.69
   - numpy>=2.0
   - pandas>=2.2
   - scikit-learn>=1.6
