@@ -1,7 +1,7 @@
 """A study's signals, before and after a split."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 
@@ -29,22 +29,37 @@ class Pool:
     classes: np.ndarray
     names: list[str]
     given: int | None
+    groups: np.ndarray | None = None  # these two as in ``Signals``
+    spans: np.ndarray | None = None
+    description: dict[str, Any] = field(default_factory=dict)  # for a model to remember
 
     @classmethod
-    def of(cls, *parts: Signals) -> Self:
+    def of(cls, *parts: Signals, description: dict[str, Any] | None = None) -> Self:
         """From labelled signals, or from a training part and a test part."""
         labels = [np.asarray(part.labels) for part in parts]
         # A class that only the test part has comes last, so that training counts from 0.
         names = list(dict.fromkeys(name for part in labels for name in in_natural_order(part)))
         number = {name: index for index, name in enumerate(names)}
         signals = [signal for part in parts for signal in part.values]
+        groups = [part.groups for part in parts if part.groups is not None]
+        spans = [part.spans for part in parts if part.spans is not None]
+        if len(spans) > 1:  # the test part's recordings are other recordings
+            spans[1] = spans[1] + [spans[0][:, 0].max() + 1, 0, 0]
         return cls(
             samples=np.concatenate(signals),
             lengths=np.array([len(signal) for signal in signals]),
             classes=np.array([number[label] for label in np.concatenate(labels)]),
             names=names,
             given=len(parts[0]) if len(parts) > 1 else None,
+            groups=np.concatenate(groups) if len(groups) == len(parts) else None,
+            spans=np.concatenate(spans) if len(spans) == len(parts) else None,
+            description=description or {},
         )
+
+    def ties(self, rows: np.ndarray | slice = slice(None)) -> dict[str, Any]:
+        """``groups`` and ``spans`` of these rows, as keywords for the functions that split."""
+        ties = {"groups": self.groups, "spans": self.spans}
+        return {name: array[rows] for name, array in ties.items() if array is not None}
 
     def signals(self, rows: np.ndarray) -> Batch:
         if self.lengths.min() == self.lengths.max():

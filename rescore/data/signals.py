@@ -34,6 +34,9 @@ class Signals:
 
     values: Batch
     labels: np.ndarray | None = None
+    groups: np.ndarray | None = None  # text: the person or recording that a split keeps whole
+    spans: np.ndarray | None = None  # of windows: (recording's number, first sample, end) each
+    names: list[str] | None = None  # each signal's file or id
 
     def __len__(self) -> int:
         return len(self.values)

@@ -21,6 +21,14 @@ def load_pool(
     return Pool.of(*parts.values()), [f"Read {name}: {x.describe()}" for name, x in parts.items()]
 
 
+def files_read(files: list[str], layout: dict[str, Any]) -> list[Path]:
+    """Every file on which ``load_pool`` depends, found without reading any."""
+    found: set[Path] = set()
+    for path in map(Path, files):
+        found |= {*path.rglob("*"), path / (layout.get("label_table") or "")}
+    return sorted(file for file in found if file.is_file())
+
+
 def _load_builtin(name: str, data_dir: Path) -> dict[str, Signals]:
     if name == "digits":
         from sklearn.datasets import load_digits

@@ -29,7 +29,12 @@ _SUFFIXES: dict[str, Format] = {".ts": "ts", ".arff": "arff", ".mat": "mat", ".n
 _SIGNATURES: dict[bytes, Format] = {b"MATLAB 5.0": "mat", b"PK\x03\x04": "npz"}
 
 
-def read(path: Path, layout: Layout = Layout(), like: Expected | None = None) -> Contents:  # noqa: B008
+def read(
+    path: Path,
+    layout: Layout = Layout(),  # noqa: B008
+    like: Expected | None = None,
+    labelled: bool = True,
+) -> Contents:
     """Read ``path``, or raise an ``InputError`` that names the place and the cause.
 
     What ``layout`` leaves open is inferred, with the help of the training data ``like``.
@@ -43,9 +48,11 @@ def read(path: Path, layout: Layout = Layout(), like: Expected | None = None) ->
         contents = reader.read(path, layout.model_copy(update={"format": name}), like)
     except OSError as error:
         raise InputError(f"{error.filename or path}: {error.strerror}.") from None
-    if layout.label == "none" or contents.signals.labels is None:
+    description = {"label": contents.layout.label, "channel_names": None, "sample_rate": None}
+    contents = replace(contents, description=description | {"is_sound": False, "flat": False})
+    if not labelled or layout.label == "none" or contents.signals.labels is None:
         unlabelled = contents.layout.model_copy(update={"label": "none"})
-        return replace(contents, signals=Signals(contents.signals.values), layout=unlabelled)
+        return replace(contents, signals=replace(contents.signals, labels=None), layout=unlabelled)
     classes = sorted(set(contents.signals.labels))
     words = [name for name in classes if number(name) is None]
     if len(words) == 1 and len(classes) > 2:

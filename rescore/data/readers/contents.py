@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 
@@ -22,6 +23,16 @@ class Expected:
     channels: int
     classes: tuple[str, ...]
     label: str | None  # the training file's resolved ``layout.label``
+    description: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, description: dict[str, Any], steps: int | None, channels: int, classes: Iterable[Any]
+    ) -> Self:
+        """From a model. One made in Python has no description, and one of format 1 a label only."""
+        return cls(
+            steps, channels, tuple(canonical(classes)), description.get("label"), description
+        )
 
 
 @dataclass(frozen=True)
@@ -32,7 +43,17 @@ class Contents:
     layout: Layout
     notes: list[str] = field(default_factory=list)
     test: Signals | None = None  # only if the file holds a test part as well
-    names: list[str] | None = None  # of the recordings in a folder
+    description: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def names(self) -> list[str] | None:
+        """Each signal's file or id."""
+        return self.signals.names
+
+    @property
+    def starts(self) -> np.ndarray | None:
+        """Each window's first sample in its recording, counted from 0."""
+        return None if self.signals.spans is None else self.signals.spans[:, 1]
 
 
 def assemble(

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -36,7 +37,8 @@ def read(path: Path, layout: Layout, like: Expected | None) -> Contents:
             update={"label": label, "label_table": layout.label_table or table.name}
         )
     signals = assemble(_recordings(files, layout, notes), labels, list(map(str, files)))
-    return Contents(signals, layout, list(dict.fromkeys(notes)), names=[f.name for f in files])
+    signals = replace(signals, names=[file.name for file in files])
+    return Contents(signals, layout, list(dict.fromkeys(notes)))
 
 
 def read_recording(
