@@ -46,9 +46,12 @@ def save(path: str | Path, **items: Any) -> None:
         bundle.writestr(zipfile.ZipInfo(_INDEX), json.dumps(items, default=encode))
 
 
-def load(path: str | Path, types: Iterable[type] = ()) -> dict[str, Any]:
-    """What ``save`` stored. Only the dataclasses in ``types`` are ever built."""
-    known = {kind.__name__: kind for kind in types}
+def load(path: str | Path, types: Iterable[type] | None = ()) -> dict[str, Any]:
+    """What ``save`` stored. Only the dataclasses in ``types`` are ever built.
+
+    With None for ``types``, each is left as a dict that names its class under "$type".
+    """
+    known = {kind.__name__: kind for kind in types or ()}
     with _opened(path) as bundle:
 
         def decode(entry: dict[str, Any]) -> Any:
@@ -57,7 +60,8 @@ def load(path: str | Path, types: Iterable[type] = ()) -> dict[str, Any]:
                     array = np.lib.format.read_array(member, allow_pickle=False)
                     member.read()  # the checksum is compared on reaching the end
                 return array
-            return known[entry.pop("$type")](**entry) if "$type" in entry else entry
+            is_built = "$type" in entry and types is not None
+            return known[entry.pop("$type")](**entry) if is_built else entry
 
         return dict(json.loads(bundle.read(_INDEX), object_hook=decode))
 
@@ -77,13 +81,18 @@ def peek(path: str | Path, name: str) -> Any:
 
 
 @contextmanager
+def blaming(path: str | Path) -> Iterator[None]:
+    """Damage surfaces as a dozen kinds of error. Make each one a ``DamagedError``."""
+    try:
+        yield
+    except Exception as error:
+        raise DamagedError(path, error) from None
+
+
+@contextmanager
 def _opened(path: str | Path) -> Iterator[zipfile.ZipFile]:
-    with Path(path).open("rb") as file:
-        try:
-            with zipfile.ZipFile(file) as bundle:
-                # Nothing is compressed, so nothing can inflate past the file's own size.
-                if any(member.compress_type for member in bundle.filelist):
-                    raise ValueError("it has compressed members")
-                yield bundle
-        except Exception as error:  # damage surfaces as a dozen kinds of error
-            raise DamagedError(path, error) from None
+    with Path(path).open("rb") as file, blaming(path), zipfile.ZipFile(file) as bundle:
+        # Nothing is compressed, so nothing can inflate past the file's own size.
+        if any(member.compress_type for member in bundle.filelist):
+            raise ValueError("it has compressed members")
+        yield bundle

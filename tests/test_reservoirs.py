@@ -66,7 +66,7 @@ def test_states_depend_on_neither_the_batch_nor_the_threads(kind, monkeypatch):
     inputs[::7] *= 1e13  # neighbours that send the sine down its other branches
     alone = [reservoir.states(signal[None])[0] for signal in inputs]
     for threads in (1, 3):
-        monkeypatch.setattr("rescore.kernels.threads.thread_count", lambda n=threads: n)
+        monkeypatch.setattr("rescore.threads.thread_count", lambda n=threads: n)
         assert np.array_equal(reservoir.states(inputs), alone)
 
 

@@ -29,6 +29,7 @@ def run(
     offsets: np.ndarray,
     values: np.ndarray,
     activation: int,
+    leak: float,
     tiles: np.ndarray,
     signals: np.ndarray,
     start: int,
@@ -52,6 +53,8 @@ def run(
             squares = broadcast(0.0)
             for node in range(nodes):
                 value = activate(activation, load(new, node * WIDTH))
+                if leak != 1:
+                    value = fma(leak, value, (1 - leak) * load(old, node * WIDTH))
                 store(new, node * WIDTH, value)
                 squares = fma(value, value, squares)
             if time == times[slot]:

@@ -1,12 +1,17 @@
 """A signal belongs to the class whose nearest members span a subspace that passes closest to it."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Annotated, Self
 
 import numpy as np
 
-_NEIGHBOURS = 30
-_STIFFNESS = 0.1  # suits vectors of length 1
+from rescore.arrays import Shape
+from rescore.features.encoded import Vectors
+from rescore.readouts.subspace import principal_components, unit
+
+_COMPONENTS = 300
+_WHITENING = 0.6  # 1 would give all components the same variance; 0 leaves them as they are
+_SAMPLE = 2000  # signals from which the components are taken
 _MOST_MEMBERS = 2000  # per class, which bounds the model's size and the time to score a signal
 
 
@@ -14,33 +19,55 @@ _MOST_MEMBERS = 2000  # per class, which bounds the model's size and the time to
 class LocalSubspaceReadout:
     """``d_k = min |b - sum w_i m_i|^2 + stiffness |w|^2`` over weights that sum to 1.
 
+    ``b = unit((x - mean) axes)`` holds partly whitened principal components, found without labels.
     The ``m_i`` are the members of class k nearest to b. The second term keeps the subspace from
     reaching far past them. ``members`` is sorted by class, and class k ends at ``ends[k]``.
     """
 
-    members: np.ndarray
-    ends: np.ndarray
+    mean: Annotated[np.ndarray, Shape("width")]
+    axes: Annotated[np.ndarray, Shape("width axes")]
+    members: Annotated[np.ndarray, Shape("_ axes")]
+    ends: Annotated[np.ndarray, Shape("classes", "i")]
+    neighbours: int = 30
+    stiffness: float = 0.1
+
+    def __post_init__(self) -> None:
+        if self.ends[-1] != len(self.members) or np.diff(self.ends, prepend=0).min() < 1:
+            raise ValueError("the classes do not divide the members")
 
     @classmethod
-    def fit(cls, vectors: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> Self:
-        """From (signals, features) vectors and their classes, numbered from 0."""
+    def fit(cls, vectors: Vectors, classes: np.ndarray, seed: np.random.Generator) -> Self:
+        sample = np.asarray(vectors[seed.permutation(len(classes))[:_SAMPLE]])
+        mean = sample.mean(axis=0)
+        axes = principal_components(sample - mean, _COMPONENTS)
+        axes = axes.T / np.maximum((sample @ axes.T).std(axis=0), 1e-6) ** _WHITENING
         by_class = [np.flatnonzero(classes == index) for index in range(classes.max() + 1)]
-        kept = [rng.permutation(rows)[:_MOST_MEMBERS] for rows in by_class]
-        members = vectors[np.concatenate(kept)].astype(np.float32)
-        return cls(members, np.cumsum([len(rows) for rows in kept]))
+        kept = [seed.permutation(rows)[:_MOST_MEMBERS] for rows in by_class]
+        members = np.vstack([_projected(vectors[rows], mean, axes) for rows in kept], dtype="f4")
+        return cls(mean, axes, members, np.cumsum([len(rows) for rows in kept]))
 
-    def scores(self, vectors: np.ndarray) -> np.ndarray:
-        """(signals, classes): ``-d_k``."""
+    def with_class(self, vectors: Vectors, place: int) -> Self:
         by_class = np.split(self.members, self.ends[:-1])
-        return -np.column_stack([_distances(vectors, members) for members in by_class])
+        by_class.insert(place, _projected(vectors[:_MOST_MEMBERS], self.mean, self.axes))
+        ends = np.cumsum([len(members) for members in by_class])
+        return replace(self, members=np.vstack(by_class, dtype="f4"), ends=ends)
+
+    def scores(self, vectors: Vectors) -> np.ndarray:
+        """(signals, classes): ``-d_k``."""
+        points = _projected(vectors, self.mean, self.axes)
+        by_class = np.split(self.members, self.ends[:-1])
+        return -np.column_stack([self._distances(points, members) for members in by_class])
+
+    def _distances(self, points: np.ndarray, members: np.ndarray) -> np.ndarray:
+        count = min(self.neighbours, len(members))
+        # In float64, so that rounding, which varies with the batch, does not swap neighbours.
+        remoteness = np.einsum("mf,mf->m", members, members) - 2 * points @ members.astype(float).T
+        offsets = members[np.argpartition(remoteness, count - 1, axis=1)[:, :count]]
+        offsets -= points[:, None].astype(np.float32)
+        # The least w' G w over weights that sum to 1 is 1 / (1' G^-1 1).
+        gram = offsets @ offsets.mT + self.stiffness * np.eye(count)
+        return 1 / np.linalg.solve(gram, np.ones(count)).sum(axis=1)
 
 
-def _distances(vectors: np.ndarray, members: np.ndarray) -> np.ndarray:
-    count = min(_NEIGHBOURS, len(members))
-    # In float64, so that rounding, which varies with the batch, does not swap neighbours.
-    remoteness = np.einsum("mf,mf->m", members, members) - 2 * vectors @ members.astype(float).T
-    offsets = members[np.argpartition(remoteness, count - 1, axis=1)[:, :count]]
-    offsets -= vectors[:, None].astype(np.float32)
-    # The least w' G w over weights that sum to 1 is 1 / (1' G^-1 1).
-    gram = offsets @ offsets.mT + _STIFFNESS * np.eye(count)
-    return 1 / np.linalg.solve(gram, np.ones(count)).sum(axis=1)
+def _projected(vectors: Vectors, mean: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    return unit((np.asarray(vectors) - mean) @ axes)

@@ -1,10 +1,57 @@
 """Algorithm 1's readout: trained output weights, one matrix for each time in Omega."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 
+from rescore.arrays import Shape
+from rescore.errors import InputError
+from rescore.features.encoded import Encoded
+from rescore.readouts.weighting import ClassWeight, signal_weights
+
 _EPSILON = np.finfo(float).eps
+
+
+@dataclass(frozen=True)
+class TimeRidge:
+    """``y = sum_t omega_t W_out(t) X(t)`` (Eq. 4), with ``weights[t] = omega_t W_out(t)``."""
+
+    weights: Annotated[np.ndarray, Shape("_ classes _")]
+    streams_states: ClassVar[bool] = True
+
+    @classmethod
+    def fit(
+        cls,
+        encoded: Encoded,
+        classes: np.ndarray,
+        ridge_lambda: float,
+        time_weights: Sequence[float] | None = None,
+        class_weight: ClassWeight = None,
+    ) -> Self:
+        return cls.fit_each(encoded, classes, [ridge_lambda], time_weights, class_weight)[0]
+
+    @classmethod
+    def fit_each(
+        cls,
+        encoded: Encoded,
+        classes: np.ndarray,
+        lambdas: Sequence[float],
+        time_weights: Sequence[float] | None = None,
+        class_weight: ClassWeight = None,
+    ) -> list[Self]:
+        """One for each lambda, from one drive of the reservoir."""
+        times = len(encoded.features.omega(encoded.signals.steps))
+        if time_weights is not None and len(time_weights) != times:
+            raise InputError(
+                f"`time_weights` has {len(time_weights)} weights, but Omega has {times} times."
+            )
+        each = output_weights(encoded.stream(), classes, lambdas, time_weights, class_weight)
+        return [cls(weights) for weights in each]
+
+    def scores(self, encoded: Encoded) -> np.ndarray:
+        return encoded.weighted_sum(self.weights)
 
 
 def output_weights(
@@ -12,14 +59,17 @@ def output_weights(
     classes: np.ndarray,
     lambdas: Sequence[float],
     time_weights: Sequence[float] | None = None,
+    class_weight: ClassWeight = None,
 ) -> np.ndarray:
     """``omega_t W_out(t)`` for each lambda, as (lambdas, times, classes, nodes).
 
     States arrive one time at a time, each (nodes, signals), so they are never all in memory.
-    Classes are numbered from 0. A reservoir's ``weighted_sum`` with these weights is Eq. 4.
     """
     indicators = (classes[:, None] == np.arange(classes.max() + 1)).astype(float)
     starts = np.flatnonzero(np.diff(classes, prepend=-1))
+    if class_weight:
+        roots = np.sqrt(signal_weights(classes, class_weight))
+        states, indicators = (state * roots for state in states), indicators * roots[:, None]
 
     def class_sums(state: np.ndarray) -> np.ndarray:
         if len(starts) > indicators.shape[1]:
@@ -29,7 +79,7 @@ def output_weights(
 
     weights = np.stack([_solve(x, indicators, class_sums(x), lambdas) for x in states], axis=1)
     if time_weights is not None:
-        weights *= np.reshape(time_weights, (-1, 1, 1))
+        weights *= np.resize(time_weights, (weights.shape[1], 1, 1))  # anew for a second pass
     return weights
 
 

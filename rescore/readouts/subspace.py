@@ -3,49 +3,54 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Annotated, Self
 
 import numpy as np
 
-Norm = Literal["squared", "plain"]
-NORMS: tuple[Norm, ...] = ("squared", "plain")
-
-
-def norm_profile(norms: np.ndarray, norm: Norm) -> np.ndarray:
-    """The vectors b: Eq. 5 squares the norms, while the paper's abstract and Section 3 do not."""
-    return np.square(norms) if norm == "squared" else norms
+from rescore.arrays import Shape
+from rescore.features.encoded import Vectors
+from rescore.readouts.ranks import largest_rank
+from rescore.readouts.weighting import ClassWeight
 
 
 @dataclass(frozen=True)
 class SubspaceReadout:
     """``d_k = |b - U_k U_k' b|^2``, with ``U_k`` the leading uncentred components of class k.
 
-    ``bases`` is (classes, rank, features). A class that spans fewer directions has zero rows.
+    A class that spans fewer directions has zero rows.
     """
 
-    bases: np.ndarray
+    bases: Annotated[np.ndarray, Shape("classes _ width")]
 
     @classmethod
-    def fit(cls, vectors: np.ndarray, classes: np.ndarray, rank: int) -> Self:
-        """From (signals, features) vectors and their classes, numbered from 0."""
-        bases = np.zeros((classes.max() + 1, rank, vectors.shape[1]))
-        for index, basis in enumerate(bases):
-            components = principal_components(vectors[classes == index], rank)
-            basis[: len(components)] = components
-        return cls(bases)
+    def fit(
+        cls, vectors: Vectors, classes: np.ndarray, rank: int, class_weight: ClassWeight = None
+    ) -> Self:
+        """``rank`` is clipped to what the data allows."""
+        sizes, bases = np.bincount(classes), []
+        for index in range(len(sizes)):
+            members = np.asarray(vectors[np.flatnonzero(classes == index)])
+            allowed = min(rank, largest_rank(sizes, members.shape[1], class_weight == "balanced"))
+            bases.append(_basis(members, allowed))
+        return cls(np.array(bases))
+
+    def with_class(self, vectors: Vectors, place: int) -> Self:
+        basis = _basis(np.asarray(vectors), self.bases.shape[1])
+        return type(self)(np.insert(self.bases, place, basis, axis=0))
 
     def truncated(self, rank: int) -> Self:
         return type(self)(self.bases[:, :rank])
 
-    def scores(self, vectors: np.ndarray) -> np.ndarray:
+    def scores(self, vectors: Vectors) -> np.ndarray:
         """(signals, classes): the share of a vector in each subspace, 1 - d_k / |b|^2."""
         return next(self.scores_by_rank(vectors, [self.bases.shape[1]]))[1]
 
     def scores_by_rank(
-        self, vectors: np.ndarray, ranks: list[int]
+        self, vectors: Vectors, ranks: list[int]
     ) -> Iterator[tuple[int, np.ndarray]]:
         """The scores for each of the increasing ``ranks``; each adds to the one before."""
         classes, depth, features = self.bases.shape
+        vectors = np.asarray(vectors)
         energy = np.einsum("sf,sf->s", vectors, vectors)
         projections = (self.bases.reshape(-1, features) @ vectors.T).reshape(classes, depth, -1)
         explained = np.zeros((classes, len(vectors)))
@@ -65,3 +70,12 @@ def principal_components(vectors: np.ndarray, rank: int) -> np.ndarray:
         return (directions / np.sqrt(energies)).T @ vectors if count < features else directions.T
     _, values, components = np.linalg.svd(vectors, full_matrices=False)
     return components[values > values[0] * max(vectors.shape) * np.finfo(float).eps][:rank]
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+
+
+def _basis(members: np.ndarray, rank: int) -> np.ndarray:
+    components = principal_components(members, rank)
+    return np.pad(components, ((0, rank - len(components)), (0, 0)))

@@ -1,17 +1,21 @@
 """A bank of small ring reservoirs, each working at a time scale of its own."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 
+from rescore.arrays import Shape
+from rescore.data.preparation import Prepared
 from rescore.kernels.runtime import WIDTH, aligned_zeros, run_kernel
 
+RINGS = 192
 TAPS = 7
 FEEDBACK = 0.25
 CHANNELS_PER_RING = 2
 # What a ring reads, between zeros. The signal's edges show its level, which the difference hides.
 SIGNAL, DIFFERENCE = range(2)
+_EXAMPLES = 128
 
 
 @dataclass(frozen=True)
@@ -23,20 +27,35 @@ class RingBank:
     for ``k`` from -3 to 3, with ``x = 0`` before the signal starts.
     """
 
-    delays: np.ndarray  # (rings,)
-    views: np.ndarray  # (rings,)
-    channels: np.ndarray  # (rings, channels read)
-    weights: np.ndarray  # (rings, channels read * TAPS, WIDTH)
-    biases: np.ndarray  # (rings, WIDTH)
-    feedback: np.ndarray  # (rings, WIDTH)
+    delays: Annotated[np.ndarray, Shape("rings", "i")]
+    views: Annotated[np.ndarray, Shape("rings", "i")]
+    channels: Annotated[np.ndarray, Shape("rings read", "i")]
+    weights: Annotated[np.ndarray, Shape("rings _ nodes")]  # a row per channel read and tap
+    biases: Annotated[np.ndarray, Shape("rings nodes")]
+    feedback: Annotated[np.ndarray, Shape("rings nodes")]
+    taps: int = TAPS
+    ring_width: int = WIDTH
+    precision: Literal["float32", "float64"] = "float64"
+
+    is_thread_safe: ClassVar[bool] = True
+    signals_per_part: ClassVar[int] = 32
 
     def __post_init__(self) -> None:
         # A model file supplies these, and the kernel checks no index.
-        if self.delays.ndim != 1 or self.delays.min() < 1:
+        if self.delays.min() < 1:
             raise ValueError("each ring needs a delay of at least 1")
+        rows = self.channels.shape[1] * self.taps
+        if self.ring_width != WIDTH or self.weights.shape[1:] != (rows, WIDTH):
+            raise ValueError(f"each ring needs {WIDTH} nodes, with a weight for each tap")
 
     @classmethod
-    def random(cls, rings: int, steps: int, channels: int, rng: np.random.Generator) -> Self:
+    def random(cls, seed: np.random.Generator, signals: Prepared) -> Self:
+        """Calibrated on some of the training signals."""
+        examples = np.asarray(signals[seed.permutation(len(signals))[: signals.at_once(_EXAMPLES)]])
+        return cls.drawn(RINGS, signals.steps, signals.channels, seed).calibrated(examples, seed)
+
+    @classmethod
+    def drawn(cls, rings: int, steps: int, channels: int, rng: np.random.Generator) -> Self:
         """Delays grow geometrically until the taps span the signal. Weights sum to zero."""
         longest = max((steps - 1) / (TAPS - 1), 1)
         delays = (longest ** ((np.arange(rings) + 0.5) / rings)).astype(np.int64)
@@ -46,11 +65,6 @@ class RingBank:
         feedback = rng.choice([-FEEDBACK, FEEDBACK], (rings, WIDTH))
         views = np.resize([SIGNAL, SIGNAL, DIFFERENCE], rings)
         return cls(delays, views, read, weights, np.zeros_like(feedback), feedback)
-
-    @property
-    def width(self) -> int:
-        """The number of summaries of a signal."""
-        return 2 * self.biases.size
 
     def calibrated(self, examples: np.ndarray, rng: np.random.Generator) -> Self:
         """Give each node's input deviation 1, and a zero at one random moment of the examples."""
@@ -67,6 +81,8 @@ class RingBank:
     def summaries(self, signals: np.ndarray) -> np.ndarray:
         """(signals, width): the roots of the means over time of ``x > 0`` and ``x``."""
         count, steps, _ = signals.shape
+        if self.delays.max() > steps:
+            raise ValueError("a ring's delay is longer than the signal")
         inputs, taps = self._inputs(signals)
         coefficients = aligned_zeros(len(taps), taps.shape[1] + 2, WIDTH)
         np.concatenate(
@@ -75,17 +91,24 @@ class RingBank:
         line = aligned_zeros(int(self.delays.max()), WIDTH)
         summaries = np.empty((count, 2, len(taps) * WIDTH))
         run_kernel(
-            "rescore.kernels.bank", self.delays, taps, coefficients, steps, inputs, line, summaries
+            "rescore.kernels.bank",
+            self.delays.astype(np.int64),
+            taps,
+            coefficients,
+            steps,
+            inputs,
+            line,
+            summaries,
         )
         return summaries.reshape(count, -1)
 
     def _inputs(self, signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Both views of a signal in one row, and where in it each ring's taps are at time 0."""
-        margin = TAPS // 2 * int(self.delays.max())
+        margin = self.taps // 2 * int(self.delays.max())
         series = signals.transpose(0, 2, 1)
         views = np.stack([series, np.diff(series, prepend=series[..., :1])], axis=1)
         views = np.pad(views, ((0, 0), (0, 0), (0, 0), (margin, margin)))
-        times = margin + self.delays[:, None, None] * (np.arange(TAPS) - TAPS // 2)
+        times = margin + self.delays[:, None, None] * (np.arange(self.taps) - self.taps // 2)
         places = self.views[:, None, None], self.channels[..., None], times
         taps = np.ravel_multi_index(places, views.shape[1:]).reshape(len(self.delays), -1)
         return np.ascontiguousarray(views).reshape(len(signals), -1), np.ascontiguousarray(taps)

@@ -1,73 +1,74 @@
-"""What every simulated reservoir offers: its states, whole, reduced or as a stream."""
+"""What every reservoir offers: its states, whole, reduced or as a stream."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rescore.data.preparation import LARGEST_VALUE
 from rescore.errors import InputError
-from rescore.kernels.runtime import WIDTH, aligned_zeros
-from rescore.kernels.threads import map_parts
 from rescore.progress import track
-from rescore.reservoirs.activations import LIPSCHITZ
-
-# advance(signals, start, times, state, *outputs) carries the (nodes, signals) state over the
-# samples from ``start`` to ``times[-1]``, and notes it in the outputs at each of ``times``.
-Advance = Callable[..., None]
-_SIGNALS_PER_PART = 4 * WIDTH
+from rescore.reservoirs.memory import require_memory
 
 
-class _Outputs(NamedTuple):
-    """A kernel skips those that are left empty."""
+class Reservoir:
+    """A fixed recurrent system. Set ``nodes`` and ``channels``, and define ``step``.
 
-    norms: np.ndarray = np.empty((0, 0))
-    states: np.ndarray = np.empty((0, 0, 0))
-    readout: np.ndarray = np.empty((0, 0, 0))
-    sums: np.ndarray = np.empty((0, 0, 0, 0))  # (tiles, total and scratch, rows, WIDTH)
+    Each signal starts from the zero state. Methods take finite ``signals`` of the shape
+    (signals, time[, channels]), and ``omega``, the 0-based samples whose states are wanted; all of
+    them by default.
 
+    Attributes
+    ----------
+    nodes : int
+        The size of the state.
+    channels : int
+        The size of a sample; 1 unless set.
 
-class Reservoir(ABC):
-    """Starts each signal from the zero state. ``omega`` lists 0-based samples; all by default."""
+    Examples
+    --------
+    >>> class DelayLine(Reservoir):
+    ...     nodes = 3
+    ...     def step(self, state, inputs):
+    ...         return np.hstack([inputs, state[:, :-1]])
+    >>> DelayLine().states([[1, 2, 3, 4]])[0, -1].tolist()
+    [4.0, 3.0, 2.0]
+    """
 
-    activation: str
     nodes: int
+    channels: int = 1
+    # A user's `step` may keep scratch space or a random generator.
+    is_thread_safe: ClassVar[bool] = False
+    signals_per_part: ClassVar[int] = 256
+    constructed_with: tuple[list[Any], dict[str, Any]]
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        reservoir = super().__new__(cls)
+        reservoir.constructed_with = list(arguments), keywords  # a model file repeats the call
+        return reservoir
+
+    def step(self, state: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+        """The next (signals, nodes) state, from the last and a (signals, channels) sample."""
+        raise InputError(f"{type(self).__name__} must define `step(self, state, inputs)`.")
 
     @property
-    @abstractmethod
-    def channels(self) -> int: ...
-
-    @abstractmethod
-    def _bind(self) -> Advance:
-        """The kernel, with this reservoir's weights filled in."""
-
-    @property
-    def lipschitz(self) -> float:
-        return LIPSCHITZ[self.activation]
+    def has_bounds(self) -> bool:
+        """Whether the assumptions of the paper's Theorem 1 or 2 hold."""
+        return False
 
     def states(self, signals: ArrayLike, omega: ArrayLike | None = None) -> np.ndarray:
-        """The states, (signals, times in Omega, nodes), of (signals, time[, channels])."""
-        import psutil  # here, since most workflow jobs never ask for states
-
+        """The states, (signals, times in Omega, nodes)."""
         signals, times = self._checked(signals, omega)
         shape = (len(signals), len(times), self.nodes)
-        needed, free = 8 * np.prod(shape, dtype=float), psutil.virtual_memory().available
-        if needed > free:
-            raise InputError(
-                f"States of shape {shape} take {needed / 1e9:,.1f} GB, and {free / 1e9:.1f} GB "
-                "are free. Pass fewer signals at a time, thin `omega`, or use `norms`."
-            )
-        states = np.empty(shape)
-        self._drive(signals, times, lambda part: _Outputs(states=states[part]))
-        return states
+        require_memory(
+            "States", shape, "Pass fewer signals at a time, thin `omega`, or use `norms`."
+        )
+        return self._states(signals, times, np.empty(shape))
 
     def norms(self, signals: ArrayLike, omega: ArrayLike | None = None) -> np.ndarray:
         """The states' Euclidean norms, (signals, times in Omega), without holding the states."""
-        signals, times = self._checked(signals, omega)
-        norms = np.empty((len(signals), len(times)))
-        self._drive(signals, times, lambda part: _Outputs(norms=norms[part]))
-        return norms
+        return self._norms(*self._checked(signals, omega))
 
     def weighted_sum(
         self, weights: np.ndarray, signals: ArrayLike, omega: ArrayLike | None = None
@@ -77,39 +78,57 @@ class Reservoir(ABC):
         weights = np.ascontiguousarray(weights, dtype=np.float64)
         if weights.ndim != 3 or weights.shape[::2] != (len(times), self.nodes):
             raise InputError(f"`weights` must be ({len(times)}, rows, {self.nodes}).")
-        sums = aligned_zeros(-(-len(signals) // WIDTH), 2, weights.shape[1], WIDTH)
-        self._drive(
-            signals, times, lambda part: _Outputs(readout=weights, sums=sums[part.start // WIDTH :])
-        )
-        return np.concatenate(sums[:, 0], axis=1).T[: len(signals)]
+        return self._weighted_sum(weights, signals, times)
 
     def stream(self, signals: ArrayLike, omega: ArrayLike | None = None) -> Iterator[np.ndarray]:
-        """The (nodes, signals) state at each time in Omega. Each overwrites the one before."""
+        """The (nodes, signals) state at each time in Omega. Each may overwrite the one before."""
         signals, times = self._checked(signals, omega)
-        advance, state, start = self._bind(), self._zero_state(len(signals)), 0
-        for slot, time in enumerate(track(times, len(times))):
-            advance(signals, start, times[slot : slot + 1], state, *_Outputs())
-            start = time + 1
-            yield state[:, : len(signals)]
+        return iter(track(self._stream(signals, times), len(times)))
 
-    def _drive(
-        self, signals: np.ndarray, times: np.ndarray, outputs: Callable[[slice], _Outputs]
-    ) -> None:
-        advance = self._bind()
+    def _stream(self, signals: np.ndarray, times: np.ndarray) -> Iterator[np.ndarray]:
+        state, wanted = np.zeros((len(signals), self.nodes)), set(times.tolist())
+        for time in range(times[-1] + 1):
+            with np.errstate(over="ignore", invalid="ignore"):  # reported below, with the step
+                following = self.step(state, signals[:, time].copy())
+            state = self._checked_state(following, state.shape, time)
+            if time in wanted:
+                yield state.T
 
-        def drive(part: slice) -> None:
-            state = self._zero_state(part.stop - part.start)
-            advance(signals[part], 0, times, state, *outputs(part))
+    def _states(self, signals: np.ndarray, times: np.ndarray, out: np.ndarray) -> np.ndarray:
+        for slot, state in enumerate(self._stream(signals, times)):
+            out[:, slot] = state.T
+        return out
 
-        map_parts(drive, len(signals), _SIGNALS_PER_PART)
+    def _norms(self, signals: np.ndarray, times: np.ndarray) -> np.ndarray:
+        squares = [np.einsum("ns,ns->s", state, state) for state in self._stream(signals, times)]
+        return np.sqrt(np.column_stack(squares))
 
-    def _zero_state(self, signals: int) -> np.ndarray:
-        return aligned_zeros(self.nodes, -(-signals // WIDTH) * WIDTH)
+    def _weighted_sum(
+        self, weights: np.ndarray, signals: np.ndarray, times: np.ndarray
+    ) -> np.ndarray:
+        return np.transpose(sum(map(np.matmul, weights, self._stream(signals, times))))
+
+    def _checked_state(self, returned: Any, shape: tuple[int, ...], time: int) -> np.ndarray:
+        state, where = np.asarray(returned), f"at step {time}"
+        if state.dtype.kind not in "fiub" or state.shape != shape:
+            got = "None" if returned is None else f"{state.dtype} of shape {state.shape}"
+            raise InputError(
+                f"{type(self).__name__}.step returned {got} {where}. It must return real numbers "
+                f"of the shape (signals, nodes), here {shape}."
+            )
+        if not (size := np.abs(state, dtype=float).max(initial=0)) <= LARGEST_VALUE:
+            raise InputError(
+                f"The state of {type(self).__name__} diverges {where}: it holds {size:.3g}. "
+                "Weaken the feedback or the input, or bound the activation."
+            )
+        return state.astype(np.float64, copy=False)
 
     def _checked(
         self, signals: ArrayLike, omega: ArrayLike | None
     ) -> tuple[np.ndarray, np.ndarray]:
         """Kernels check no index, so nothing gets to one without passing here."""
+        for name in ("nodes", "channels"):
+            check_count(getattr(self, name, None), f"{type(self).__name__}.{name}")
         signals = finite_array(signals, "signals")
         shape = signals.shape
         if signals.ndim == 2:
@@ -124,10 +143,6 @@ class Reservoir(ABC):
             raise InputError(f"`omega` must be increasing integers from 0 to {steps - 1}.")
         return signals, np.ascontiguousarray(times, dtype=np.intp)
 
-    def _check_activation(self) -> None:
-        if self.activation not in LIPSCHITZ:
-            raise InputError(f"`activation` is one of {list(LIPSCHITZ)}, not {self.activation!r}.")
-
 
 def finite_array(values: ArrayLike, name: str) -> np.ndarray:
     try:
@@ -139,13 +154,6 @@ def finite_array(values: ArrayLike, name: str) -> np.ndarray:
     return array
 
 
-def check_draw(nodes: int, alpha: float) -> None:
-    if not isinstance(nodes, int | np.integer) or nodes < 1:
-        raise InputError(f"`nodes` must be a whole number of at least 1, not {nodes!r}.")
-    if not 0 <= alpha <= 1:
-        raise InputError(f"`alpha` must lie between 0 and 1, not {alpha!r}.")
-
-
-def feedback_strength(alpha: float) -> float:
-    """The paper's spectral radius for an ESN, which we also take as the TDR's beta."""
-    return 0.9999 * (1 - alpha)
+def check_count(value: Any, name: str) -> None:
+    if not isinstance(value, int | np.integer) or value < 1:
+        raise InputError(f"`{name}` must be a whole number of at least 1, not {value!r}.")

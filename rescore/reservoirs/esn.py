@@ -1,4 +1,4 @@
-"""The echo state network (Prater 2016, Eq. 1)."""
+"""The echo state network (Prater 2016, Eq. 1), with leaky integration as an option."""
 
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -9,7 +9,17 @@ from numpy.typing import ArrayLike
 from rescore.errors import InputError
 from rescore.kernels.runtime import WIDTH, aligned_zeros, run_kernel
 from rescore.reservoirs.activations import CODES
-from rescore.reservoirs.base import Advance, Reservoir, check_draw, feedback_strength, finite_array
+from rescore.reservoirs.base import finite_array
+from rescore.reservoirs.compiled import (
+    Advance,
+    Compiled,
+    Seed,
+    check_choice,
+    check_number,
+    check_reach,
+    feedback_strength,
+    start_draw,
+)
 
 # Above this share of non-zero weights, multiplying by the zeros is cheaper than skipping them.
 DENSE_FROM = 0.6
@@ -17,11 +27,20 @@ _MOST_DRAWS = 1000
 
 
 @dataclass(init=False, repr=False, eq=False)
-class EchoStateNetwork(Reservoir):
-    """``X(t) = f(w_in u(t) + w_res X(t - 1))``, from ``X(-1) = 0``.
+class EchoStateNetwork(Compiled):
+    """``X(t) = (1 - leak) X(t - 1) + leak f(w_in u(t) + w_res X(t - 1))``, from ``X(-1) = 0``.
 
-    ``w_in`` is (nodes,) or (nodes, channels), and ``w_res`` is (nodes, nodes).
+    With a leak of 1, this is Eq. 1 of Prater (2016), arXiv:1604.03073.
 
+    Parameters
+    ----------
+    w_in : array of shape (nodes,) or (nodes, channels)
+    w_res : array of shape (nodes, nodes)
+    activation : {"sin", "tanh", "logistic", "piecewise_linear"}
+    leak : float in (0, 1]
+
+    Examples
+    --------
     >>> esn = EchoStateNetwork.random(nodes=20, alpha=0.5, seed=0)
     >>> esn.states(np.ones((3, 50))).shape
     (3, 50, 20)
@@ -30,73 +49,94 @@ class EchoStateNetwork(Reservoir):
     w_in: np.ndarray
     w_res: np.ndarray
     activation: str
+    leak: float
 
-    def __init__(self, w_in: ArrayLike, w_res: ArrayLike, activation: str = "sin") -> None:
+    def __init__(
+        self, w_in: ArrayLike, w_res: ArrayLike, activation: str = "sin", leak: float = 1.0
+    ) -> None:
         self.w_in, self.w_res = finite_array(w_in, "w_in"), finite_array(w_res, "w_res")
-        self.activation = activation
-        self._check_activation()
-        self.nodes = len(self.w_in) if self.w_in.ndim in (1, 2) else 0
-        if not self.nodes or not self.w_in.size or self.w_res.shape != (self.nodes, self.nodes):
-            raise InputError(
-                "`w_in` must be (nodes,) or (nodes, channels) and `w_res` (nodes, nodes), "
-                f"not {self.w_in.shape} and {self.w_res.shape}."
-            )
+        self.activation, self.leak = activation, leak
+        self.nodes = len(self.w_in) if self.w_in.ndim else 0
+        self.channels = self.w_in.size // max(self.nodes, 1)
+        self._weights()
 
     @classmethod
     def random(
         cls,
         nodes: int = 100,
         alpha: float = 0.5,
-        seed: int | np.random.Generator | None = 0,
+        seed: Seed = 0,
         *,
         activation: str = "sin",
         channels: int = 1,
         density: float = 0.2,
         distribution: Literal["normal", "uniform"] = "normal",
         radius: float | None = None,
+        leak: float = 1.0,
+        topology: Literal["random", "ring"] = "random",
     ) -> Self:
         """The paper's network: input weights ``alpha``, spectral radius 0.9999 (1 - alpha).
 
-        With several channels, each input weight gets a random sign.
+        In a ring, each node feeds the next with the weight ``radius``. With several channels or in
+        a ring, whose nodes would all be alike otherwise, each input weight gets a random sign.
         """
-        check_draw(nodes, alpha)
-        radius = feedback_strength(alpha) if radius is None else radius
-        if not 0 < density <= 1 or radius < 0 or distribution not in ("normal", "uniform"):
-            raise InputError(
-                "`density` must lie in (0, 1], `radius` must not be negative, "
-                "and `distribution` is 'normal' or 'uniform'."
-            )
-        rng = np.random.default_rng(seed)
-        draw = rng.standard_normal if distribution == "normal" else rng.random
-        for _ in range(_MOST_DRAWS):
-            w_res = draw((nodes, nodes)) * (rng.random((nodes, nodes)) < density)
-            # A network without a cycle has radius 0 and cannot be scaled.
-            if (drawn_radius := spectral_radius(w_res)) > 1e-6:
-                break
+        rng = start_draw(nodes, alpha, channels, seed)
+        radius = check_number(feedback_strength(alpha, radius, "radius"), "radius", 0)
+        check_number(density, "density", 0, 1)
+        check_choice(distribution, "distribution", ["normal", "uniform"])
+        check_choice(topology, "topology", ["random", "ring"])
+        if topology == "ring":
+            w_res = radius * np.roll(np.eye(nodes), 1, axis=0)
         else:
-            raise InputError(f"A density of {density} leaves {nodes} nodes without a cycle.")
-        signs = np.ones(nodes) if channels == 1 else rng.choice([-1.0, 1.0], (nodes, channels))
-        return cls(alpha * signs, w_res * (radius / drawn_radius), activation)
+            w_res = _random_links(nodes, density, distribution, radius, rng)
+        is_signed = channels > 1 or topology == "ring"
+        signs = rng.choice([-1.0, 1.0], (nodes, channels)) if is_signed else np.ones(nodes)
+        return cls(alpha * signs, w_res, activation, leak)
 
     @property
-    def channels(self) -> int:
-        return self.w_in.size // self.nodes
+    def has_bounds(self) -> bool:
+        return self.leak == 1
 
-    def _bind(self) -> Advance:
-        # The input sits in the tile just after the state, so one product serves both.
-        weights = np.column_stack([self.w_res, self.w_in])
+    def _weights(self) -> np.ndarray:
+        """The input sits in the tile just after the state, so one product serves both."""
+        check_choice(self.activation, "activation", CODES)
+        if not check_number(self.leak, "leak", 0, 1):
+            raise InputError("A `leak` of 0 lets no input in. It must lie in (0, 1].")
+        w_in, w_res = finite_array(self.w_in, "w_in"), finite_array(self.w_res, "w_res")
+        allowed = [(self.nodes, self.channels), *[(self.nodes,)] * (self.channels == 1)]
+        if not w_in.size or w_in.shape not in allowed or w_res.shape != (self.nodes, self.nodes):
+            raise InputError(
+                "`w_in` must be (nodes,) or (nodes, channels) and `w_res` (nodes, nodes), "
+                f"not {w_in.shape} and {w_res.shape} for {self.nodes} nodes."
+            )
+        return np.column_stack([w_res, w_in])
+
+    def _bind(self, signals: np.ndarray) -> Advance:
+        weights = self._weights()
+        check_reach(weights, signals)
         rows, columns = np.nonzero(weights)
         is_dense = len(rows) > DENSE_FROM * weights.size
         ends = np.searchsorted(rows, np.arange(self.nodes), side="right")
         arrays = weights, ends, columns * WIDTH, weights[rows, columns]
+        fixed = is_dense, *arrays, CODES[self.activation], float(self.leak)
 
         def advance(*arguments: object) -> None:
-            tiles = aligned_zeros(2, self.nodes + self.channels + 1, WIDTH)
-            run_kernel(
-                "rescore.kernels.esn", is_dense, *arrays, CODES[self.activation], tiles, *arguments
-            )
+            tiles = aligned_zeros(2, weights.shape[1] + 1, WIDTH)
+            run_kernel("rescore.kernels.esn", *fixed, tiles, *arguments)
 
         return advance
+
+
+def _random_links(
+    nodes: int, density: float, distribution: str, radius: float, rng: np.random.Generator
+) -> np.ndarray:
+    draw = rng.standard_normal if distribution == "normal" else rng.random
+    for _ in range(_MOST_DRAWS if density else 0):
+        links = draw((nodes, nodes)) * (rng.random((nodes, nodes)) < density)
+        # A network without a cycle has radius 0 and cannot be scaled.
+        if (drawn_radius := spectral_radius(links)) > 1e-6:
+            return links * (radius / drawn_radius)
+    raise InputError(f"A `density` of {density} leaves {nodes} nodes without a cycle.")
 
 
 def spectral_radius(matrix: np.ndarray) -> float:

@@ -1,30 +1,37 @@
-"""The reservoirs that the paper's algorithms run on, by name."""
+"""The kinds of reservoir, by name."""
 
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-import numpy as np
+from rescore.errors import InputError
 
-from rescore.reservoirs.esn import EchoStateNetwork
-from rescore.reservoirs.recorded import RecordedStates
-from rescore.reservoirs.tdr import TimeDelayReservoir
-
-StateSource = EchoStateNetwork | TimeDelayReservoir | RecordedStates
-KINDS = (EchoStateNetwork, TimeDelayReservoir, RecordedStates)
-
-
-def draw_reservoir(
-    kind: str, nodes: int, alpha: float, seed: Any, channels: int, **options: Any
-) -> StateSource:
-    """``options`` go to the ``random`` of an ``esn`` or a ``tdr``."""
-    if kind == "recorded":
-        return RecordedStates(channels)
-    draw = EchoStateNetwork.random if kind == "esn" else TimeDelayReservoir.random
-    return draw(nodes, alpha, np.random.default_rng(seed), channels=channels, **options)
+# A module of this folder and its class. Each is imported on demand, so that jobs start fast. Its
+# `random` is given the settings that it names, and may name `seed`, `channels` and `signals`.
+KINDS = {
+    "esn": "esn:EchoStateNetwork",
+    "tdr": "tdr:TimeDelayReservoir",
+    "bank": "bank:RingBank",
+    "sweep": "sweep:Sweep",
+    "none": "identity:Identity",
+    "recorded": "identity:Identity",
+}
 
 
-def draw_for_cell(
-    seed: int, channels: int, reservoir: str, nodes: int, alpha: float, trial: int, **options: Any
-) -> StateSource:
-    """A cell's draw depends on the seed, the trial and the cell, and on no other cell."""
-    cell = int.from_bytes(f"{reservoir} {nodes} {alpha}".encode())
-    return draw_reservoir(reservoir, nodes, alpha, [seed, trial, cell], channels, **options)
+def import_kind(name: str) -> Callable[..., Any]:
+    """The class of a user's ``module:Class``. The module may lie in the working directory."""
+    module, _, attribute = name.partition(":")
+    if not all(map(str.isidentifier, [*module.split("."), attribute])):
+        raise InputError(f"A reservoir of your own is named module:Class, not {name!r}.")
+    sys.path.insert(0, folder := str(Path.cwd()))
+    try:
+        found = getattr(import_module(module), attribute, None)
+    except ModuleNotFoundError as error:
+        raise InputError(f"Cannot load the reservoir {name} from {folder}: {error}.") from None
+    finally:
+        sys.path.remove(folder)
+    if not callable(found):
+        raise InputError(f"The module {module} has no class {attribute}.")
+    return found

@@ -1,7 +1,7 @@
 """The time-delay reservoir with its multiplexing mask (Prater 2016, Eq. 2)."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,17 +9,37 @@ from numpy.typing import ArrayLike
 from rescore.errors import InputError
 from rescore.kernels.runtime import WIDTH, aligned_zeros, run_kernel
 from rescore.reservoirs.activations import CODES
-from rescore.reservoirs.base import Advance, Reservoir, check_draw, feedback_strength, finite_array
+from rescore.reservoirs.base import check_count, finite_array
+from rescore.reservoirs.compiled import (
+    Advance,
+    Compiled,
+    Seed,
+    check_choice,
+    check_number,
+    check_reach,
+    feedback_strength,
+    start_draw,
+)
 
 
 @dataclass(init=False, repr=False, eq=False)
-class TimeDelayReservoir(Reservoir):
+class TimeDelayReservoir(Compiled):
     """One head node, ``x(t) = f(alpha u(t) + beta x(t - nodes))``, and ``X_n(t) = x(t - n)``.
 
-    Each sample ``z`` becomes the inputs ``u = mask @ z``, where ``mask`` is (nodes - 1,) or
-    (nodes - 1, channels); a single node has a mask of one entry. The state of a sample is the one
-    just after its first masked step.
+    Each sample ``z`` becomes the inputs ``u = mask @ z``. The state of a sample is the one just
+    after its first masked step. This is Eq. 2 of Prater (2016), arXiv:1604.03073.
 
+    Parameters
+    ----------
+    nodes : int
+    alpha, beta : float
+        The gains of the input and of the feedback.
+    mask : array of shape (nodes - 1,) or (nodes - 1, channels)
+        A single node has a mask of one entry.
+    activation : {"sin", "tanh", "logistic", "piecewise_linear"}
+
+    Examples
+    --------
     >>> tdr = TimeDelayReservoir.random(nodes=20, alpha=0.5, seed=0)
     >>> tdr.norms(np.ones((3, 50))).shape
     (3, 50)
@@ -35,50 +55,73 @@ class TimeDelayReservoir(Reservoir):
         self, nodes: int, alpha: float, beta: float, mask: ArrayLike, activation: str = "sin"
     ) -> None:
         self.nodes, self.activation = nodes, activation
-        self.alpha, self.beta = map(float, finite_array([alpha, beta], "alpha or beta"))
+        self.alpha, self.beta = check_number(alpha, "alpha"), check_number(beta, "beta")
         self.mask = finite_array(mask, "mask")
-        self._check_activation()
-        entries = max(nodes - 1, 1)
-        if (
-            nodes < 1
-            or self.mask.ndim > 2
-            or self.mask.shape[:1] != (entries,)
-            or not self.channels
-        ):
-            raise InputError(
-                f"`mask` needs the shape ({entries},) or ({entries}, channels) for {nodes} nodes, "
-                f"not {self.mask.shape}."
-            )
+        self.channels = self.mask.shape[1] if self.mask.ndim > 1 else 1
+        self._gains()
 
     @classmethod
     def random(
         cls,
         nodes: int = 100,
         alpha: float = 0.5,
-        seed: int | np.random.Generator | None = 0,
+        seed: Seed = 0,
         *,
         activation: str = "sin",
         channels: int = 1,
         beta: float | None = None,
+        mask: Literal["binary", "uniform", "mls"] = "binary",
     ) -> Self:
-        """A mask of random signs, one per channel. ``beta`` defaults to 0.9999 (1 - alpha)."""
-        check_draw(nodes, alpha)
-        mask = np.random.default_rng(seed).choice([-1.0, 1.0], (max(nodes - 1, 1), channels))
-        beta = feedback_strength(alpha) if beta is None else beta
-        return cls(nodes, alpha, beta, mask[:, 0] if channels == 1 else mask, activation)
+        """Each channel's mask is random signs, uniform on [-1, 1], or a maximum-length sequence.
+
+        ``beta`` defaults to 0.9999 (1 - alpha).
+        """
+        rng = start_draw(nodes, alpha, channels, seed)
+        check_choice(mask, "mask", _MASKS)
+        drawn = _MASKS[mask](rng, (max(nodes - 1, 1), channels))
+        beta = feedback_strength(alpha, beta, "beta")
+        return cls(nodes, alpha, beta, drawn[:, 0] if channels == 1 else drawn, activation)
 
     @property
-    def channels(self) -> int:
-        return self.mask.size // len(self.mask)
+    def has_bounds(self) -> bool:
+        return min(self.alpha, self.beta) >= 0
 
-    def _bind(self) -> Advance:
-        # Node 0 took the first masked step of this sample; node n took step -n of the last one.
-        gains = self.alpha * self.mask.reshape(-1, self.channels)[-np.arange(len(self.mask))]
+    def _gains(self) -> np.ndarray:
+        """Node 0 took the first masked step of this sample; node n took step -n of the last one."""
+        check_count(self.nodes, "nodes")
+        check_choice(self.activation, "activation", CODES)
+        mask, entries = finite_array(self.mask, "mask"), max(self.nodes - 1, 1)
+        allowed = [(entries, self.channels), *[(entries,)] * (self.channels == 1)]
+        if not mask.size or mask.shape not in allowed:
+            raise InputError(
+                f"`mask` needs the shape ({entries},) or ({entries}, channels) for {self.nodes} "
+                f"nodes, not {mask.shape}."
+            )
+        return check_number(self.alpha, "alpha") * mask.reshape(entries, -1)[-np.arange(entries)]
+
+    def _bind(self, signals: np.ndarray) -> Advance:
+        gains, rows = self._gains(), self.nodes + self.channels + 1
+        check_reach(gains, signals)
+        fixed = gains, check_number(self.beta, "beta"), CODES[self.activation]
 
         def advance(*arguments: object) -> None:
-            tile = aligned_zeros(self.nodes + self.channels + 1, WIDTH)
-            run_kernel(
-                "rescore.kernels.tdr", gains, self.beta, CODES[self.activation], tile, *arguments
-            )
+            run_kernel("rescore.kernels.tdr", *fixed, aligned_zeros(rows, WIDTH), *arguments)
 
         return advance
+
+
+def _maximum_length_mask(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
+    """Of the shortest sequence that covers the mask: a whole period if nodes is a power of 2."""
+    from scipy.signal import max_len_seq  # here, since it takes a second to import
+
+    entries, channels = shape
+    sequence = 2.0 * max_len_seq(max(int(entries).bit_length(), 2))[0] - 1
+    starts = np.resize(rng.permutation(len(sequence)), channels)
+    return sequence.take(np.arange(entries)[:, None] + starts, mode="wrap")
+
+
+_MASKS = {
+    "binary": lambda rng, shape: rng.choice([-1.0, 1.0], shape),
+    "uniform": lambda rng, shape: rng.uniform(-1, 1, shape),
+    "mls": _maximum_length_mask,
+}

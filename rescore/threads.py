@@ -22,14 +22,17 @@ def thread_count() -> int:
     return int(os.environ.get("NUMBA_NUM_THREADS") or cores or 1)
 
 
-def map_parts(function: Callable[[slice], Result], count: int, size: int) -> list[Result]:
+def map_parts(
+    function: Callable[[slice], Result], count: int, size: int, threaded: bool = True
+) -> list[Result]:
     """``function`` of each run of ``size`` out of ``count`` items, in order.
 
     The parts do not depend on the number of threads, so neither do the results. A call from
     within a part stays on its thread.
     """
     parts = [slice(start, min(start + size, count)) for start in range(0, count, size)]
-    if len(parts) < 2 or hasattr(_worker, "busy") or (threads := thread_count()) == 1:
+    threads = thread_count() if threaded and not hasattr(_worker, "busy") else 1
+    if len(parts) < 2 or threads == 1:
         return [function(part) for part in track(parts, len(parts))]
     with ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True)) as pool:
         return list(track(pool.map(function, parts), len(parts)))

@@ -3,27 +3,26 @@
 import numpy as np
 from scipy import ndimage
 
-SIDE = 16
 # Positions are in units of the frame, from -1/2 to 1/2 along both axes whatever its shape.
-_INK_DEVIATION = 0.25  # of a normalised image, along its longer axis
-# 1 would make the ink round, so that a stroke looks like a blob; 0 keeps its slant and aspect.
-_ROUNDING = 0.6
 
 
-def views(images: np.ndarray) -> np.ndarray:
-    """(images, 2, SIDE, SIDE, channels) from (images, height, width, channels) with background 0.
+def views(images: np.ndarray, side: int, ink_deviation: float, rounding: float) -> np.ndarray:
+    """(images, 2, side, side, channels) from (images, height, width, channels) with background 0.
 
     The plain view keeps place and size, which may be what tells the classes apart.
     """
     # Sampling a larger image without blurring it would miss thin strokes.
-    blur = np.maximum(np.array(images.shape[1:3]) / SIDE - 1, 0) / 2
+    blur = np.maximum(np.array(images.shape[1:3]) / side - 1, 0) / 2
     images = ndimage.gaussian_filter(images, blur, axes=(1, 2))
-    grid = _positions(SIDE, SIDE)
-    centres, stretches = _ink_frames(images)
-    return np.stack([_sampled(images, grid), _sampled(images, centres + stretches @ grid)], axis=1)
+    grid = _positions(side, side)
+    centres, stretches = _ink_frames(images, ink_deviation, rounding)
+    both = [_sampled(images, grid), _sampled(images, centres + stretches @ grid)]
+    return np.stack(both, axis=1).reshape(len(images), 2, side, side, -1)
 
 
-def _ink_frames(images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _ink_frames(
+    images: np.ndarray, ink_deviation: float, rounding: float
+) -> tuple[np.ndarray, np.ndarray]:
     """Per image, the centre of its ink and the 2 x 2 map from a normalised image onto it."""
     count, height, width, _ = images.shape
     ink = np.abs(images).sum(axis=3).reshape(count, 1, -1) + 1e-12  # a blank fills its frame
@@ -35,7 +34,7 @@ def _ink_frames(images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     variances, axes = np.linalg.eigh((ink * offsets) @ offsets.mT + within_pixel)
     deviations = np.sqrt(variances)[:, None]
     longer = deviations[:, :, 1:]
-    scales = longer / _INK_DEVIATION * (deviations / longer) ** _ROUNDING
+    scales = longer / ink_deviation * (deviations / longer) ** rounding
     return centres, (axes * scales) @ axes.mT
 
 
@@ -45,12 +44,12 @@ def _positions(height: int, width: int) -> np.ndarray:
 
 
 def _sampled(images: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """Bilinear samples at ([images,] 2, SIDE * SIDE) positions, with background outside."""
-    count, height, width, channels = images.shape
+    """Bilinear samples at ([images,] 2, side * side) positions, with background outside."""
+    count, height, width, _ = images.shape
     pixels = (positions + 0.5) * [[height], [width]] - 0.5
     where = np.broadcast_arrays(np.arange(count)[:, None], pixels[..., 0, :], pixels[..., 1, :])
     planes = [
         ndimage.map_coordinates(plane, where, order=1, mode="grid-constant")
         for plane in np.moveaxis(images, 3, 0)
     ]
-    return np.stack(planes, axis=-1).reshape(count, SIDE, SIDE, channels)
+    return np.stack(planes, axis=-1)

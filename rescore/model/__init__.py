@@ -1,0 +1,1 @@
+"""Preparation, reservoir, features and readout as one classifier, and its file."""

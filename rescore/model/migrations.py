@@ -1,0 +1,89 @@
+"""From each released format to the next, on the plain values of a file.
+
+The constants here are those that the old format left to the code of its day. Never change them.
+"""
+
+from typing import Any
+
+Tree = dict[str, Any]
+
+_NEW_SETTINGS = {
+    "features": "auto",
+    "beta": None,
+    "density": 0.2,
+    "distribution": "normal",
+    "leak": 1.0,
+    "topology": "random",
+    "mask": "binary",
+    "options": None,
+    "bidirectional": False,
+    "omega_step": 1,
+    "front_end": "auto",
+    "sample_rate": None,
+    "trial": None,
+    "time_weights": None,
+    "class_weight": None,
+}
+_RESERVOIRS: dict[str, Tree] = {
+    "EchoStateNetwork": {"part": "esn", "leak": 1.0},
+    "TimeDelayReservoir": {"part": "tdr"},
+    "RecordedStates": {"part": "none"},
+}
+_BANK = {"part": "bank", "taps": 7, "ring_width": 32, "precision": "float64"}
+_SWEEP = {"part": "sweep", "side": 16, "ink_deviation": 0.25, "rounding": 0.6, "patch": 3}
+_POOLING = {"cells": 5, "cell_deviation": 0.6, "power": 0.25}
+_LOCAL = {"part": "local_subspace", "neighbours": 30, "stiffness": 0.1}
+
+
+def from_format_1(model: Tree) -> Tree:
+    """Format 1 had a class for each recipe, and no calibration."""
+    recipe, is_image = model["recipe"], model["recipe"]["$type"] == "ImageRecipe"
+    features: Tree = {"part": "summaries", "bidirectional": False}
+    if is_image:
+        image = _fields(recipe["features"], "ImageFeatures")
+        preparation, sweep = image.pop("preparation"), _fields(image.pop("sweep"), "Sweep")
+        reservoir = _SWEEP | _POOLING | image | sweep
+        readout = _LOCAL | _fields(recipe["projection"], "Projection")
+        readout |= _fields(recipe["readout"], "LocalSubspaceReadout")
+    elif recipe["$type"] == "BankRecipe":
+        preparation, reservoir = recipe["preparation"], _BANK | _fields(recipe["bank"], "RingBank")
+        readout = {"part": "ridge"} | _fields(recipe["readout"], "TunedRidge")
+    else:
+        preparation, kind = recipe["preparation"], recipe["reservoir"]["$type"]
+        reservoir = _RESERVOIRS[kind] | _fields(recipe["reservoir"], kind)
+        features |= {"omega_step": 1}
+        if recipe["$type"] == "RidgeRecipe":
+            features |= {"part": "states", "norm": model["parameters"]["norm"]}
+            readout = {"part": "time_ridge", "weights": recipe["weights"]}
+        else:
+            features |= {"part": "norms", "norm": _fields(recipe, "SubspaceRecipe")["norm"]}
+            readout = {"part": "subspace"} | _fields(recipe["readout"], "SubspaceReadout")
+    preparation = _fields(preparation, "Preparation")
+    if _fields(model, "Model")["channels"] != len(preparation["offset"]):
+        raise ValueError("its field `channels` does not fit the others")
+    if not isinstance(model["label"], str | None):
+        raise ValueError("its field `label` is not valid")
+    return {
+        "settings": model["parameters"] | _NEW_SETTINGS,
+        "classes": model["classes"],
+        "encoder": {
+            "preparation": preparation | {"front_end": None, "resamples": not is_image},
+            "reservoir": reservoir,
+            "features": features,
+        },
+        "readout": readout,
+        "steps": model["steps"],
+        "description": {"label": model["label"]},
+        "column_names": model["column_names"],
+        "temperature": None,
+        "novelty": None,
+    }
+
+
+def _fields(entry: Tree, kind: str) -> Tree:
+    if entry["$type"] != kind:
+        raise ValueError(f"it has no {kind} where one belongs")
+    return {name: value for name, value in entry.items() if name != "$type"}
+
+
+MIGRATIONS = {1: from_format_1}

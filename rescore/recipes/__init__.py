@@ -1,1 +1,0 @@
-"""Whole classifiers: a reservoir, a summary of its states and a readout."""

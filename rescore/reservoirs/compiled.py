@@ -1,0 +1,126 @@
+"""Reservoirs whose equation is a compiled kernel."""
+
+import math
+from collections.abc import Callable, Collection, Iterator
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rescore.errors import InputError
+from rescore.kernels.runtime import WIDTH, aligned_zeros
+from rescore.reservoirs.activations import LIPSCHITZ
+from rescore.reservoirs.base import Reservoir, check_count
+from rescore.threads import map_parts
+
+# advance(signals, start, times, state, *outputs) carries the (nodes, signals) state over the
+# samples from ``start`` to ``times[-1]``, and notes it in the outputs at each of ``times``.
+Advance = Callable[..., None]
+Seed = int | np.random.Generator | None
+_SIGNALS_PER_PART = 4 * WIDTH
+
+
+class _Outputs(NamedTuple):
+    """A kernel skips those that are left empty."""
+
+    norms: np.ndarray = np.empty((0, 0))
+    states: np.ndarray = np.empty((0, 0, 0))
+    readout: np.ndarray = np.empty((0, 0, 0))
+    sums: np.ndarray = np.empty((0, 0, 0, 0))  # (tiles, total and scratch, rows, WIDTH)
+
+
+class Compiled(Reservoir):
+    activation: str
+    is_thread_safe = True
+
+    def __init_subclass__(cls) -> None:
+        """A subclass that brings a ``step`` of its own means that, and not the kernel."""
+        if "step" in vars(cls) and "_bind" not in vars(cls):
+            driving = ("_stream", "_states", "_norms", "_weighted_sum")
+            for name in (*driving, "has_bounds", "is_thread_safe"):
+                setattr(cls, name, vars(Reservoir)[name])
+
+    def _bind(self, signals: np.ndarray) -> Advance:
+        """The kernel with the weights filled in, checked anew since they may have been replaced."""
+        raise NotImplementedError
+
+    @property
+    def lipschitz(self) -> float:
+        return LIPSCHITZ[self.activation]
+
+    def _stream(self, signals: np.ndarray, times: np.ndarray) -> Iterator[np.ndarray]:
+        advance, state, start = self._bind(signals), self._zero_state(len(signals)), 0
+        for slot, time in enumerate(times):
+            advance(signals, start, times[slot : slot + 1], state, *_Outputs())
+            start = time + 1
+            yield state[:, : len(signals)]
+
+    def _states(self, signals: np.ndarray, times: np.ndarray, out: np.ndarray) -> np.ndarray:
+        self._drive(signals, times, lambda part: _Outputs(states=out[part]))
+        return out
+
+    def _norms(self, signals: np.ndarray, times: np.ndarray) -> np.ndarray:
+        norms = np.empty((len(signals), len(times)))
+        self._drive(signals, times, lambda part: _Outputs(norms=norms[part]))
+        return norms
+
+    def _weighted_sum(
+        self, weights: np.ndarray, signals: np.ndarray, times: np.ndarray
+    ) -> np.ndarray:
+        sums = aligned_zeros(-(-len(signals) // WIDTH), 2, weights.shape[1], WIDTH)
+        self._drive(
+            signals, times, lambda part: _Outputs(readout=weights, sums=sums[part.start // WIDTH :])
+        )
+        return np.concatenate(sums[:, 0], axis=1).T[: len(signals)]
+
+    def _drive(
+        self, signals: np.ndarray, times: np.ndarray, outputs: Callable[[slice], _Outputs]
+    ) -> None:
+        advance = self._bind(signals)
+
+        def drive(part: slice) -> None:
+            state = self._zero_state(part.stop - part.start)
+            advance(signals[part], 0, times, state, *outputs(part))
+
+        map_parts(drive, len(signals), _SIGNALS_PER_PART)
+
+    def _zero_state(self, signals: int) -> np.ndarray:
+        return aligned_zeros(self.nodes, -(-signals // WIDTH) * WIDTH)
+
+
+def check_number(value: Any, name: str, least: float = -math.inf, most: float = math.inf) -> float:
+    if not (isinstance(value, Real) and least <= float(value) <= most and math.isfinite(value)):
+        span = f" from {least:g} to {most:g}" if most < math.inf else f" of at least {least:g}"
+        raise InputError(f"`{name}` must be a number{span * (least > -math.inf)}, not {value!r}.")
+    return float(value)
+
+
+def check_choice(value: Any, name: str, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"`{name}` is one of {list(choices)}, not {value!r}.")
+
+
+def check_reach(weights: np.ndarray, signals: np.ndarray) -> None:
+    """A sum that overflows would give NaN states."""
+    largest = max(float(signals.max(initial=1)), -float(signals.min(initial=0)))
+    if math.isinf(largest * float(np.abs(weights).max()) * weights.shape[1]):
+        raise InputError("The weights times the signals overflow. Scale one of them down.")
+
+
+def start_draw(nodes: int, alpha: float, channels: int, seed: Seed) -> np.random.Generator:
+    check_count(nodes, "nodes")
+    check_count(channels, "channels")
+    check_number(alpha, "alpha", 0)
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InputError(f"`seed` must be a whole number of at least 0, not {seed!r}.") from None
+
+
+def feedback_strength(alpha: float, given: float | None, name: str) -> float:
+    """The paper's spectral radius, which we also take as the TDR's beta, unless one is given."""
+    if given is None and alpha > 1:
+        raise InputError(
+            f"With `alpha` above 1, set `{name}`: its default, 0.9999 (1 - alpha), is negative."
+        )
+    return 0.9999 * (1 - alpha) if given is None else given
