@@ -1,33 +1,6 @@
-"""Probabilities from scores, calibrated on training signals that a readout did not see."""
-
-from collections.abc import Callable
-from typing import Any
+"""Probabilities from scores."""
 
 import numpy as np
-
-from rescore.features.encoded import Vectors
-
-_FOLDS = 5
-_ENOUGH = 200  # held-out signals; one number is fitted to them
-_MOST = 1000
-
-
-def held_out_scores(
-    fit: Callable[[Vectors, np.ndarray], Any],
-    vectors: Vectors,
-    classes: np.ndarray,
-    rng: np.random.Generator,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Rows, and their scores under readouts fitted without them, from as few folds as suffice."""
-    folds = np.lexsort((rng.random(len(classes)), classes)).argsort() % _FOLDS
-    folds[np.bincount(classes)[classes] == 1] = -1  # a class cannot spare its only signal
-    rows, scores = [np.zeros(0, dtype=int)], [np.zeros((0, classes.max() + 1))]
-    for fold in np.unique(folds[folds >= 0]):
-        if sum(map(len, rows)) < _ENOUGH:
-            rows.append(held := rng.permutation(np.flatnonzero(folds == fold))[:_MOST])
-            kept = np.setdiff1d(np.arange(len(classes)), held)
-            scores.append(fit(vectors[kept], classes[kept]).scores(vectors[held]))
-    return np.concatenate(rows), np.concatenate(scores)
 
 
 def fit_temperature(scores: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> float:

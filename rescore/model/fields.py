@@ -10,9 +10,10 @@ import numpy as np
 from rescore.arrays import Shape
 
 
-def plain(part: Any) -> dict[str, Any]:
-    values = {name: getattr(part, name) for name in _stored(type(part))}
-    return {name: plain(x) if dataclasses.is_dataclass(x) else x for name, x in values.items()}
+def plain(part: Any) -> Any:
+    if dataclasses.is_dataclass(part):
+        return {name: plain(getattr(part, name)) for name in _stored(type(part))}
+    return list(map(plain, part)) if isinstance(part, tuple) else part
 
 
 def build(kind: Any, values: Any, sizes: dict[str, int], **ready: Any) -> Any:

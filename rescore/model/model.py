@@ -12,7 +12,7 @@ from rescore.arrays import Shape
 from rescore.data.signals import Batch, warn_of_conflicts
 from rescore.errors import InputError
 from rescore.features.encoded import Encoded, Vectors
-from rescore.model import confidence
+from rescore.model import calibration, confidence
 from rescore.model.checks import check, warn_of_unused
 from rescore.model.encoder import Encoder, generator
 from rescore.model.novelty import Novelty
@@ -76,7 +76,8 @@ class Model:
         encoder = Encoder.fit(settings, signals, rng)
         encoded = encoder.encode(signals)
         vectors = _kept(encoded, part_class("readouts", parts_of(settings).readout))
-        fit = functools.partial(fit_readout, _by_index(settings, names), rng=rng)
+        numbered = _by_index(settings, names)
+        fit = functools.partial(fit_readout, numbered, rng=rng)
         readout = fit(vectors, classes)
         lengths = {len(signal) for signal in signals}
         steps = lengths.pop() if len(lengths) == 1 else None
@@ -84,12 +85,13 @@ class Model:
         if not calibrate:
             return model
 
-        rows, scores = getattr(readout, "held_out", None) or confidence.held_out_scores(
-            fit, vectors, classes, rng
-        )
-        weights = signal_weights(classes, _by_index(settings, names).class_weight)[rows]
+        folds = calibration.tied_folds(classes, **ties)
+        left_out = None if folds else getattr(readout, "held_out", None)
+        rows, scores = left_out or calibration.held_out_scores(fit, vectors, classes, folds, rng)
+        weights = signal_weights(classes, numbered.class_weight)[rows]
         temperature = confidence.fit_temperature(scores, classes[rows], weights)
-        novelty = Novelty.fit(vectors, encoded.signals, rng)
+        units = calibration.units_of(len(classes), folds)
+        novelty = Novelty.fit(vectors, encoded.signals, units, rng)
         return replace(model, temperature=temperature, novelty=novelty)
 
     @property

@@ -1,7 +1,7 @@
 """The principal axes of standardised vectors, found without labels."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -39,7 +39,7 @@ class PrincipalAxes:
         mean += rest
         spread = np.sqrt(np.einsum("sf,sf->f", sample, sample) / len(rows)) + floor
         # A feature that moved by no more than rounding carries nothing.
-        spread[spread <= 100 * epsilon * np.abs(mean)] = np.inf
+        spread[spread <= 100 * epsilon * np.abs(mean)] = np.finfo(sample.dtype).max ** 0.5
         sample /= spread
         is_wide = len(sample) <= sample.shape[1]
         gram = sample @ sample.T if is_wide else sample.T @ sample
@@ -54,16 +54,24 @@ class PrincipalAxes:
         identity = np.eye(len(energies), dtype=sample.dtype)
         return cls(rows, mean, spread, energies, sample @ directions, identity, directions.T)
 
+    def strongest(self, count: int) -> Self:
+        energies, mixing = self.energies[-count:], self.mixing[-count:]
+        return replace(
+            self, energies=energies, coordinates=self.coordinates[:, -count:], mixing=mixing
+        )
+
     def on_features(self, weights: np.ndarray) -> np.ndarray:
         """Rows of weights on the axes, as rows of weights on ``x - mean``."""
         combined = weights.astype(self.basis.dtype) @ self.mixing @ self.basis
         combined /= self.spread
         return combined
 
-    def blocks(self, vectors: Vectors) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The rows and the coordinates of all of the vectors, a block at a time."""
+    def blocks(
+        self, vectors: Vectors, wanted: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The rows and the coordinates of these axes' own signals and of ``wanted``, a block at a time."""
         yield self.rows, self.coordinates
-        if len(others := np.setdiff1d(np.arange(len(vectors)), self.rows)):
+        if len(others := np.setdiff1d(wanted, self.rows)):
             axes = self.mixing @ self.basis
             axes /= self.spread
             for rows in np.split(others, range(_BLOCK, len(others), _BLOCK)):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-_RARE = 1 / 3  # of the mean size of a class
+_RARE = 1 / 4  # of the mean size of a class
 
 
 def largest_rank(class_sizes: ArrayLike, width: int, balanced: bool = False) -> int:

@@ -66,10 +66,12 @@ def principal_components(vectors: np.ndarray, rank: int) -> np.ndarray:
     # The smaller Gram matrix is several times faster than an SVD, but squares the condition.
     gram = vectors @ vectors.T if count < features else vectors.T @ vectors
     energies, directions = (part[..., ::-1][..., :rank] for part in np.linalg.eigh(gram))
-    if energies[-1] > 1e-7 * energies[0]:
+    if len(energies) and energies[-1] > 1e-7 * energies[0]:
         return (directions / np.sqrt(energies)).T @ vectors if count < features else directions.T
     _, values, components = np.linalg.svd(vectors, full_matrices=False)
-    return components[values > values[0] * max(vectors.shape) * np.finfo(float).eps][:rank]
+    return components[values > values.max(initial=0) * max(vectors.shape) * np.finfo(float).eps][
+        :rank
+    ]
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -80,7 +80,7 @@ def _decoupled(
     size, dtype = len(axes.energies), axes.coordinates.dtype
     scatter, centre = np.zeros((size, size), dtype), np.zeros(size, dtype)
     cross = np.zeros((size, targets.shape[1]))
-    for rows, coordinates in axes.blocks(vectors):
+    for rows, coordinates in axes.blocks(vectors, np.arange(len(weights))):
         roots = np.sqrt(weights[rows], dtype=dtype)
         weighted = coordinates * roots[:, None]
         scatter += weighted.T @ weighted

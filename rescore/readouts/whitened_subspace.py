@@ -8,28 +8,73 @@ import numpy as np
 from rescore.arrays import Shape
 from rescore.features.encoded import Vectors
 from rescore.readouts.axes import PrincipalAxes
-from rescore.readouts.subspace import unit
+from rescore.readouts.subspace import principal_components, unit
 
-DAMPING = 0.1  # added to each eigenvalue, for vectors whose mean squared length is 1
-PENALTY = 10.0
+DAMPING = 0.3  # added to each eigenvalue, for vectors whose mean squared length is 1
+PENALTY = 3.0
+# These bound the model's size.
 _MOST_AXES = 1000
 _MOST_RANK = 100
-_MOST_MEMBERS = 2000
+_MOST_MEMBERS = 2000  # per class
+
+
+@dataclass(frozen=True)
+class Subspaces:
+    """``d_k = min_w |z - c_k - M_k' w|^2 + penalty |w|^2``, for ``z = unit((p - mean) whitening)``.
+
+    The rows of ``M_k`` are the members of class k less their centre ``c_k``. They are stored as
+    ``bases[k]``, for which ``d_k = |z - c_k|^2 - |bases[k] (z - c_k)|^2``.
+    """
+
+    mean: Annotated[np.ndarray, Shape("_")]
+    whitening: Annotated[np.ndarray, Shape("_ _")]
+    centres: Annotated[np.ndarray, Shape("_ _")]
+    bases: Annotated[np.ndarray, Shape("_ _ _")]
+
+    @classmethod
+    def fit(cls, points: np.ndarray, classes: np.ndarray) -> Self:
+        mean = points.mean(axis=0, dtype=float)
+        centred = points - mean
+        energies, directions = np.linalg.eigh(centred.T @ centred)
+        whitening = directions / np.sqrt(np.maximum(energies, 0) + DAMPING)
+        sizes = np.bincount(classes)
+        centres = np.zeros((len(sizes), len(mean)))
+        bases = np.zeros((len(sizes), min(sizes.max(), _MOST_RANK), len(mean)))
+        for index, (centre, basis) in enumerate(zip(centres, bases, strict=True)):
+            members = unit(centred[classes == index] @ whitening)
+            centre[:] = members.mean(axis=0)
+            components = principal_components(members - centre, len(basis))
+            spans = np.square((members - centre) @ components.T).sum(axis=0)
+            basis[: len(components)] = components * np.sqrt(spans / (spans + PENALTY))[:, None]
+        return cls(mean, whitening, centres, bases)
+
+    def scores(self, points: np.ndarray) -> np.ndarray:
+        """(signals, classes): ``-d_k``. Points may have later axes, which these do not know."""
+        whitened = unit((points[:, : len(self.mean)] - self.mean) @ self.whitening)
+        scores = []
+        for centre, basis in zip(self.centres, self.bases, strict=True):
+            offsets = whitened - centre
+            scores.append(np.square(offsets @ basis.T).sum(axis=1) - np.square(offsets).sum(axis=1))
+        return np.column_stack(scores)
 
 
 @dataclass(frozen=True)
 class WhitenedSubspaceReadout:
-    """``d_k = min_w |z - c_k - M_k' w|^2 + penalty |w|^2``, for ``z = unit(axes (x - mean))``.
+    """``Subspaces`` of the points ``p = axes (x - mean) / spread``, for orthonormal ``axes``.
 
-    ``M_k`` holds the members of class k less their centre ``c_k``. It is stored as ``bases[k]``,
-    for which ``d_k = |z - c_k|^2 - |bases[k] (z - c_k)|^2``.
+    Whitening that has not seen a class serves it badly, and whitening anew would change every
+    score. So each added class brings a stage of its own, which decides only by how much that class
+    leads or trails the best of the earlier ones. Here classes are numbered as they arrived, and
+    ``order`` lists them as the scores do.
     """
 
     mean: Annotated[np.ndarray, Shape("width")]
+    spread: Annotated[np.ndarray, Shape("width", above=0)]
     axes: Annotated[np.ndarray, Shape("axes width")]
-    centres: Annotated[np.ndarray, Shape("classes axes")]
-    bases: Annotated[np.ndarray, Shape("classes _ axes")]
-    penalty: float
+    members: Annotated[np.ndarray, Shape("members axes")]
+    member_classes: Annotated[np.ndarray, Shape("members", "i", above=-1)]
+    stages: tuple[Subspaces, ...]
+    order: Annotated[np.ndarray, Shape("classes", "i", above=-1)]
 
     @classmethod
     def fit(
@@ -40,29 +85,39 @@ class WhitenedSubspaceReadout:
         spread_floor: float = 0.0,
     ) -> Self:
         found = PrincipalAxes.fit(vectors, spread_floor, seed)
-        energies = found.energies * len(found.rows) / found.energies.sum()
-        axes = found.on_features(np.diag((energies + DAMPING) ** -0.5)[-_MOST_AXES:])
-        empty = cls(
-            found.mean, axes, np.zeros((0, len(axes))), np.zeros((0, 0, len(axes))), PENALTY
-        )
-        for index in range(classes.max() + 1):
-            empty = empty.with_class(vectors[np.flatnonzero(classes == index)], index)
-        return empty
+        length = np.sqrt(found.energies.sum() / len(found.rows)) or 1
+        found = found.strongest(_MOST_AXES)
+        by_class = [np.flatnonzero(classes == index) for index in range(classes.max() + 1)]
+        kept = np.concatenate([seed.permutation(rows)[:_MOST_MEMBERS] for rows in by_class])
+        rows, members = map(np.concatenate, zip(*found.blocks(vectors, kept), strict=True))
+        members /= length
+        stage, axes = Subspaces.fit(members, classes[rows]), found.mixing @ found.basis
+        order = np.arange(len(by_class))
+        return cls(found.mean, found.spread * length, axes, members, classes[rows], (stage,), order)
 
     def with_class(self, vectors: Vectors, place: int) -> Self:
-        members = self._whitened(vectors[:_MOST_MEMBERS])
-        centre = members.mean(axis=0)
-        _, values, directions = np.linalg.svd(members - centre, full_matrices=False)
-        basis = (directions * (values / np.sqrt(values**2 + self.penalty))[:, None])[:_MOST_RANK]
-        rank = max(len(basis), self.bases.shape[1])
-        bases = np.pad(self.bases, ((0, 0), (0, rank - self.bases.shape[1]), (0, 0)))
-        bases = np.insert(bases, place, np.pad(basis, ((0, rank - len(basis)), (0, 0))), axis=0)
-        return replace(self, centres=np.insert(self.centres, place, centre, axis=0), bases=bases)
+        added = self._standardised(vectors[:_MOST_MEMBERS])
+        unseen = added - added @ self.axes.T @ self.axes
+        fresh = principal_components(unseen, _MOST_RANK)
+        fresh = fresh[np.linalg.norm(unseen @ fresh.T, axis=0) > 1e-3]  # more than rounding
+        axes = np.vstack([self.axes, fresh], dtype=self.axes.dtype)
+        earlier = np.pad(self.members, ((0, 0), (0, len(fresh))))
+        members = np.vstack([earlier, added @ axes.T], dtype=earlier.dtype)
+        classes = np.append(self.member_classes, np.full(len(added), len(self.order)))
+        stages = (*self.stages, Subspaces.fit(members, classes))
+        order = np.insert(self.order, place, len(self.order))
+        grown = {"axes": axes, "members": members, "member_classes": classes}
+        return replace(self, **grown, stages=stages, order=order)  # type: ignore[arg-type]
 
     def scores(self, vectors: Vectors) -> np.ndarray:
-        offsets = self._whitened(vectors) - self.centres[:, None]
-        explained = np.square(offsets @ self.bases.mT).sum(axis=2)
-        return (explained - np.square(offsets).sum(axis=2)).T
+        points = self._standardised(vectors) @ self.axes.T
+        scores = self.stages[0].scores(points)
+        for stage in self.stages[1:]:
+            anew = stage.scores(points)
+            lead = anew[:, -1] - anew[:, :-1].max(axis=1)
+            scores = np.column_stack([scores, scores.max(axis=1) + lead])
+        return scores[:, self.order]
 
-    def _whitened(self, vectors: Vectors) -> np.ndarray:
-        return unit((np.asarray(vectors).astype(float) - self.mean) @ self.axes.T)
+    def _standardised(self, vectors: Vectors) -> np.ndarray:
+        """In float64, so that a score does not depend on how its batch rounds."""
+        return np.subtract(vectors, self.mean, dtype=float) / self.spread
