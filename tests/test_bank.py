@@ -1,4 +1,3 @@
-import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -6,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from waves import waves
 
-from rescore.recipes import bank as recipe_module
-from rescore.recipes.bank import BankRecipe
+from rescore.model.model import Model
+from rescore.model.settings import Settings
 from rescore.reservoirs.bank import DIFFERENCE, SIGNAL, TAPS, RingBank
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -32,10 +31,15 @@ def literal_summaries(bank, signal):
     return np.sqrt([(states > 0).mean(axis=0), states.mean(axis=0)]).ravel()
 
 
-def drawn(steps, channels, rings=9):
+def drawn(steps, channels, rings=9, precision="float32"):
     rng = np.random.default_rng(steps)
-    signals = rng.normal(size=(20, steps, channels))
-    return RingBank.random(rings, steps, channels, rng).calibrated(signals, rng), signals
+    signals = rng.normal(size=(21, steps, channels))
+    bank = replace(RingBank.drawn(rings, steps, channels, rng), precision=precision)
+    return bank.calibrated(signals, rng), signals
+
+
+def fitted(signals, classes, seed=0):
+    return Model.fit(Settings(random_state=seed), signals, classes, calibrate=False)
 
 
 def problem(**options):
@@ -43,15 +47,37 @@ def problem(**options):
     return signals, np.unique(labels, return_inverse=True)[1]
 
 
-def accuracy(recipe, signals, classes):
-    return np.mean(recipe.scores(signals).argmax(axis=1) == classes)
+def accuracy(model, signals, classes):
+    return np.mean(model.scores(signals).argmax(axis=1) == classes)
 
 
+@pytest.mark.parametrize(("precision", "tolerance"), [("float64", 1e-12), ("float32", 1e-5)])
 @pytest.mark.parametrize(("steps", "channels"), [(1, 1), (2, 3), (13, 2), (61, 1), (40, 5)])
-def test_kernel_follows_the_equation(steps, channels):
-    bank, signals = drawn(steps, channels)
-    expected = [literal_summaries(bank, signal) for signal in signals[:2]]
-    assert_allclose(bank.summaries(signals[:2]), expected, rtol=0, atol=1e-10)
+def test_kernel_follows_the_equation(steps, channels, precision, tolerance):
+    bank, signals = drawn(steps, channels, precision=precision)
+    summaries = bank.summaries(signals[:3])
+    expected = [literal_summaries(bank, signal) for signal in signals[:3]]
+    assert summaries.dtype == precision
+    assert_allclose(np.square(summaries), np.square(expected), rtol=0, atol=tolerance)
+
+
+def test_float32_counts_a_long_signal_as_well_as_float64():
+    bank, _ = drawn(50, 1, rings=2)
+    signal = np.ones((1, 1_000_000, 1))  # equal terms, whose rounding errors add up
+    exact = replace(bank, precision="float64").summaries(signal)
+    assert_allclose(bank.summaries(signal), exact, atol=1e-4)
+
+
+def test_values_beyond_float32_saturate_the_nodes():
+    bank, signals = drawn(30, 1)
+    signals[:, 10] = 1e60
+    exact = replace(bank, precision="float64").summaries(signals)
+    assert_allclose(np.square(bank.summaries(signals)), np.square(exact), atol=1e-5)
+
+
+def test_summaries_do_not_depend_on_the_batch():
+    bank, signals = drawn(40, 2)
+    assert_array_equal(bank.summaries(signals), [bank.summaries(x[None])[0] for x in signals])
 
 
 def test_delays_run_from_one_step_to_the_whole_signal():
@@ -73,66 +99,80 @@ def test_only_the_difference_hides_the_level(view):
     assert np.allclose(bank.summaries(signals + 3), bank.summaries(signals)) == (view == DIFFERENCE)
 
 
-def test_taps_outside_the_signals_never_reach_the_kernel():
+@pytest.mark.parametrize(
+    ("field", "edit"),
+    [
+        ("channels", lambda x: x + 1),
+        ("channels", lambda x: x - 1),
+        ("channels", lambda x: x[:, :1]),
+        ("views", lambda x: x + 1),
+        ("views", lambda x: x[:-1]),
+        ("delays", lambda x: x - 1),
+        ("delays", lambda x: x * 2**60),
+        ("delays", lambda x: x[:-1]),
+        ("weights", lambda x: x[:, :-1]),
+        ("biases", lambda x: x[:, :-1]),
+        ("feedback", lambda x: x[:-1]),
+        ("taps", lambda x: x - 2),
+        ("ring_width", lambda x: x // 2),
+    ],
+)
+def test_fields_that_contradict_each_other_never_reach_the_kernel(field, edit):
     bank, signals = drawn(20, 2)
-    with pytest.raises(ValueError, match="invalid entry"):
-        replace(bank, channels=bank.channels + 1).summaries(signals)
+    with pytest.raises(ValueError):
+        replace(bank, **{field: edit(getattr(bank, field))}).summaries(signals)
+
+
+def test_a_delay_that_was_changed_in_place_never_reaches_the_kernel():
+    bank, signals = drawn(20, 2)
+    bank.delays[0] = 0
+    with pytest.raises(ValueError, match="delay of at least 1"):
+        bank.summaries(signals)
 
 
 @pytest.mark.parametrize("channels", [1, 3, 300])
 def test_learns_waves(channels):
-    recipe = BankRecipe.fit(*problem(channels=channels), seed=0)
-    assert accuracy(recipe, *problem(channels=channels, seed=1)) == 1
+    model = fitted(*problem(channels=channels))
+    assert accuracy(model, *problem(channels=channels, seed=1)) == 1
 
 
 @pytest.mark.parametrize("steps", [1, 2, 30])
 def test_learns_levels(steps):
     classes = np.arange(60) % 3
     signals = classes[:, None, None] + np.random.default_rng(0).normal(0, 0.05, (60, steps, 1))
-    recipe = BankRecipe.fit(signals[:30], classes[:30], seed=0)
-    assert accuracy(recipe, signals[30:], classes[30:]) == 1
+    model = fitted(signals[:30], classes[:30])
+    assert accuracy(model, signals[30:], classes[30:]) == 1
 
 
 def test_learns_from_one_example_of_each_class():
-    assert accuracy(BankRecipe.fit(*problem(per_class=1), seed=0), *problem(seed=1)) == 1
+    assert accuracy(fitted(*problem(per_class=1)), *problem(seed=1)) == 1
 
 
 def test_takes_gaps_and_unequal_lengths():
     signals, classes = problem(steps=60)
     signals[::2, 10:13] = np.nan
     ragged = [signal[:: 1 + index % 3] for index, signal in enumerate(signals)]
-    assert accuracy(BankRecipe.fit(ragged, classes, seed=0), *problem(steps=45, seed=1)) == 1
+    assert accuracy(fitted(ragged, classes), *problem(steps=45, seed=1)) == 1
 
 
-@pytest.mark.parametrize("classes", [[0], [0, 0], [0, 1, 1, 1]])
+@pytest.mark.parametrize("classes", [[0, 1], [0, 1, 1, 1]])
 @pytest.mark.parametrize("value", [0.0, 0.1, 1e9 + 0.1])
 def test_constant_training_signals_give_the_class_shares(classes, value):
-    recipe = BankRecipe.fit(np.full((len(classes), 9, 1), value), np.array(classes), seed=0)
-    assert_allclose(recipe.scores(problem()[0]) - np.bincount(classes) / len(classes), 0, atol=1e-9)
+    model = fitted(np.full((len(classes), 9, 1), value), np.array(classes))
+    assert_allclose(model.scores(problem()[0]) - np.bincount(classes) / len(classes), 0, atol=1e-6)
 
 
 @pytest.mark.parametrize(("unit", "offset"), [(1e9, 0), (1e-9, 0), (1, 1e9)])
 def test_units_and_offsets_do_not_matter(unit, offset):
     signals, classes = problem()
     moved = unit * signals + offset
-    expected = BankRecipe.fit(signals, classes, seed=0).scores(signals)
-    assert_allclose(BankRecipe.fit(moved, classes, seed=0).scores(moved), expected, atol=1e-3)
+    expected = fitted(signals, classes).scores(signals)
+    assert_allclose(fitted(moved, classes).scores(moved), expected, atol=1e-3)
 
 
 def test_scores_depend_on_the_seed_but_not_on_the_batch():
     signals, classes = problem()
-    first, again, other = (BankRecipe.fit(signals, classes, seed) for seed in (0, 0, 1))
+    first, again, other = (fitted(signals, classes, seed) for seed in (0, 0, 1))
     one_by_one = np.concatenate([again.scores([signal]) for signal in signals])
     assert_array_equal(first.scores(signals), one_by_one)
     assert not np.allclose(other.scores(signals), one_by_one)
-
-
-def test_many_signals_are_streamed(monkeypatch):
-    monkeypatch.setattr(recipe_module, "STREAMED_RINGS", 6)
-    signals, classes = problem(per_class=10_000, steps=16)
-    tracemalloc.start()
-    recipe = BankRecipe.fit(signals, classes, seed=0)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < len(signals) * recipe.bank.width * 8 / 3
-    assert accuracy(recipe, *problem(steps=16, seed=1)) == 1

@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-from rescore.kernels import compiler, runtime
+from rescore.kernels import cache, compiler, target
 
 DRIVE = """
 import sys, rescore
@@ -10,8 +10,8 @@ print(rescore.TimeDelayReservoir.random(5).norms([[1.0, 2.0]]).sum(), "numba" in
 """
 
 
-def drive(cache):
-    environment = os.environ | {"RESCORE_CACHE_DIR": str(cache)}
+def drive(folder):
+    environment = os.environ | {"RESCORE_CACHE_DIR": str(folder)}
     return subprocess.Popen([sys.executable, "-c", DRIVE], env=environment, stdout=subprocess.PIPE)
 
 
@@ -28,14 +28,14 @@ def test_a_damaged_entry_another_cpu_and_an_unwritable_cache_each_compile_again(
     builds = iter([b"first", b"second", b"third", b"fourth"])
     monkeypatch.setattr(compiler, "compile_kernel", lambda *_: next(builds))
     monkeypatch.setenv("RESCORE_CACHE_DIR", str(tmp_path))
-    assert runtime._object_code("kernel", ()) == runtime._object_code("kernel", ()) == b"first"
+    assert cache.object_code("kernel", ()) == cache.object_code("kernel", ()) == b"first"
 
     [entry] = tmp_path.iterdir()
     entry.write_bytes(entry.read_bytes()[:-1])
-    assert runtime._object_code("kernel", ()) == b"second"
+    assert cache.object_code("kernel", ()) == b"second"
 
-    monkeypatch.setattr(runtime, "host", lambda: ("x86_64", "another", "+sse2"))
-    assert runtime._object_code("kernel", ()) == b"third"
+    monkeypatch.setattr(target, "host", lambda: ("x86_64", "another", "+sse2"))
+    assert cache.object_code("kernel", ()) == b"third"
 
     monkeypatch.setenv("RESCORE_CACHE_DIR", str(entry / "inside a file"))
-    assert runtime._object_code("kernel", ()) == b"fourth"
+    assert cache.object_code("kernel", ()) == b"fourth"

@@ -3,6 +3,7 @@
 import math
 
 from rescore.kernels.compiler import inline
+from rescore.kernels.interface import ACTIVATIONS
 from rescore.kernels.lanes import (
     Lanes,
     absolute,
@@ -16,9 +17,8 @@ from rescore.kernels.lanes import (
     negate_if_odd,
     where_above,
 )
-from rescore.reservoirs.activations import CODES
 
-_SIN, _TANH, _LOGISTIC = CODES["sin"], CODES["tanh"], CODES["logistic"]
+_SIN, _TANH, _LOGISTIC = (ACTIVATIONS[name] for name in ("sin", "tanh", "logistic"))
 
 # Adding this rounds a float to an integer, and leaves that integer in the mantissa's low bits.
 _ROUNDER = 1.5 * 2.0**52

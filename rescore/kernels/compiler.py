@@ -11,7 +11,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from rescore.kernels.runtime import ENTRY, Signature, target_machine
+from rescore.kernels import target
+from rescore.kernels.interface import ENTRY, Signature
 
 # With no exceptions and no reference counts (_nrt), the code needs nothing of numba to run.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
@@ -20,14 +21,19 @@ inline = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 
 def compile_kernel(module: str, signature: Signature) -> bytes:
     """Object code whose function ``ENTRY`` unpacks its one argument and calls ``module.run``."""
-    kinds = [_numba_type(*argument) for argument in signature]
+    kinds = [types.int64 if isinstance(x, int) else _numba_type(*x) for x in signature]
     run = inline(import_module(module).run)
 
     @intrinsic
     def unpack(_: Any, words: Any) -> Any:
         def generate(context: Any, builder: Any, call: Any, values: Any) -> Any:
             stream = (builder.load(cgutils.gep(builder, values[0], i)) for i in itertools.count())
-            arguments = [_read_argument(context, builder, kind, stream) for kind in kinds]
+            arguments = [
+                context.get_constant(kind, x)
+                if isinstance(x, int)
+                else _read_argument(context, builder, kind, stream)
+                for kind, x in zip(kinds, signature, strict=True)
+            ]
             return context.make_tuple(builder, call.return_type, arguments)
 
         return types.Tuple(kinds)(words), generate
@@ -41,7 +47,7 @@ def compile_kernel(module: str, signature: Signature) -> bytes:
     # Linking to a missing symbol would end the process without a word.
     if needed := [f.name for f in code.functions if f.is_declaration and f.name[:5] != "llvm."]:
         raise TypeError(f"The kernel in {module} allocates or raises: it calls {needed}.")
-    return target_machine().emit_object(code)
+    return target.machine().emit_object(code)
 
 
 def _numba_type(dtype: str, dimensions: int) -> Any:

@@ -4,8 +4,8 @@ import numpy as np
 
 from rescore.kernels.activations import activate
 from rescore.kernels.compiler import inline
+from rescore.kernels.interface import WIDTH
 from rescore.kernels.lanes import broadcast, fma, load, store
-from rescore.kernels.runtime import WIDTH
 from rescore.kernels.tiles import dense_product, gather_sample, record, restore, save
 
 

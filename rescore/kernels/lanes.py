@@ -1,4 +1,4 @@
-"""A numba type that holds ``WIDTH`` float64 values in SIMD registers.
+"""A numba type that holds ``WIDTH`` floats in SIMD registers.
 
 Arithmetic on ``Lanes`` is vector code by construction, so speed does not hang on the compiler's
 auto-vectoriser, and every lane is rounded alike wherever it sits in a batch. LLVM splits the
@@ -14,18 +14,21 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from rescore.kernels.runtime import WIDTH, host
+from rescore.kernels import target
+from rescore.kernels.interface import WIDTH
 
 Lanes = Any  # in annotations; the type exists only while numba compiles
 # A matrix product sums several rows at once. This many lanes of each fit in the CPU's registers.
-STRIP = WIDTH if "+avx512f" in host()[2] else 8
+STRIP = WIDTH if "+avx512f" in target.host()[2] else 8
 _BITS = ir.VectorType(ir.IntType(64), WIDTH)
 
 
 class _LanesType(types.Type):
-    def __init__(self, width: int) -> None:
-        super().__init__(f"Lanes{width}")
-        self.floats = ir.VectorType(ir.DoubleType(), width)
+    def __init__(self, width: int, number: Any = types.float64) -> None:
+        super().__init__(f"Lanes{width}x{number}")
+        self.number = number
+        element = ir.DoubleType() if number == types.float64 else ir.FloatType()
+        self.floats = ir.VectorType(element, width)
 
 
 _lanes = _LanesType(WIDTH)
@@ -44,7 +47,7 @@ def _operation(emit: Callable[..., Any], *kinds: Any, result: Any = None) -> Any
         def vector(value: Any, kind: Any) -> Any:
             if kind == lanes:
                 return value
-            number = context.cast(builder, value, kind, types.float64)
+            number = context.cast(builder, value, kind, lanes.number)
             first = builder.insert_element(lanes.floats(ir.Undefined), number, ir.IntType(32)(0))
             return _shuffle(builder, first, [0] * lanes.floats.count)
 
@@ -66,7 +69,7 @@ def _llvm(name: str) -> Callable[..., Any]:
         floats = vectors[0].type
         kind, symbol = (
             ir.FunctionType(floats, [floats] * len(vectors)),
-            f"{name}.v{floats.count}f64",
+            f"{name}.v{floats.count}{floats.element.intrinsic_name}",
         )
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, symbol), vectors)
 
@@ -99,12 +102,11 @@ libm_sin = _unary(_llvm("llvm.sin"))  # exact for any argument, but one scalar c
 maximum = _binary(lambda builder, a, b: _select_above(builder, a, b, a, b))
 minimum = _binary(lambda builder, a, b: _select_above(builder, b, a, a, b))
 any_above = _binary(_any_above, result=types.boolean)
-fma = intrinsic(
-    lambda _, a, b, c: _operation(_llvm("llvm.fma"), a, b, c)
-)  # a * b + c, rounded once
+# a * b + c: rounded once where the CPU has the instruction, and twice where it has not.
+fma = intrinsic(lambda _, a, b, c: _operation(_llvm("llvm.fmuladd"), a, b, c))
 # where_above(a, b, c, d) is c in the lanes where a > b, and d in the others.
 where_above = intrinsic(lambda _, a, b, c, d: _operation(_select_above, a, b, c, d))
-# These two read an integer from the low bits of a float's mantissa.
+# These two read an integer from the low bits of a float64's mantissa.
 negate_if_odd = _binary(_negate_if_odd)
 as_exponent = _unary(lambda builder, a: builder.bitcast(_shift_left(builder, a, 52), a.type))
 
@@ -115,16 +117,19 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, lanes: Any
     return builder.bitcast(builder.gep(array.data, [offset]), lanes.floats.as_pointer())
 
 
-def _loader(lanes: _LanesType) -> Any:
-    """For ``array.flat[offset : offset + width]`` of a C-contiguous float64 array, unchecked."""
+def _loader(width: int) -> Any:
+    """For ``array.flat[offset : offset + width]`` of a C-contiguous array, unchecked."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values, lanes), align=8)
+        address = _address(context, builder, signature, values, signature.return_type)
+        return builder.load(address, align=4)
 
-    return intrinsic(lambda _, array, offset: (lanes(array, offset), generate))
+    return intrinsic(
+        lambda _, array, offset: (_LanesType(width, array.dtype)(array, offset), generate)
+    )
 
 
-load, load_strip = _loader(_lanes), _loader(_LanesType(STRIP))
+load, load_strip = _loader(WIDTH), _loader(STRIP)
 
 
 @intrinsic
@@ -132,7 +137,7 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
     """The converse of ``load``."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values, value), align=8)
+        builder.store(values[2], _address(context, builder, signature, values, value), align=4)
 
     return types.void(array, offset, value), generate
 

@@ -6,8 +6,8 @@ Lane ``j`` of a tile belongs to signal ``first + j``. Lanes past the last signal
 import numpy as np
 
 from rescore.kernels.compiler import inline
+from rescore.kernels.interface import WIDTH
 from rescore.kernels.lanes import STRIP, Lanes, fma, load, load_strip, sqrt, store
-from rescore.kernels.runtime import WIDTH
 
 
 @inline

@@ -7,15 +7,17 @@ import numpy as np
 
 from rescore.arrays import Shape
 from rescore.data.preparation import Prepared
-from rescore.kernels.runtime import WIDTH, aligned_zeros, run_kernel
+from rescore.kernels.interface import TAPS, WIDTH, Constant
+from rescore.kernels.runtime import aligned_zeros, run_kernel
 
 RINGS = 192
-TAPS = 7
 FEEDBACK = 0.25
 CHANNELS_PER_RING = 2
 # What a ring reads, between zeros. The signal's edges show its level, which the difference hides.
 SIGNAL, DIFFERENCE = range(2)
 _EXAMPLES = 128
+# This saturates any node, and times the largest weight it still fits in float32.
+_LARGEST_INPUT = {"float32": 1e25, "float64": np.inf}
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,8 @@ class RingBank:
 
     ``x_i(t) = clip(sum_k w_ik . u(t + k d) + b_i + r_i x_{i-1}(t - d), 0, 1)``
 
-    for ``k`` from -3 to 3, with ``x = 0`` before the signal starts.
+    for ``k`` from -3 to 3, with ``x = 0`` before the signal starts. The sums are taken in
+    ``precision``, which is float64 only in models of format 1.
     """
 
     delays: Annotated[np.ndarray, Shape("rings", "i")]
@@ -35,18 +38,13 @@ class RingBank:
     feedback: Annotated[np.ndarray, Shape("rings nodes")]
     taps: int = TAPS
     ring_width: int = WIDTH
-    precision: Literal["float32", "float64"] = "float64"
+    precision: Literal["float32", "float64"] = "float32"
 
     is_thread_safe: ClassVar[bool] = True
     signals_per_part: ClassVar[int] = 32
 
     def __post_init__(self) -> None:
-        # A model file supplies these, and the kernel checks no index.
-        if self.delays.min() < 1:
-            raise ValueError("each ring needs a delay of at least 1")
-        rows = self.channels.shape[1] * self.taps
-        if self.ring_width != WIDTH or self.weights.shape[1:] != (rows, WIDTH):
-            raise ValueError(f"each ring needs {WIDTH} nodes, with a weight for each tap")
+        self._check()
 
     @classmethod
     def random(cls, seed: np.random.Generator, signals: Prepared) -> Self:
@@ -68,47 +66,56 @@ class RingBank:
 
     def calibrated(self, examples: np.ndarray, rng: np.random.Generator) -> Self:
         """Give each node's input deviation 1, and a zero at one random moment of the examples."""
-        inputs, taps = self._inputs(examples)
+        inputs, taps = self._inputs(examples, "float64")
         moments = (len(self.delays), 4 * WIDTH, 1)
         signal, time = (rng.integers(count, size=moments) for count in examples.shape[:2])
-        drives = inputs[signal, time + taps[:, None]] @ self.weights
+        drives = inputs.take(signal * inputs.shape[1] + time + taps[:, None]) @ self.weights
         spread = drives.std(axis=1)
         gains = 1 / np.where(spread > 1e-9, spread, 1.0)
         # Without the nudge, rounding would decide whether a node is active where values repeat.
         biases = rng.normal(0, 1e-4, gains.shape) - gains * drives.diagonal(axis1=1, axis2=2)
-        return replace(self, weights=self.weights * gains[:, None], biases=biases)
+        weights = self.weights * gains[:, None]
+        return replace(
+            self, weights=weights.astype(self.precision), biases=biases.astype(self.precision)
+        )
 
     def summaries(self, signals: np.ndarray) -> np.ndarray:
         """(signals, width): the roots of the means over time of ``x > 0`` and ``x``."""
         count, steps, _ = signals.shape
+        self._check()  # anew, since an array can be changed in place
         if self.delays.max() > steps:
             raise ValueError("a ring's delay is longer than the signal")
-        inputs, taps = self._inputs(signals)
-        coefficients = aligned_zeros(len(taps), taps.shape[1] + 2, WIDTH)
+        inputs, taps = self._inputs(signals, self.precision)
+        coefficients = aligned_zeros(len(taps), taps.shape[1] + 2, WIDTH, dtype=self.precision)
         np.concatenate(
             [self.weights, self.biases[:, None], self.feedback[:, None]], axis=1, out=coefficients
         )
-        line = aligned_zeros(int(self.delays.max()), WIDTH)
-        summaries = np.empty((count, 2, len(taps) * WIDTH))
-        run_kernel(
-            "rescore.kernels.bank",
-            self.delays.astype(np.int64),
-            taps,
-            coefficients,
-            steps,
-            inputs,
-            line,
-            summaries,
-        )
+        delays = self.delays.astype(np.int64)
+        lines = aligned_zeros(int(delays.max()), 2, WIDTH, dtype=self.precision)
+        summaries = np.zeros((count, 2, len(taps) * WIDTH), self.precision)
+        arguments = delays, taps, coefficients, steps, inputs, lines, summaries
+        run_kernel("rescore.kernels.bank", Constant(self.channels.shape[-1]), *arguments)
         return summaries.reshape(count, -1)
 
-    def _inputs(self, signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _check(self) -> None:
+        """A model file supplies the fields, and the kernel checks no index."""
+        rings, rows = len(self.delays), self.channels.shape[-1] * TAPS
+        if self.delays.shape != (rings,) or not rings or self.delays.min() < 1:
+            raise ValueError("each ring needs a delay of at least 1")
+        shape = (self.taps, self.ring_width, *self.weights.shape)
+        if not rows or shape != (TAPS, WIDTH, rings, rows, WIDTH):
+            raise ValueError(f"each ring needs {WIDTH} nodes, with {TAPS} weights for each channel")
+
+    def _inputs(self, signals: np.ndarray, precision: str) -> tuple[np.ndarray, np.ndarray]:
         """Both views of a signal in one row, and where in it each ring's taps are at time 0."""
-        margin = self.taps // 2 * int(self.delays.max())
-        series = signals.transpose(0, 2, 1)
-        views = np.stack([series, np.diff(series, prepend=series[..., :1])], axis=1)
-        views = np.pad(views, ((0, 0), (0, 0), (0, 0), (margin, margin)))
-        times = margin + self.delays[:, None, None] * (np.arange(self.taps) - self.taps // 2)
+        count, steps, channels = signals.shape
+        delays, largest = self.delays.astype(np.int64), _LARGEST_INPUT[precision]
+        margin, series = TAPS // 2 * int(delays.max()), signals.transpose(0, 2, 1)
+        views = np.zeros((count, 2, channels, steps + 2 * margin), precision)
+        inside = views[..., margin : margin + steps]
+        series.clip(-largest, largest, out=inside[:, SIGNAL])
+        np.diff(series).clip(-largest, largest, out=inside[:, DIFFERENCE, :, 1:])
+        times = margin + delays[:, None, None] * (np.arange(TAPS) - TAPS // 2)
         places = self.views[:, None, None], self.channels[..., None], times
-        taps = np.ravel_multi_index(places, views.shape[1:]).reshape(len(self.delays), -1)
-        return np.ascontiguousarray(views).reshape(len(signals), -1), np.ascontiguousarray(taps)
+        taps = np.ravel_multi_index(places, views.shape[1:]).reshape(len(delays), -1)
+        return views.reshape(count, -1), np.ascontiguousarray(taps)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rescore.errors import InputError
-from rescore.kernels.runtime import WIDTH, aligned_zeros
+from rescore.kernels.interface import WIDTH
+from rescore.kernels.runtime import aligned_zeros
 from rescore.reservoirs.activations import LIPSCHITZ
 from rescore.reservoirs.base import Reservoir, check_count
 from rescore.threads import map_parts

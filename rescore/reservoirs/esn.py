@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rescore.errors import InputError
-from rescore.kernels.runtime import WIDTH, aligned_zeros, run_kernel
-from rescore.reservoirs.activations import CODES
+from rescore.kernels.interface import ACTIVATIONS, WIDTH
+from rescore.kernels.runtime import aligned_zeros, run_kernel
 from rescore.reservoirs.base import finite_array
 from rescore.reservoirs.compiled import (
     Advance,
@@ -99,7 +99,7 @@ class EchoStateNetwork(Compiled):
 
     def _weights(self) -> np.ndarray:
         """The input sits in the tile just after the state, so one product serves both."""
-        check_choice(self.activation, "activation", CODES)
+        check_choice(self.activation, "activation", ACTIVATIONS)
         if not check_number(self.leak, "leak", 0, 1):
             raise InputError("A `leak` of 0 lets no input in. It must lie in (0, 1].")
         w_in, w_res = finite_array(self.w_in, "w_in"), finite_array(self.w_res, "w_res")
@@ -118,7 +118,7 @@ class EchoStateNetwork(Compiled):
         is_dense = len(rows) > DENSE_FROM * weights.size
         ends = np.searchsorted(rows, np.arange(self.nodes), side="right")
         arrays = weights, ends, columns * WIDTH, weights[rows, columns]
-        fixed = is_dense, *arrays, CODES[self.activation], float(self.leak)
+        fixed = is_dense, *arrays, ACTIVATIONS[self.activation], float(self.leak)
 
         def advance(*arguments: object) -> None:
             tiles = aligned_zeros(2, weights.shape[1] + 1, WIDTH)

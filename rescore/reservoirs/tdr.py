@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rescore.errors import InputError
-from rescore.kernels.runtime import WIDTH, aligned_zeros, run_kernel
-from rescore.reservoirs.activations import CODES
+from rescore.kernels.interface import ACTIVATIONS, WIDTH
+from rescore.kernels.runtime import aligned_zeros, run_kernel
 from rescore.reservoirs.base import check_count, finite_array
 from rescore.reservoirs.compiled import (
     Advance,
@@ -89,7 +89,7 @@ class TimeDelayReservoir(Compiled):
     def _gains(self) -> np.ndarray:
         """Node 0 took the first masked step of this sample; node n took step -n of the last one."""
         check_count(self.nodes, "nodes")
-        check_choice(self.activation, "activation", CODES)
+        check_choice(self.activation, "activation", ACTIVATIONS)
         mask, entries = finite_array(self.mask, "mask"), max(self.nodes - 1, 1)
         allowed = [(entries, self.channels), *[(entries,)] * (self.channels == 1)]
         if not mask.size or mask.shape not in allowed:
@@ -102,7 +102,7 @@ class TimeDelayReservoir(Compiled):
     def _bind(self, signals: np.ndarray) -> Advance:
         gains, rows = self._gains(), self.nodes + self.channels + 1
         check_reach(gains, signals)
-        fixed = gains, check_number(self.beta, "beta"), CODES[self.activation]
+        fixed = gains, check_number(self.beta, "beta"), ACTIVATIONS[self.activation]
 
         def advance(*arguments: object) -> None:
             run_kernel("rescore.kernels.tdr", *fixed, aligned_zeros(rows, WIDTH), *arguments)
