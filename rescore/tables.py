@@ -7,6 +7,7 @@ from typing import Any, TextIO
 Row = dict[str, Any]
 
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?!\d*\.?\d*(e[+-]?\d+)?\Z)", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def write_csv(rows: list[Row], file: TextIO) -> None:
@@ -15,6 +16,15 @@ def write_csv(rows: list[Row], file: TextIO) -> None:
     writer = csv.DictWriter(file, columns, lineterminator="\n")
     writer.writeheader()
     writer.writerows({column: _as_text(value) for column, value in row.items()} for row in rows)
+
+
+def printable(text: str) -> str:
+    r"""On one line, and with nothing that a terminal would obey.
+
+    >>> print(printable("two\nlines, 5 €"))
+    two\nlines, 5 €
+    """
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def _as_text(value: Any) -> Any:

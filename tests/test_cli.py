@@ -34,7 +34,8 @@ def test_fit_predict_and_score(options):
     predicted = pd.read_csv(io.StringIO(rescore("predict model new.csv").stdout))
     assert list(predicted.label) == list(waves(per_class=2)[1]) and (predicted.margin > 0).all()
     lines = rescore("score model test.csv").stdout.splitlines()
-    assert lines[0] == "class Slow: 1.0000 (2 of 2)" and lines[3:] == ["accuracy 1.0000"]
+    assert lines[0] == "class Slow: 1.0000 (2 of 2)" and lines[-1] == "accuracy 1.0000"
+    assert sum(line.startswith(("class", "accuracy")) for line in lines) == 4
 
 
 def test_labels_match_across_spellings_and_an_unknown_one_is_an_error():

@@ -1,0 +1,79 @@
+"""The command that labels new signals."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from rescore.cli.flags import EXISTING, own_class, with_layout
+from rescore.cli.inputs import read_for, say
+from rescore.data.labels import canonical
+from rescore.data.layout import Layout
+from rescore.errors import InputError
+from rescore.tables import write_csv
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL", type=EXISTING)
+@click.argument("file", type=EXISTING)
+@click.option(
+    "--reject",
+    type=click.FloatRange(0, 1),
+    metavar="TYPICALITY",
+    help="Leave the label empty where the typicality is under this, such as 0.05.",
+)
+@own_class
+@with_layout
+def predict(
+    model_file: Path,
+    file: Path,
+    reject: float | None,
+    reservoir: str | None,
+    part: str | None,
+    layout: Layout,
+) -> None:
+    """Print each signal's label, margin, probability and typicality, as CSV."""
+    from rescore.model.file import load_model
+
+    model = load_model(model_file, reservoir)
+    _say_limits(model_file, model.least_typicality, reject)
+    signals = read_for(model, file, layout, part or "test", labelled=False)
+    scores, probabilities, typicality = model.judge(signals.values)
+    count, labels = len(scores), canonical(model.classes)[scores.argmax(axis=1)]
+    if reject and typicality is not None:
+        labels[typicality < reject] = ""
+        say(f"Rejected {(typicality < reject).sum()} of {count} as under {reject} in typicality.")
+    columns: dict[str, Iterable[Any]] = {
+        "signal": (signals.spans is None and signals.names) or range(1, count + 1),
+        "label": labels,
+        "margin": _digits(np.diff(np.sort(scores, axis=1)[:, -2:])[:, 0], count),
+        "probability": _digits(None if probabilities is None else probabilities.max(axis=1), count),
+        "typicality": _digits(typicality, count),
+    }
+    if signals.spans is not None:
+        columns["file"] = signals.names or [file.name] * count
+        columns["first_sample"] = signals.spans[:, 1]
+    rows = zip(*columns.values(), strict=True)
+    write_csv([dict(zip(columns, row, strict=True)) for row in rows], sys.stdout)
+
+
+def _say_limits(model_file: Path, least: float | None, reject: float | None) -> None:
+    uncalibrated = (
+        f"{model_file} holds no calibration, so probability and typicality need a new fit"
+    )
+    if least is None and reject:
+        raise InputError(f"{uncalibrated}, and so does --reject.")
+    if least is None:
+        say(f"{uncalibrated}. Their columns are empty.")
+    elif reject and reject <= least:
+        say(
+            f"Warning: the training set is too small for --reject {reject}. No typicality can be "
+            f"under {least:.3g}, so nothing is rejected. Train on more signals, or raise it."
+        )
+
+
+def _digits(values: np.ndarray | None, count: int) -> list[str]:
+    return [""] * count if values is None else [f"{value:.6g}" for value in values]

@@ -1,0 +1,147 @@
+"""The commands that measure how well signals are classified."""
+
+import re
+import warnings
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from rescore.analysis.measures import Measures
+from rescore.cli.flags import EXISTING, NEW, own_class, with_layout, with_settings
+from rescore.cli.inputs import check_target, read_for, read_training, say
+from rescore.cli.report import report_lines
+from rescore.data.labels import canonical
+from rescore.data.layout import Layout
+from rescore.data.signals import Batch, Signals
+from rescore.data.splits import Rows, fold_rows, how_split
+from rescore.errors import InputError
+from rescore.model.settings import Settings
+from rescore.progress import track
+
+_FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
+_figure = click.option(
+    "--figure", type=NEW, help=f"Draw the confusion matrix here: {', '.join(_FIGURE_SUFFIXES)}."
+)
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL", type=EXISTING)
+@click.argument("file", type=EXISTING)
+@_figure
+@own_class
+@with_layout
+def score(
+    model_file: Path,
+    file: Path,
+    figure: Path | None,
+    reservoir: str | None,
+    part: str | None,
+    layout: Layout,
+) -> None:
+    """Measure a model on the labelled signals in FILE."""
+    from rescore.data.readers import required_labels
+    from rescore.model.file import load_model
+
+    _check_figure(figure, file, model_file)
+    model = load_model(model_file, reservoir)
+    signals = read_for(model, file, layout, part or "test")
+    labels, known = required_labels(file, signals), canonical(model.classes)
+    if unseen := sorted(set(labels) - set(known)):
+        say(f"Warning: the model has no class {', '.join(unseen[:10])}; these count as errors.")
+    predicted = known[model.scores(signals.values).argmax(axis=1)]
+    _report(Measures.of(labels, predicted, signals.groups, signals.spans), figure)
+
+
+@click.command()
+@click.argument("file", type=EXISTING)
+@click.option("--folds", type=click.IntRange(2), default=5, show_default=True, help="How many.")
+@_figure
+@with_settings
+@with_layout
+def evaluate(
+    file: Path,
+    folds: int,
+    figure: Path | None,
+    settings: Settings,
+    part: str | None,
+    layout: Layout,
+) -> None:
+    """Cross-validate on the labelled signals in FILE, with the options of fit."""
+    from rescore.data.readers import required_labels
+
+    _check_figure(figure, file)
+    contents = read_training(file, layout, part, settings)
+    signals = contents.signals
+    labels, ties = required_labels(file, signals), (signals.groups, signals.spans)
+    splits = fold_rows(labels, min(folds, len(labels)), settings.random_state, *ties)
+    _check_classes(labels, splits)
+    predicted = _held_out(settings, signals, labels, splits, contents.description)
+    split = f"Split into {len(splits)} folds {how_split(*ties)}."
+    _report(Measures.of(labels, predicted, *ties), figure, split)
+
+
+def _check_classes(labels: np.ndarray, splits: list[Rows]) -> None:
+    unlearnt: set[str] = set()
+    for train, test in splits:
+        if len(learnt := set(labels[train])) < 2:
+            raise InputError(
+                f"A fold would train on the class {learnt.pop()} alone. Cross-validation needs two "
+                "classes or more, each in several groups or recordings, or in several signals."
+            )
+        unlearnt |= set(labels[test]) - learnt
+    if unlearnt:
+        say(
+            f"Warning: the fold that tests the class {', '.join(sorted(unlearnt)[:10])} has none "
+            "of it left to train on; these count as errors."
+        )
+
+
+def _held_out(
+    settings: Settings,
+    signals: Signals,
+    labels: np.ndarray,
+    splits: list[Rows],
+    description: dict[str, Any],
+) -> np.ndarray:
+    """Each signal's label, by a model that was fitted anew without its fold."""
+    from rescore.model.model import Model
+
+    predicted, said = np.empty_like(labels), set()
+    for train, test in track(splits, len(splits)):
+        groups, spans = (x if x is None else x[train] for x in (signals.groups, signals.spans))
+        with warnings.catch_warnings(record=True) as caught:
+            values = _rows(signals.values, train)
+            model = Model.fit(
+                settings, values, labels[train], description, False, groups=groups, spans=spans
+            )
+            predicted[test] = model.classes[
+                model.scores(_rows(signals.values, test)).argmax(axis=1)
+            ]
+        for warning in caught:  # once, although its counts differ from fold to fold
+            if (gist := re.sub(r"\d+", "", str(warning.message))) not in said:
+                said.add(gist)
+                say(f"Warning: {warning.message}")
+    return predicted
+
+
+def _rows(values: Batch, rows: np.ndarray) -> Batch:
+    return values[rows] if isinstance(values, np.ndarray) else [values[row] for row in rows]
+
+
+def _check_figure(figure: Path | None, *sources: Path) -> None:
+    if figure:
+        if figure.suffix.lower() not in _FIGURE_SUFFIXES:
+            raise InputError(f"The figure's name must end in one of {', '.join(_FIGURE_SUFFIXES)}.")
+        check_target(figure, "figure", *sources)
+
+
+def _report(measures: Measures, figure: Path | None, split: str | None = None) -> None:
+    click.echo("\n".join(report_lines(measures, split)))
+    if figure:
+        from rescore.figures.evaluation import draw
+        from rescore.figures.style import save_figure
+
+        save_figure(lambda: draw(measures, split), [str(figure)])
+        say(f"Saved {figure}.")

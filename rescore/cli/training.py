@@ -1,0 +1,90 @@
+"""The commands that write a model."""
+
+from pathlib import Path
+
+import click
+import numpy as np
+
+from rescore.cli.flags import EXISTING, NEW, own_class, with_layout, with_settings
+from rescore.cli.inputs import check_target, read_for, read_training, say
+from rescore.data.labels import canonical
+from rescore.data.layout import Layout
+from rescore.data.signals import Signals, in_natural_order, stacked
+from rescore.errors import InputError
+from rescore.model.settings import Settings
+
+
+@click.command()
+@click.argument("file", type=EXISTING)
+@click.option("-o", "--output", metavar="MODEL", required=True, type=NEW, help="Where to save it.")
+@with_settings
+@with_layout
+def fit(file: Path, output: Path, settings: Settings, part: str | None, layout: Layout) -> None:
+    """Train on the labelled signals in FILE, and save the model."""
+    from rescore.data.readers import required_labels
+    from rescore.model.file import save_model
+    from rescore.model.model import Model
+
+    check_target(output, "model", file)
+    contents = read_training(file, layout, part, settings)
+    signals = contents.signals
+    model = Model.fit(
+        settings,
+        signals.values,
+        required_labels(file, signals),
+        contents.description,
+        groups=signals.groups,
+        spans=signals.spans,
+    )
+    save_model(output, model)
+    say(f"Saved {output}.")
+
+
+@click.command("add-class")
+@click.argument("model_file", metavar="MODEL", type=EXISTING)
+@click.argument("file", type=EXISTING)
+@click.option("--class", "name", help="The new class's label; by default, as FILE has it.")
+@click.option("-o", "--output", type=NEW, help="Where to save it; by default, over MODEL.")
+@own_class
+@with_layout
+def add_class(
+    model_file: Path,
+    file: Path,
+    name: str | None,
+    output: Path | None,
+    reservoir: str | None,
+    part: str | None,
+    layout: Layout,
+) -> None:
+    """Teach a model with a subspace readout the new class in FILE."""
+    from rescore.model.file import load_model, save_model
+
+    check_target(output := output or model_file, "model", file)
+    model = load_model(model_file, reservoir)
+    signals = read_for(model, file, layout, part or "train")
+    labels, known = _labels(file, signals, name), set(canonical(model.classes))
+    new = [label for label in in_natural_order(labels) if label and label not in known]
+    if not new:
+        raise InputError(f"The model already has the class {', '.join(sorted(known & {*labels}))}.")
+    if left_out := np.isin(labels, new, invert=True).sum():
+        say(f"Left out the {left_out} signals of other classes.")
+    for label in new:
+        rows = np.flatnonzero(labels == label)
+        model = model.with_class(stacked([signals.values[row] for row in rows]), label)
+    save_model(output, model)
+    say(f"Added {', '.join(new)}. Saved {output}, which has {len(model.classes)} classes.")
+
+
+def _labels(file: Path, signals: Signals, name: str | None) -> np.ndarray:
+    """A name goes to all signals; of several classes, it picks one and blanks the others."""
+    if name is None:
+        if signals.labels is None:
+            raise InputError(f"{file} has no labels. Name the new class with --class.")
+        return signals.labels
+    if not (name := str(canonical([name])[0])):
+        raise InputError("The new class needs a name.")
+    if signals.labels is None or len(set(signals.labels)) == 1:
+        return np.full(len(signals), name)
+    if name not in signals.labels:
+        raise InputError(f"{file} holds several classes, and {name} is not among them.")
+    return np.where(signals.labels == name, name, "")

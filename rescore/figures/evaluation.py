@@ -1,0 +1,70 @@
+"""A confusion matrix, beside each class's precision, recall and F1."""
+
+import textwrap
+
+import numpy as np
+import seaborn as sns
+from matplotlib.colors import PowerNorm
+from matplotlib.figure import Figure
+
+from rescore.analysis.measures import Measures
+from rescore.figures.style import new_figure
+from rescore.tables import printable
+
+_MOST_ANNOTATED = 25
+_MOST_NAMED = 60
+_LONGEST_NAME = 24
+
+
+def draw(measures: Measures, split: str | None = None) -> Figure:
+    counts, size = measures.counts, len(measures.classes)
+    names = [_shortened(printable(name)) for name in measures.classes]
+    side, margin = np.clip(0.36 * size, 2.2, 8), 0.06 * max(map(len, names))
+    figure = new_figure(side + margin + 1, side + margin + 2.8)
+    matrix, rates = figure.subplots(1, 2, width_ratios=[side, 1.5])
+    is_annotated = size <= _MOST_ANNOTATED
+    sns.heatmap(
+        100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
+        ax=matrix,
+        cmap="Blues",
+        norm=PowerNorm(0.5, 0, 100),  # steep, so that a few errors show beside the diagonal
+        annot=np.where(counts, counts.astype(str), "") if is_annotated else False,
+        fmt="",
+        cbar_kws={"label": "share of the true class (%)", "ticks": [0, 5, 20, 50, 100]},
+        xticklabels=False,
+        yticklabels=False,
+    )
+    sns.heatmap(
+        np.column_stack([measures.precision, measures.recall, measures.f1]),
+        ax=rates,
+        cmap="Greys",
+        vmin=0,
+        vmax=1,
+        annot=is_annotated,
+        fmt=".2f",
+        cbar=not is_annotated,
+        xticklabels=["precision", "recall", "F1"],
+        yticklabels=False,
+    )
+    named = np.arange(0, size, -(-size // _MOST_NAMED))
+    labels = [names[number] for number in named]
+    is_tight = 0.07 * max(map(len, labels)) > side / len(labels)
+    matrix.set_xticks(named + 0.5, labels, rotation=90 if is_tight else 0)
+    matrix.set_yticks(named + 0.5, labels)
+    matrix.set(xlabel="predicted class", ylabel="true class")
+    rates.set_yticks(named + 0.5, labels if margin < 0.5 else [])
+    rates.tick_params(labelrotation=0)
+    low, high = measures.interval
+    lines = [
+        f"Accuracy {measures.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}, over "
+        f"{measures.units}); balanced {measures.balanced_accuracy:.1%}",
+        *textwrap.wrap(printable(split or ""), 85, max_lines=2),
+    ]
+    figure.suptitle("\n".join(lines), fontsize=8)
+    return figure
+
+
+def _shortened(name: str) -> str:
+    """In the middle, since names often differ only at an end."""
+    half = _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
