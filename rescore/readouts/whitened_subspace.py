@@ -10,8 +10,8 @@ from rescore.features.encoded import Vectors
 from rescore.readouts.axes import PrincipalAxes
 from rescore.readouts.subspace import principal_components, unit
 
-DAMPING = 0.3  # added to each eigenvalue, for vectors whose mean squared length is 1
-PENALTY = 3.0
+DAMPING = 0.1  # added to each eigenvalue, for vectors whose mean squared length is 1
+PENALTY = 10.0
 # These bound the model's size.
 _MOST_AXES = 1000
 _MOST_RANK = 100
