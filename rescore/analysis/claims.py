@@ -1,149 +1,144 @@
-"""The paper's claims on accuracy, separation and bounds. docs/method.md gives each rule."""
+"""The paper's claims on accuracy. docs/method.md gives each rule."""
 
 from collections.abc import Iterator
+from functools import partial
 
+import numpy as np
 import pandas as pd
 
-from rescore.analysis.series import (
-    RESERVOIR_NAMES,
-    Tables,
-    headline,
-    of_classifier,
-    per_cell,
-    subspace_name,
-)
-from rescore.analysis.verdicts import judged
-from rescore.analysis.verification import counterexample
+from rescore.analysis.evidence import Evidence, hits
+from rescore.analysis.intervals import UNKNOWN, Estimate, Interval, Trials, scatter
+from rescore.analysis.series import algorithms, chosen, headline, methods, reservoir_name
+from rescore.analysis.verdicts import Part, judged
 from rescore.tables import Row
 
-PUBLISHED_RAW_ACCURACY = 0.9527
-_RAW_TOLERANCE = 0.001
+PUBLISHED_RAW_ACCURACY = 95.27
+_RAW_TOLERANCE = 0.1
 
 
-def result_claims(tables: Tables, rank: int, is_paper_set: bool) -> Iterator[Row]:
-    """A claim that the study cannot measure, such as sensitivity in one cell, is left out."""
-    rows = headline(tables["accuracy"], rank)
-    cells = per_cell(rows, "accuracy")
-    separation = per_cell(tables["separation"], "separation", "classifier")
-    ridge = of_classifier(cells, "ridge")
-    subspace = {norm: cells[subspace_name(norm)] for norm in rows["norm"].dropna().unique()}
-
-    for norm, accuracy in subspace.items():
-        yield _always_beats_ridge(norm, accuracy, ridge)
-    for norm, accuracy in subspace.items():
-        yield from _less_sensitive(norm, accuracy, ridge)
-    yield _norms_separate_better(separation)
-    yield from _ridge_runs_against_separation(ridge, separation["ridge"])
-    if "raw_baseline" in tables:
-        raw = tables["raw_baseline"][tables["raw_baseline"]["rank"] == rank]
-        paired = raw[raw.trial.isin(rows.trial)].groupby("norm").accuracy.mean()
-        for norm, accuracy in subspace.items():
-            yield _reservoirs_beat_raw(norm, accuracy, paired)
-        if is_paper_set:
-            yield _raw_accuracy(raw.accuracy[raw["norm"] == "plain"], rank)
-    if "bounds" in tables:
-        yield from _theorems(tables["bounds"])
+def against_ridge(evidence: Evidence, rank: int) -> Iterator[Row]:
+    ridge, by_norm = algorithms(headline(evidence.cells, rank))
+    shared = {norm: rows[rows.cell.isin(ridge.cell)] for norm, rows in by_norm.items()}
+    shared = {norm: rows for norm, rows in shared.items() if len(rows)}
+    for norm, subspace in shared.items():
+        yield _always_beats_ridge(evidence.trials, norm, subspace, ridge)
+    for norm, subspace in shared.items():
+        yield from _less_sensitive(evidence.trials, norm, subspace, ridge)
 
 
-def _always_beats_ridge(norm: str, subspace: pd.Series, ridge: pd.DataFrame) -> Row:
-    lead = 100 * (subspace - ridge.max(axis=1))
+def _always_beats_ridge(
+    trials: Trials, norm: str, subspace: pd.DataFrame, ridge: pd.DataFrame
+) -> Row:
+    rivals = ridge.groupby("cell")
+    leads = [
+        [
+            trials.mean(hits(own) - hits(rival))
+            for _, rival in rivals.get_group(cell).groupby("method")
+        ]
+        for cell, own in subspace.groupby("cell")
+    ]
+    least = np.round([min(lead.effect for lead in own) for own in leads], 9)
     return judged(
         f"Subspace always beats ridge ({norm} norm)",
         "Algorithm 2 is more accurate than Algorithm 1 in every simulation",
-        f"ahead of every λ in {(lead > 0).sum()} of {len(lead)} cells; "
-        f"its lead runs from {lead.min():.1f} to {lead.max():.1f} points",
-        [(lead > 0).all()],
+        f"ahead of every λ in {(least > 0).sum()} of {len(least)} cells; "
+        f"its lead runs from {least.min():.1f} to {least.max():.1f} points",
+        [lead.interval for own in leads for lead in own],
+        can_be_mixed=False,
     )
 
 
-def _less_sensitive(norm: str, subspace: pd.Series, ridge: pd.DataFrame) -> Iterator[Row]:
-    findings, checks = [], []
-    for reservoir, ours in subspace.groupby("reservoir"):
-        if len(ours) > 1:
-            own = 100 * (ours.max() - ours.min())
-            theirs = 100 * (ridge.loc[reservoir].max() - ridge.loc[reservoir].min())
-            ranges = " and ".join(f"{value:.1f}" for value in theirs)
-            findings.append(f"{RESERVOIR_NAMES[reservoir]} {own:.1f} against ridge's {ranges}")
-            checks += list(own < theirs)
-    if checks:
+def _less_sensitive(
+    trials: Trials, norm: str, subspace: pd.DataFrame, ridge: pd.DataFrame
+) -> Iterator[Row]:
+    findings: list[str] = []
+    parts: list[Part] = []
+    for reservoir, own in subspace.groupby("reservoir", sort=False):
+        if len(ours := _deviations(trials, own)) > 1:
+            rivals = ridge[ridge.reservoir == reservoir]
+            theirs = [_deviations(trials, rivals[rivals.method == m]) for m in methods(rivals)]
+            narrow, *wide = (f"{_range(each, 1).effect:.1f}" for each in (ours, *theirs))
+            name = reservoir_name(reservoir)
+            findings.append(f"{name} {narrow} against ridge's {' and '.join(wide)}")
+            parts += [partial(_excess_range, each, ours) for each in theirs]
+    if parts:
         yield judged(
             f"Subspace is less sensitive to N and alpha ({norm} norm)",
             "Algorithm 2 is robust to N and alpha, and Algorithm 1 is not",
             "range of accuracy over the grid, in points: " + "; ".join(findings),
-            checks,
+            parts,
         )
 
 
-def _norms_separate_better(separation: pd.DataFrame) -> Row:
-    wins = (separation["subspace"] > separation["ridge"]).groupby("reservoir")
-    counts = [f"{won.sum()} of {len(won)} {RESERVOIR_NAMES[name]} cells" for name, won in wins]
+def _deviations(trials: Trials, rows: pd.DataFrame) -> list[Estimate]:
+    """Of each N and alpha from the mean of all; other settings are averaged over."""
+    mean, points = hits(rows), rows.groupby(["nodes", "alpha"], dropna=False)
+    return [trials.mean(hits(own) - mean) for _, own in points]
+
+
+def _range(values: list[Estimate], among: int) -> Interval:
+    """Noise widens a range, so its ends come from intervals that hold for all values at once."""
+    effects, lows, highs = np.transpose([value.interval(among * len(values)) for value in values])
+    return Interval(np.ptp(effects), max(0, lows.max() - highs.min()), highs.max() - lows.min())
+
+
+def _excess_range(wide: list[Estimate], narrow: list[Estimate], among: int) -> Interval:
+    first, second = _range(wide, among), _range(narrow, among)
+    return Interval(first.effect - second.effect, first.low - second.high, first.high - second.low)
+
+
+def raw_claim_name(reservoir: str | None, norm: str, is_rank_chosen: bool) -> str:
+    subject = "Reservoirs beat" if reservoir is None else f"{reservoir_name(reservoir)} beats"
+    return f"{subject} raw input ({norm} norm{', R chosen on training data' * is_rank_chosen})"
+
+
+def against_raw(evidence: Evidence, rank: int) -> Iterator[Row]:
+    """All reservoirs together and then each, at the headline R and then at a chosen one."""
+    cells, raw = algorithms(evidence.cells)[1], algorithms(evidence.raw)[1]
+    if "plain" not in raw:
+        return
+    for is_chosen in (False, True):
+        pick = partial(_at_rank, rank=None if is_chosen else rank)
+        baseline = pick(raw["plain"])
+        for norm, every_rank in cells.items():
+            rows, control = pick(every_rank), ""
+            if norm == "squared" and norm in raw:
+                control = f" (squared raw input: {pick(raw[norm]).accuracy.mean():.2%})"
+            for reservoir, own in [(None, rows), *rows.groupby("reservoir", sort=False)]:
+                name = raw_claim_name(reservoir, norm, is_chosen)
+                yield _beats_raw(evidence.trials, name, own, baseline, control)
+
+
+def _at_rank(rows: pd.DataFrame, rank: int | None) -> pd.DataFrame:
+    return chosen(rows, "cell") if rank is None else headline(rows, rank)
+
+
+def _beats_raw(
+    trials: Trials, name: str, rows: pd.DataFrame, raw: pd.DataFrame, control: str
+) -> Row:
+    cells, level = rows.groupby("cell").accuracy.mean(), raw.accuracy.mean()
+    wins = (cells > level + 1e-12).sum()
     return judged(
-        "Norms separate better than states",
-        "the separation ratio tends to be slightly higher for norms than for states",
-        "higher for norms in " + " and ".join(counts),
-        wins.mean() > 0.5,
-    )
-
-
-def _ridge_runs_against_separation(ridge: pd.DataFrame, separation: pd.Series) -> Iterator[Row]:
-    findings, checks = [], []
-    for reservoir, ratios in separation.groupby("reservoir"):
-        columns = [ridge.loc[ratios.index, method] for method in ridge]
-        varied = [c for c in columns if min(c.nunique(), ratios.nunique()) > 1]
-        if correlations := [ratios.rank().corr(column.rank()) for column in varied]:
-            values = " and ".join(f"{value:.2f}" for value in correlations)
-            findings.append(f"{RESERVOIR_NAMES[reservoir]} {values}")
-            checks += [value < 0 for value in correlations]
-    if checks:
-        yield judged(
-            "Ridge accuracy runs against separation",
-            "Algorithm 1's accuracy is inversely related to the separation ratio",
-            "Spearman correlation for each λ: " + "; ".join(findings),
-            checks,
-        )
-
-
-def _reservoirs_beat_raw(norm: str, subspace: pd.Series, raw: pd.Series) -> Row:
-    wins = subspace > raw["plain"]
-    control = f" (squared raw input: {raw[norm]:.2%})" if norm == "squared" else ""
-    return judged(
-        f"Reservoirs beat raw input ({norm} norm)",
+        name,
         "a reservoir improves Algorithm 2 on average, and for most settings",
-        f"{wins.sum()} of {len(wins)} cells beat the raw input's {raw['plain']:.2%} on the same "
-        f"splits{control}; their mean is {subspace.mean():.2%} and the best {subspace.max():.2%}",
-        [subspace.mean() > raw["plain"], wins.mean() > 0.5],
+        f"{wins} of {len(cells)} cells beat the raw input's {level:.2%} on the same "
+        f"splits{control}; their mean is {cells.mean():.2%} and the best {cells.max():.2%}",
+        [trials.mean(hits(rows) - hits(raw)).interval],
     )
 
 
-def _raw_accuracy(accuracies: pd.Series, rank: int) -> Row:
-    is_close = abs(accuracies.mean() - PUBLISHED_RAW_ACCURACY) <= _RAW_TOLERANCE
+def raw_accuracy(raw: pd.DataFrame, rank: int) -> Row:
+    """The paper drew its splits from these very images, so only the splits are left to chance."""
+    splits = 100 * raw.accuracy[(raw["rank"] == rank) & (raw["norm"] == "plain")]
+    gap = Estimate(splits.mean() - PUBLISHED_RAW_ACCURACY, scatter(splits) or (UNKNOWN,))
     row = judged(
-        f"Raw pixels score {PUBLISHED_RAW_ACCURACY:.2%}",
-        f"Algorithm 2 without a reservoir averages {PUBLISHED_RAW_ACCURACY:.2%} over 100 trials",
-        f"{accuracies.mean():.2%} over {len(accuracies)} splits at R = {rank}",
-        [is_close],
+        f"Raw pixels score {PUBLISHED_RAW_ACCURACY}%",
+        f"Algorithm 2 without a reservoir averages {PUBLISHED_RAW_ACCURACY}% over 100 trials",
+        f"{splits.mean():.2f}% over {len(splits)} splits at R = {rank}",
+        [gap.interval],
     )
     # The paper gives no R, and ours was chosen to match this figure, so a match proves little.
-    return row | {"verdict": "calibrated"} if is_close else row
-
-
-def _theorems(bounds: pd.DataFrame) -> Iterator[Row]:
-    def tally(reservoir: str, bound: str) -> tuple[str, bool]:
-        rows = bounds[(bounds.reservoir == reservoir) & (bounds.bound == bound)]
-        broken, pairs, ratio = rows.violations.sum(), rows.pairs.sum(), rows.max_ratio.max()
-        return (
-            f"{broken} of {pairs} pairs break it; distance / bound reaches {ratio:.2f}",
-            not broken,
-        )
-
-    measured, holds = tally("esn", "paper")
-    distance, bound = counterexample()
-    measured += f"; a two-node network has the distance {distance:.3f} under a bound of {bound:.3f}"
-    statement = "the spectral radius bounds the distance between an ESN's states"
-    yield judged("Theorem 1 as printed", statement, measured, [holds and distance <= bound])
-    measured, holds = tally("esn", "corrected")
-    statement = "not in the paper: Theorem 1 with the spectral norm"
-    yield judged("Theorem 1 corrected", statement, measured, [holds])
-    measured, holds = tally("tdr", "paper")
-    statement = "alpha, beta and N bound the distance between a TDR's states"
-    yield judged("Theorem 2", statement, measured, [holds])
+    if abs(gap.effect) <= _RAW_TOLERANCE:
+        return row | {"verdict": "calibrated"}
+    _, low, high = gap.interval()
+    return row | {"verdict": "contradicted" if max(low, -high) > _RAW_TOLERANCE else "inconclusive"}

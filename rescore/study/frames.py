@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-import pandas as pd
-
 from rescore import archive
+from rescore.analysis.series import Tables, frame
 
 
-def gather_frames(paths: Iterable[str]) -> dict[str, pd.DataFrame]:
+def gather_frames(paths: Iterable[str]) -> Tables:
+    """A table with no rows is left out."""
     tables: dict[str, list] = defaultdict(list)
-    for path in paths:
+    for path in dict.fromkeys(paths):
         for name, rows in archive.load(path).items():
             tables[name] += rows
-    return {name: pd.DataFrame(rows) for name, rows in tables.items()}
+    return {name: frame(rows) for name, rows in tables.items() if rows}

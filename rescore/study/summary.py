@@ -1,137 +1,196 @@
-"""The summaries, in Markdown. Every number in them comes from the jobs' tables."""
+"""The summary of one data set. Every number in it comes from the jobs' tables."""
+
+from collections.abc import Iterator
 
 import pandas as pd
 
-from rescore.analysis.comparison import SYSTEM_NAMES
-from rescore.analysis.series import CELL, RESERVOIR_NAMES, Tables, cell_name, headline, per_cell
+from rescore.analysis.claims import raw_claim_name
+from rescore.analysis.facts import IMPROVED, RAW, Facts
+from rescore.analysis.findings import effect_text
+from rescore.analysis.series import (
+    Tables,
+    cell_name,
+    choice_name,
+    headline,
+    methods,
+    reservoir_name,
+    settings_text,
+    value_name,
+)
+from rescore.study.pages import Block, Heading, Picture, as_markdown
 
 _FIGURE_TITLES = {
-    "architectures": "The two reservoirs (the paper's Figure 1)",
-    "samples": "Training signals of each class (Figure 2)",
-    "separation": "The largest separation ratio over time (Figure 3)",
-    "accuracy": "Accuracy, and the time to classify the test set (Figure 4)",
-    "bounds": "Distance between two signals' states, over its bound (Figure 5)",
-    "confusion": "Confusion matrices",
+    "standings": "Each reservoir at the setting that validation chose",
+    "verdicts": "The effect behind each verdict",
+    "accuracy": "Accuracy, and the time to classify the test set (the paper's Figure 4)",
     "ranks": "Accuracy against R",
+    "confusion": "Confusion matrices",
     "improved": "The improved recipe beside the paper's method",
+    "separation": "The largest separation ratio over time (Figure 3)",
+    "capacity": "Linear memory capacity",
+    "bounds": "Distance between two signals' states, over its bound (Figure 5)",
+    "architectures": "The two reservoirs (Figure 1)",
+    "samples": "Training signals of each class (Figure 2)",
 }
 
 
-def study_summary(tables: Tables, name: str, about: str, rank: int, figures: list[str]) -> str:
-    def figure(key: str) -> str:
-        return f"![{_FIGURE_TITLES[key]}](figures/{key}.png)" if key in figures else ""
+def study_summary(tables: Tables, facts: Facts, figures: list[str]) -> str:
+    def pictures(*names: str) -> list[Block]:
+        return [Picture(name, _FIGURE_TITLES[name]) for name in names if name in figures]
 
-    return _page(
-        f"# The study on `{name}`",
-        about,
-        figure("architectures"),
-        figure("samples"),
-        "## Claims",
-        "The column `paper` restates the published claim; `measured` and `verdict` are computed.",
-        _table(tables["claims"]),
-        "Times are the CPU seconds of these kernels on this machine, so the next verdicts test how "
-        "the algorithms behave here, and not the paper's MATLAB code.",
-        _table(tables["timing_claims"]),
-        "## Accuracy",
-        f"Test accuracy in percent over the grid, at R = {rank}. A cell is its mean over trials.",
-        _table(_accuracy_ranges(tables["accuracy"], rank)),
-        _raw_baseline(tables["raw_baseline"], rank) if "raw_baseline" in tables else "",
-        *map(figure, ["accuracy", "ranks", "confusion"]),
-        "## Separation",
-        figure("separation"),
-        *(_bounds(tables["bounds"]) if "bounds" in tables else []),
-        figure("bounds"),
-        *(_improved(tables["improved"]) if "improved" in tables else []),
-        figure("improved"),
+    def section(title: str, *blocks: Block) -> list[Block]:
+        return [Heading(title), *blocks] if blocks else []
+
+    return as_markdown(
+        [
+            *opening(tables, facts),
+            *pictures("standings"),
+            *verdicts(tables, facts),
+            *pictures("verdicts"),
+            *section("Accuracy", *_accuracy(tables, facts), *pictures("accuracy", "ranks")),
+            *pictures("confusion"),
+            *section("Past the paper", *_improved(tables), *pictures("improved")),
+            *section("Separation", *pictures("separation")),
+            *section("Memory", *pictures("capacity")),
+            *section("Bounds", *_bounds(tables), *pictures("bounds")),
+            *section("Reservoirs and signals", *pictures("architectures", "samples")),
+        ]
     )
 
 
-def comparison_summary(tables: Tables) -> str:
-    errors = tables["errors"]
-    table = pd.DataFrame(
-        {
-            "system": errors.system.map(SYSTEM_NAMES),
-            "training": errors.train_error,
-            "test": errors.test_error,
-            "95% interval": [f"{r.test_low:.2f} to {r.test_high:.2f}" for r in errors.itertuples()],
-            "published training": errors.published_train_error,
-            "published test": errors.published_test_error,
-            "settings": errors.settings,
-        }
+def opening(tables: Tables, facts: Facts) -> Iterator[Block]:
+    yield Heading(f"The study on {facts.name}", 1)
+    yield list(tables["findings"].finding)
+    yield facts.about
+    yield Heading("Standings")
+    yield (
+        "Test accuracy in percent, at the setting and readout that validation on the training data "
+        "chose in each trial. Differences are in points, paired on the same test signals."
     )
-    gaps = (errors.test_error - errors.published_test_error).dropna()
-    differences = ", ".join(f"{table.system[index]} {gap:+.2f}" for index, gap in gaps.items())
-    return _page(
-        "# Beside the RBF systems",
-        "Error in percent on the standard USPS split. The paper's algorithms use the settings that "
-        "did best on a validation part of the training set. The intervals are Wilson's: with this "
-        "few test images, a difference under a point is doubtful.",
-        _table(table),
-        f"Our test error less the published one, in points: {differences}.",
-        "![Test error with 95% intervals](figures/comparison.png)",
-        "Support vectors of each digit's recogniser (the excerpt's Table 3.4):",
-        tables["support_vectors"].set_index("digit").T.rename_axis("digit").to_markdown(),
-        "Distinct support vectors from each digit's class (Table 3.3):",
-        tables["distinct_support_vectors"].set_index("digit").T.rename_axis("digit").to_markdown(),
-    )
+    yield _standings(tables["standings"])
+    if "best" in tables:
+        best = tables["best"].iloc[0]
+        yield (
+            f"best.model is {reservoir_name(best.reservoir)} ({choice_name(best)}), which did best "
+            f"on validation in the first trial, with {best.validation:.2%}. On that trial's test "
+            f"signals it has accuracy {best.accuracy:.4f} ({best.accuracy:.2%})."
+        )
 
 
-def _accuracy_ranges(accuracy: pd.DataFrame, rank: int) -> pd.DataFrame:
-    cells = 100 * per_cell(headline(accuracy, rank), "accuracy")
-    return pd.DataFrame(
-        {
-            "reservoir": RESERVOIR_NAMES[reservoir],
-            "method": method,
-            "lowest": values.min(),
-            "mean": values.mean(),
-            "highest": values.max(),
-            "highest at": cell_name(*values.idxmax()),
-        }
-        for reservoir, own in cells.groupby("reservoir")
-        for method, values in own.items()
-    )
+def _standings(standings: pd.DataFrame) -> pd.DataFrame:
+    titles = {"accuracy": "accuracy", "lead": "over the raw input", "gap": "to the best reservoir"}
+    table = {"reservoir": standings.reservoir.map(reservoir_name)}
+    for name, title in titles.items():
+        if standings[name].notna().any():
+            table[title] = standings.apply(effect_text, axis=1, name=name)
+    return pd.DataFrame(table | {"chosen": standings.chosen})
 
 
-def _raw_baseline(raw: pd.DataFrame, rank: int) -> str:
-    by_norm = raw[raw["rank"] == rank].groupby("norm").accuracy
-    means = " and ".join(f"{mean:.2%} on {norm} values" for norm, mean in by_norm.mean().items())
-    return f"Without a reservoir, Algorithm 2 scores {means} (splits: {raw.trial.nunique()})."
+def verdicts(tables: Tables, facts: Facts) -> Iterator[Block]:
+    if "claims" in tables:
+        claims = tables["claims"].set_index("claim", drop=False)
+        each = list(_each_against_raw(claims, tables["accuracy"], facts.rank))
+        yield Heading("The paper's claims")
+        yield (
+            "A positive effect favours the claim; where a claim has several parts, it is that of "
+            f"the weakest. R is {facts.rank} unless it was chosen on training data"
+            + ", a value calibrated to the paper's 95.27%" * facts.is_paper_set
+            + "."
+        )
+        yield _claims(claims.drop([name for names, _ in each for name in names]))
+        if each:
+            yield "Each reservoir's lead over the raw input, in points, on average over its cells:"
+            yield pd.DataFrame(row for _, row in each)
+    if "timing_claims" in tables:
+        yield (
+            "Times are the CPU seconds of these kernels on this machine, so the next verdicts test "
+            "how the algorithms behave here, and not the paper's MATLAB code."
+        )
+        yield _claims(tables["timing_claims"])
 
 
-def _bounds(bounds: pd.DataFrame) -> list[str]:
+def _claims(claims: pd.DataFrame) -> pd.DataFrame:
+    effects = claims.apply(effect_text, axis=1) + " " + claims.unit.fillna("")
+    return claims[["claim", "verdict"]].assign(effect=effects, measured=claims.measured)
+
+
+def _each_against_raw(
+    claims: pd.DataFrame, accuracy: pd.DataFrame, rank: int
+) -> Iterator[tuple[list[str], dict[str, str]]]:
+    """The names of two claims, and the row that shows them."""
+    for reservoir in accuracy.reservoir.unique():
+        for norm in ("plain", "squared"):
+            names = [raw_claim_name(reservoir, norm, is_chosen) for is_chosen in (False, True)]
+            if names[0] in claims.index:
+                fixed, free = (
+                    f"{effect_text(row)}, {row['verdict']}"
+                    for row in claims.loc[names].to_dict("records")[:2]
+                )
+                row = {"reservoir": reservoir_name(reservoir), "norm": norm}
+                yield names, row | {f"R = {rank}": fixed, "R chosen on training data": free}
+
+
+def _accuracy(tables: Tables, facts: Facts) -> Iterator[Block]:
+    rows = headline(tables["accuracy"], facts.rank)
+    if rows.cell.nunique() > rows.reservoir.nunique():
+        yield (
+            f"Test accuracy in percent over the cells, at R = {facts.rank}. A cell is its mean over "
+            "trials. The highest was picked on the test signals, so it flatters its cell."
+        )
+        yield pd.DataFrame(_ranges(rows[~rows.reservoir.isin([RAW, IMPROVED])]))
+    if "raw_baseline" in tables:
+        raw = tables["raw_baseline"]
+        by_norm = raw[raw["rank"] == facts.rank].groupby("norm").accuracy.mean()
+        means = " and ".join(f"{mean:.2%} on {norm} values" for norm, mean in by_norm.items())
+        yield (
+            f"Without a reservoir, Algorithm 2 scores {means} at R = {facts.rank} "
+            f"(splits: {raw.trial.nunique()})."
+            + " R was chosen to match the paper's 95.27%."
+            * facts.is_paper_set
+        )
+
+
+def _ranges(rows: pd.DataFrame) -> Iterator[dict[str, str]]:
+    settings = dict(zip(rows.cell, rows.settings, strict=True))
+    for reservoir, own in rows.groupby("reservoir", sort=False):
+        for method in methods(own):
+            cells = 100 * own[own.method == method].groupby("cell", sort=False).accuracy.mean()
+            spread = {"lowest": cells.min(), "mean": cells.mean(), "highest": cells.max()}
+            yield (
+                {"reservoir": reservoir_name(reservoir), "method": method}
+                | {name: f"{value:.2f}" for name, value in spread.items()}
+                | {"highest at": settings_text(settings[cells.idxmax()])}
+            )
+
+
+def _bounds(tables: Tables) -> Iterator[Block]:
+    if (bounds := tables.get("bounds")) is None:
+        return
     totals = bounds.groupby(["reservoir", "bound"], sort=False, as_index=False).agg(
         pairs=("pairs", "sum"),
         violations=("violations", "sum"),
-        median_ratio=("median_ratio", "median"),
-        max_ratio=("max_ratio", "max"),
+        median_ratio=("median_ratio", lambda ratios: f"{ratios.median():.3g}"),
+        max_ratio=("max_ratio", lambda ratios: f"{ratios.max():.3g}"),
     )
-    broken = bounds.groupby(CELL).violations.sum() > 0
-    capped = bounds[bounds.bound == "tight"].groupby(CELL).capped_share.mean() > 0.5
-    return [
-        "## Bounds",
-        "A ratio is the distance between two states over its bound. Medians are of cells' medians.",
-        _table(totals.assign(reservoir=totals.reservoir.map(RESERVOIR_NAMES)), ".3g"),
-        f"Cells that break Theorem 1 as printed: {_cells(broken)}.",
-        f"Cells where the tight bound is only its cap, 2√N, at most steps: {_cells(capped)}.",
-    ]
+    yield "A ratio is the distance between two states over its bound. Medians are of cells' medians."
+    yield totals.assign(reservoir=totals.reservoir.map(reservoir_name))
+    yield f"Cells that break Theorem 1 as printed: {_cells(bounds[bounds.violations > 0])}."
+    tight = bounds[bounds.bound == "tight"]
+    capped = tight[tight.groupby("cell").capped_share.transform("mean") > 0.5]
+    yield f"Cells where the tight bound is only its cap, 2√N, at most steps: {_cells(capped)}."
 
 
-def _cells(is_listed: pd.Series) -> str:
-    sizes = is_listed[is_listed].reset_index().groupby(["reservoir", "nodes"]).alpha
-    names = [f"{cell_name(*size)}, α = {', '.join(map(str, alphas))}" for size, alphas in sizes]
-    return "; ".join(names) or "none"
+def _cells(rows: pd.DataFrame) -> str:
+    """Those that differ only in alpha are named together."""
+    alphas: dict[str, list[str]] = {}
+    for row in rows.drop_duplicates("cell").itertuples():
+        rest = {key: value for key, value in row.settings.items() if key != "alpha"}
+        alphas.setdefault(cell_name(row.reservoir, rest), []).append(value_name(row.alpha))
+    return "; ".join(f"{name}, α = {', '.join(own)}" for name, own in alphas.items()) or "none"
 
 
-def _improved(improved: pd.DataFrame) -> list[str]:
-    recipe = improved.recipe.iloc[0]
-    weights = "trains no output weights" if recipe == "image" else "trains output weights"
-    result = f"The {recipe} recipe, which {weights}, scores {improved.accuracy.mean():.2%}."
-    return ["## Past the paper", result]
-
-
-def _table(frame: pd.DataFrame, digits: str = ".2f") -> str:
-    return frame.astype(object).where(frame.notna(), None).to_markdown(index=False, floatfmt=digits)
-
-
-def _page(*blocks: str) -> str:
-    return "\n\n".join(filter(None, blocks)) + "\n"
+def _improved(tables: Tables) -> Iterator[Block]:
+    if (improved := tables.get("improved")) is not None:
+        recipe = improved.recipe.iloc[0]
+        weights = "trains no output weights" if recipe == "image" else "trains output weights"
+        yield f"The {recipe} recipe, which {weights}, scores {improved.accuracy.mean():.2%}."
