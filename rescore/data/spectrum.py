@@ -1,6 +1,6 @@
 """A front end for sound and vibration: mel cepstra over short frames."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Self
 
 import numpy as np
@@ -12,15 +12,16 @@ USUAL_RATE = 8000  # in Hz, taken where none is given
 _FRAME_SECONDS, _HOP_SECONDS = 0.025, 0.01
 _SHORTEST_FRAME = 64  # samples; at a logger's rate, 25 ms would resolve no frequency
 _BANDS, _CEPSTRA = 26, 13
-_FLOOR = 1e-6  # of the mean energy of a band in training
 _EXAMPLES = 128
 
 
 @dataclass(frozen=True)
 class Spectrum:
-    """Per frame and channel, ``log(|FFT(window x)|^2 bands + floor) cosines``.
+    """Per frame and channel, ``log(E + floor mean(E)) cosines``, with ``E = |FFT(x)|^2 bands``.
 
-    ``x`` is a frame of the signal less its mean, in multiples of ``unit``.
+    ``x`` is a windowed frame of the signal less its mean, in multiples of ``unit``. The frames at
+    either end that have under ``silence`` of the loudest one's energy are cut off, so that pauses
+    do not decide how a sound is stretched.
     """
 
     hop: int
@@ -28,7 +29,8 @@ class Spectrum:
     bands: Annotated[np.ndarray, Shape("_ bands")]
     cosines: Annotated[np.ndarray, Shape("bands _")]
     unit: Annotated[np.ndarray, Shape("inputs", above=0)]
-    floor: float
+    floor: float = 1e-4
+    silence: float = 1e-3
 
     @classmethod
     def fit(cls, signals: list[np.ndarray], sample_rate: float | None) -> Self:
@@ -42,20 +44,19 @@ class Spectrum:
         cosines = np.cos(np.pi * np.outer(centres, np.arange(min(_CEPSTRA, len(centres)))))
         examples = signals[:: 1 + len(signals) // _EXAMPLES]
         unit = np.mean([np.abs(x - x.mean(axis=0)).mean(axis=0) for x in examples], axis=0)
-        spectrum = cls(hop, np.hamming(frame), bands, cosines, np.where(unit > 0, unit, 1.0), 0.0)
-        usual = np.mean([spectrum._energies(x).mean() for x in examples])
-        return replace(spectrum, floor=float(_FLOOR * (usual or 1)))
+        return cls(hop, np.hamming(frame), bands, cosines, np.where(unit > 0, unit, 1.0))
 
     def apply(self, signal: np.ndarray) -> np.ndarray:
         """(frames, channels * cepstra) from (time, channels)."""
-        cepstra = np.log(self._energies(signal) + self.floor) @ self.cosines
-        return cepstra.reshape(len(cepstra), -1)
-
-    def _energies(self, signal: np.ndarray) -> np.ndarray:
-        centred = (signal - signal.mean(axis=0)) / self.unit
+        centred = np.clip((signal - signal.mean(axis=0)) / self.unit, -1e100, 1e100)
         centred = np.pad(centred, ((0, max(len(self.window) - len(signal), 0)), (0, 0)))
         frames = sliding_window_view(centred, len(self.window), axis=0)[:: self.hop]
-        return np.square(np.abs(np.fft.rfft(frames * self.window))) @ self.bands
+        energies = np.square(np.abs(np.fft.rfft(frames * self.window))) @ self.bands
+        loudness = energies.sum(axis=(1, 2))
+        heard = np.flatnonzero(loudness >= self.silence * loudness.max())
+        energies = energies[heard[0] : heard[-1] + 1]
+        floor = self.floor * energies.mean(axis=(0, 2))[:, None] + 1e-12  # a channel may be dead
+        return (np.log(energies + floor) @ self.cosines).reshape(len(energies), -1)
 
 
 def _mel_bands(frequencies: np.ndarray, count: int) -> np.ndarray:

@@ -37,6 +37,7 @@ def units_of(count: int, folds: list[Rows] | None) -> np.ndarray:
 
 
 def held_out_scores(
+    readout: Any,
     fit: Callable[[Vectors, np.ndarray], Any],
     vectors: Vectors,
     classes: np.ndarray,
@@ -47,6 +48,9 @@ def held_out_scores(
 
     Groups differ, so each of the given folds is scored. Of random ones, as few as suffice.
     """
+    if not folds and (left_out := getattr(readout, "held_out", None)):
+        has_peers = np.bincount(classes)[classes[left_out[0]]] > 1
+        return left_out[0][has_peers], left_out[1][has_peers]
     rows, scores = [np.zeros(0, dtype=int)], [np.zeros((0, classes.max() + 1))]
     for kept, held in folds or _folds(classes, int(rng.integers(2**31))):
         if sum(map(len, rows)) < (2 * _MOST if folds else _ENOUGH):

@@ -28,3 +28,19 @@ def probabilities(scores: np.ndarray, temperature: float) -> np.ndarray:
     """A softmax, which keeps the order of a signal's scores."""
     odds = np.exp((scores - scores.max(axis=1, keepdims=True)) / temperature)
     return odds / odds.sum(axis=1, keepdims=True)
+
+
+def balancing_offsets(scores: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Per class, what centres its held-out score midway between its own signals' and the rest's.
+
+    A readout generalises less from a rare class, and so scores it low whatever its weight.
+    """
+    offsets, seen = np.zeros(scores.shape[1]), np.unique(classes)
+    if len(seen) > 1:
+        means = np.array([scores[classes == index][:, seen].mean(axis=0) for index in seen])
+        means -= means.mean(axis=1, keepdims=True)
+        midpoints = (
+            means.diagonal() + (means.sum(axis=0) - means.diagonal()) / (len(seen) - 1)
+        ) / 2
+        offsets[seen] = midpoints.mean() - midpoints
+    return offsets

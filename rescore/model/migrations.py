@@ -5,6 +5,8 @@ The constants here are those that the old format left to the code of its day. Ne
 
 from typing import Any
 
+import numpy as np
+
 Tree = dict[str, Any]
 
 _NEW_SETTINGS = {
@@ -72,6 +74,7 @@ def from_format_1(model: Tree) -> Tree:
             "features": features,
         },
         "readout": readout,
+        "offsets": np.zeros(len(model["classes"])),
         "steps": model["steps"],
         "description": {"label": model["label"]},
         "column_names": model["column_names"],

@@ -1,7 +1,6 @@
 """A fitted classifier: signals -> preparation -> reservoir -> features -> readout -> scores."""
 
 import functools
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, NamedTuple, Self
@@ -14,6 +13,7 @@ from rescore.errors import InputError
 from rescore.features.encoded import Encoded, Vectors
 from rescore.model import calibration, confidence
 from rescore.model.checks import check, warn_of_unused
+from rescore.model.classes import numbered, with_label
 from rescore.model.encoder import Encoder, generator
 from rescore.model.novelty import Novelty
 from rescore.model.presets import arguments_for, for_data, part_class, parts_of
@@ -24,7 +24,6 @@ from rescore.threads import map_parts
 
 _SIGNALS_PER_PART = 256
 _BYTES_KEPT = 2**28  # of features; more are computed again whenever they are needed
-_UNEVEN = 10
 _UNCALIBRATED = (
     "This model holds no calibration, as none of format 1 does. It predicts as before, but "
     "probabilities and typicality need a new fit."
@@ -45,6 +44,7 @@ class Model:
     classes: Annotated[np.ndarray, Shape("classes", "biufUSMm")]  # sorted, as the scores are
     encoder: Encoder
     readout: Any
+    offsets: Annotated[np.ndarray, Shape("classes")]  # of the scores; zero unless balanced
     steps: int | None  # of the training signals, if they shared one length
     description: dict[str, Any]  # of the training data, for reading later data
     column_names: tuple[str, ...] | None = None  # if trained on one DataFrame
@@ -68,28 +68,27 @@ class Model:
         check(settings)
         settings = for_data(settings, description := description or {})
         warn_of_unused(settings)
-        names, classes = np.unique(labels, return_inverse=True)
-        _check_classes(names, np.bincount(classes), settings)
+        names, classes, by_number = numbered(labels, settings)
         warn_of_conflicts(signals, classes)
 
         rng = generator(settings)
         encoder = Encoder.fit(settings, signals, rng)
         encoded = encoder.encode(signals)
         vectors = _kept(encoded, part_class("readouts", parts_of(settings).readout))
-        numbered = _by_index(settings, names)
-        fit = functools.partial(fit_readout, numbered, rng=rng)
+        fit = functools.partial(fit_readout, by_number, rng=rng)
         readout = fit(vectors, classes)
         lengths = {len(signal) for signal in signals}
         steps = lengths.pop() if len(lengths) == 1 else None
-        model = cls(settings, names, encoder, readout, steps, description)
-        if not calibrate:
+        model = cls(settings, names, encoder, readout, np.zeros(len(names)), steps, description)
+        if not (calibrate or settings.class_weight == "balanced"):
             return model
 
         folds = calibration.tied_folds(classes, **ties)
-        left_out = None if folds else getattr(readout, "held_out", None)
-        rows, scores = left_out or calibration.held_out_scores(fit, vectors, classes, folds, rng)
-        weights = signal_weights(classes, numbered.class_weight)[rows]
-        temperature = confidence.fit_temperature(scores, classes[rows], weights)
+        rows, scores = calibration.held_out_scores(readout, fit, vectors, classes, folds, rng)
+        if settings.class_weight == "balanced":
+            model = replace(model, offsets=confidence.balancing_offsets(scores, classes[rows]))
+        weights = signal_weights(classes, by_number.class_weight)[rows]
+        temperature = confidence.fit_temperature(scores + model.offsets, classes[rows], weights)
         units = calibration.units_of(len(classes), folds)
         novelty = Novelty.fit(vectors, encoded.signals, units, rng)
         return replace(model, temperature=temperature, novelty=novelty)
@@ -105,7 +104,7 @@ class Model:
 
     def scores(self, signals: Batch) -> np.ndarray:
         """(signals, classes); higher is better."""
-        return settle_ties(np.concatenate(self._in_parts(self.readout.scores, signals)))
+        return np.concatenate(self._in_parts(self._scores, signals))
 
     def probabilities(self, signals: Batch) -> np.ndarray:
         if self.temperature is None:
@@ -123,12 +122,10 @@ class Model:
 
         def judge_part(encoded: Encoded) -> tuple[np.ndarray, np.ndarray]:
             vectors = encoded if hasattr(self.readout, "streams_states") else np.asarray(encoded)
-            return self.readout.scores(vectors), novelty.typicality(vectors, encoded.signals)
+            return self._scores(vectors), novelty.typicality(vectors, encoded.signals)
 
-        scores, typicality = map(
-            np.concatenate, zip(*self._in_parts(judge_part, signals), strict=True)
-        )
-        scores = settle_ties(scores)
+        parts = self._in_parts(judge_part, signals)
+        scores, typicality = map(np.concatenate, zip(*parts, strict=True))
         return Judgement(scores, confidence.probabilities(scores, self.temperature), typicality)
 
     def with_class(self, signals: Batch, label: Any) -> Self:
@@ -138,15 +135,19 @@ class Model:
                 "A ridge readout trains its weights on all classes at once, so it cannot add one. "
                 "Fit anew, or fit with the readout 'subspace'."
             )
-        label = _like(self.classes, label)
-        if label in self.classes:
-            raise InputError(f"The model already has the class {label!r}.")
-        classes = np.sort(np.append(self.classes, label))
+        classes, place = with_label(self.classes, label)
         encoded = self.encoder.encode(signals)
         vectors = _kept(encoded, self.readout)
-        readout = self.readout.with_class(vectors, int(np.searchsorted(classes, label)))
-        novelty = self.novelty.with_class(vectors, encoded.signals) if self.novelty else None
-        return replace(self, classes=classes, readout=readout, novelty=novelty)
+        return replace(
+            self,
+            classes=classes,
+            readout=self.readout.with_class(vectors, place),
+            offsets=np.insert(self.offsets, place, 0),
+            novelty=self.novelty.with_class(vectors, encoded.signals) if self.novelty else None,
+        )
+
+    def _scores(self, vectors: Vectors) -> np.ndarray:
+        return settle_ties(self.readout.scores(vectors) + self.offsets)
 
     def _in_parts(self, function: Callable[[Encoded], Any], signals: Batch) -> list[Any]:
         encoded, threaded = self.encoder.encode(signals), self.encoder.reservoir.is_thread_safe
@@ -178,40 +179,6 @@ def _kept(encoded: Encoded, readout: Any) -> Vectors:
         if np.asarray(encoded[:1]).nbytes * len(encoded) <= _BYTES_KEPT
         else encoded
     )
-
-
-def _by_index(settings: Settings, names: np.ndarray) -> Settings:
-    """Readouts know the classes by number."""
-    if not isinstance(given := settings.class_weight, dict):
-        return settings
-    if unknown := given.keys() - set(names.tolist()):
-        raise InputError(f"`class_weight` names {unknown}, which the training labels lack.")
-    return replace(
-        settings, class_weight={k: given.get(x, 1) for k, x in enumerate(names.tolist())}
-    )
-
-
-def _check_classes(names: np.ndarray, sizes: np.ndarray, settings: Settings) -> None:
-    if len(names) < 2:
-        raise InputError(f"Training needs two classes or more, but has one class: {names[0]}.")
-    if sizes.max() > _UNEVEN * sizes.min() and not settings.class_weight:
-        warnings.warn(
-            f"The classes are uneven: {names[sizes.argmin()]} has {sizes.min()} signals and "
-            f"{names[sizes.argmax()]} has {sizes.max()}. To find rare classes as often as common "
-            "ones, set `class_weight` to 'balanced'.",
-            stacklevel=4,
-        )
-
-
-def _like(classes: np.ndarray, label: Any) -> Any:
-    """The label as text or as a number, whichever the classes are."""
-    if classes.dtype.kind in "UO":
-        return str(label)
-    try:
-        number = float(label)
-    except (TypeError, ValueError):
-        raise InputError(f"The model's classes are numbers, so {label!r} cannot be one.") from None
-    return int(number) if number.is_integer() else number
 
 
 @functools.cache

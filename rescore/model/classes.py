@@ -1,0 +1,49 @@
+"""From a user's labels to the class numbers that readouts know."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rescore.errors import InputError
+from rescore.model.settings import Settings
+
+_UNEVEN = 10
+
+
+def numbered(labels: np.ndarray, settings: Settings) -> tuple[np.ndarray, np.ndarray, Settings]:
+    """The sorted classes, each signal's number, and the settings with weights by number."""
+    names, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    if len(names) < 2:
+        raise InputError(f"Training needs two classes or more, but has one class: {names[0]}.")
+    if sizes.max() > _UNEVEN * sizes.min() and not settings.class_weight:
+        warnings.warn(
+            f"The classes are uneven: class {names[sizes.argmin()]} has {sizes.min()} of the "
+            f"signals and class {names[sizes.argmax()]} has {sizes.max()}. To find rare classes as "
+            "often as common ones, set `class_weight` to 'balanced'.",
+            stacklevel=4,
+        )
+    if isinstance(given := settings.class_weight, dict):
+        if unknown := given.keys() - set(names.tolist()):
+            raise InputError(f"`class_weight` names {unknown}, which the training labels lack.")
+        weights = {index: given.get(name, 1) for index, name in enumerate(names.tolist())}
+        settings = replace(settings, class_weight=weights)
+    return names, classes, settings
+
+
+def with_label(names: np.ndarray, label: Any) -> tuple[np.ndarray, int]:
+    """The classes with one more, as text or as a number like the others, and its place."""
+    if np.ndim(label) or label is None:
+        raise InputError(f"A new class has one label, not {label!r}.")
+    if isinstance(names[0], str):
+        label = str(label)
+    else:
+        try:
+            label = int(label) if float(label).is_integer() else float(label)
+        except ValueError:
+            raise InputError(f"The model's classes are numbers, and {label!r} is none.") from None
+    if label in names:
+        raise InputError(f"The model already has the class {label!r}.")
+    names = np.sort(np.append(names, label))
+    return names, int(np.searchsorted(names, label))
