@@ -9,7 +9,7 @@ from pathlib import Path
 
 # The executor plugin drops SLURM_CONF, so the file has to be in its usual place.
 LINK = Path("/etc/slurm/slurm.conf")
-CPUS, MEMORY_MB = 2, 8000
+CPUS, MEMORY_MB = 16, 32000  # declared, so that jobs which only sleep need not queue
 
 
 def settings(folder):
@@ -25,6 +25,11 @@ def settings(folder):
         "SlurmctldPidFile": folder / "slurmctld.pid",
         "SlurmdPidFile": folder / "slurmd.pid",
         "ProctrackType": "proctrack/linuxproc",
+        # Without cgroups, memory is polled, and a job that is over its share is killed.
+        "JobAcctGatherType": "jobacct_gather/linux",
+        "JobAcctGatherFrequency": 1,
+        "JobAcctGatherParams": "OverMemoryKill",
+        "KillWait": 2,
         "MailProg": "/bin/true",
         "SelectType": "select/cons_tres",
         "SelectTypeParameters": "CR_Core_Memory",

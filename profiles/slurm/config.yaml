@@ -1,5 +1,9 @@
 # snakemake --profile profiles/slurm; docs/clusters.md says how to adapt it.
+__use_yte__: true
+__definitions__: [from subprocess import getstatusoutput]
 executor: slurm
+# Where Slurm keeps no accounts, the plugin would wait for sacct's answer for ever.
+slurm-status-command: ?"squeue" if getstatusoutput("sacct --jobs=1")[0] else "sacct"
 jobs: 50
 local-cores: 2 # for downloads, tables and figures on the login node
 retries: 2 # each asks for more memory and time
@@ -7,14 +11,15 @@ latency-wait: 60
 slurm-init-seconds-before-status-checks: 5
 # default-resources: [slurm_account=..., slurm_partition=...]
 
-# A submission holds six cells, and takes no more of a node than this.
-cores: 8
-resources: {mem_mb: 16000}
+# A submission holds six cells. The plugin runs their jobs one after another, so more cores would
+# idle, and would make Snakemake ask for too little time.
+cores: 1
 groups:
   - generate_states=cells
   - classify_ridge=cells
   - classify_subspace=cells
   - verify_bounds=cells
+  - measure_capacity=cells
   - compare_support_vector_rbf=rbf
   - compare_classical_rbf=rbf
 group-components: [cells=6]

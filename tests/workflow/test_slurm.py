@@ -1,22 +1,31 @@
-import re
+import shutil
+from pathlib import Path
 
 import pytest
 import slurm
-from study import ACCURACY, TINY, Study
+from study import Study
 
 pytestmark = pytest.mark.slurm
-each_profile = pytest.mark.parametrize("profile", ["slurm", "cluster-generic"])
+PROFILES = ["slurm", "cluster-generic"]
+each_profile = pytest.mark.parametrize("profile", PROFILES)
+CAP_MB = 1000  # as much as the rule `greedy` asks for at first
 
 
 class ClusterStudy(Study):
     def command(self, profile, *arguments):
-        node = [f"--cores={slurm.CPUS}", "--resources", f"mem_mb={slurm.MEMORY_MB}"]
-        # This Slurm keeps no accounts, which sacct would need.
-        status = ["--slurm-status-command=squeue"] if profile == "slurm" else []
         snakemake = super().command(
-            *arguments, f"--profile=profiles/{profile}", *node, *status, cores=0
+            *arguments,
+            f"--profile=profiles/{profile}",
+            "--seconds-between-status-checks=2",
+            cores=0,
         )
-        return ["timeout", "--kill-after=10", "420", *snakemake]
+        return ["timeout", "--kill-after=10", "280", *snakemake]
+
+    def memory_asked(self):
+        """By each submission from this folder, in turn."""
+        queue = slurm.ask("squeue", "--noheader", "--states=all", "--sort=i", "--format=%m %Z")
+        jobs = zip(queue[::2], queue[1::2], strict=True)
+        return [int(size.rstrip("M")) for size, folder in jobs if Path(folder) == self.folder]
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -25,34 +34,56 @@ def cluster():
         yield
 
 
-def submissions():
-    return len(slurm.ask("squeue", "--noheader", "--states=all", "--format=%i"))
+def side_by_side(studies, *arguments):
+    """Run each profile's study, since most of that is waiting."""
+    runs = {name: study.start(study.command(name, *arguments)) for name, study in studies.items()}
+    for name, run in runs.items():
+        studies[name].output, studies[name].status = run.communicate()[0], run.returncode
+    return studies
+
+
+@pytest.fixture(scope="module")
+def killed(tmp_path_factory):
+    studies = {name: ClusterStudy.new(tmp_path_factory.mktemp(name)) for name in PROFILES}
+    for study in studies.values():
+        shutil.copy(Path(__file__).with_name("killed.smk"), study.folder / "Snakefile")
+    studies["cluster-generic"].edit("profiles/cluster-generic/config.yaml", "16000", str(CAP_MB))
+    return side_by_side(studies, "--keep-going", "--retries=1")
 
 
 @each_profile
-def test_a_profile_gives_the_local_tables_in_few_submissions(profile, finished, tmp_path):
-    study, before = ClusterStudy.new(tmp_path), submissions()
-    study.run(profile, "tables")
+def test_a_job_out_of_time_is_retried(killed, profile):
+    assert "TIMEOUT" in killed[profile].output and (killed[profile].folder / "slow").exists()
+
+
+@each_profile
+def test_a_job_out_of_memory_is_retried_with_more_than_the_cap(killed, profile):
+    study = killed[profile]
+    assert "Error in rule greedy" in study.output and (study.folder / "greedy").exists()
+    assert max(study.memory_asked()) == 2 * CAP_MB
+    assert "memory limit" in study.output or profile == "slurm"  # which names only its log
+
+
+@each_profile
+def test_a_job_that_is_always_cancelled_fails_the_run_and_says_so(killed, profile):
+    assert killed[profile].status == 1 and "CANCELLED" in killed[profile].output
+
+
+@pytest.mark.parametrize("profile, most", [("slurm", 1), ("cluster-generic", 2)])
+def test_a_submission_runs_as_many_jobs_at_once_as_it_has_memory_for(killed, profile, most):
+    at_once = [int(path.read_text()) for path in killed[profile].folder.glob("turns/?")]
+    assert len(at_once) == 4 and max(at_once) == most
+    assert most * 450 in killed[profile].memory_asked()
+
+
+@pytest.fixture(scope="module")
+def studied(tmp_path_factory):
+    studies = {name: ClusterStudy.new(tmp_path_factory.mktemp(name)) for name in PROFILES}
+    return side_by_side(studies, "tables")
+
+
+@each_profile
+def test_a_profile_gives_the_local_tables(studied, finished, profile):
+    study = studied[profile]
+    assert study.status == 0, study.output
     assert study.repeatable_tables() == finished.repeatable_tables()
-    assert submissions() - before == 4  # 8 cells in two groups, the raw baseline and the recipe
-
-
-@each_profile
-def test_a_failing_job_is_retried_with_more_and_then_points_to_its_log(profile, tmp_path):
-    study = ClusterStudy.new(tmp_path, TINY)
-    study.edit(
-        "rescore/readouts/ridge.py",
-        "    is_dual = ",
-        "    raise RuntimeError('on purpose')\n    is_dual = ",
-    )
-    output = study.fail(profile, ACCURACY, "--retries=1")
-    logs = re.findall(
-        r"results/digits/logs/\S+/classify_ridge\.log", output.partition("Error in")[2]
-    )
-    assert any(
-        "on purpose" in (tmp_path / log).read_text() for log in logs if (tmp_path / log).exists()
-    )
-    first, second = slurm.ask("squeue", "--noheader", "--states=all", "--sort=i", "--format=%m")[
-        -2:
-    ]
-    assert int(second.rstrip("M")) == 2 * int(first.rstrip("M"))
