@@ -10,6 +10,7 @@ import os
 import subprocess
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -28,6 +29,7 @@ from rescore.data.signals import Signals
 Contender = Callable[[Signals, Signals], tuple[float, float]]
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("NUMBA", "OMP", "OPENBLAS", "MKL")}
 SHORTEST_FOR_MINIROCKET = 9
+warnings.filterwarnings("ignore", "The classes are uneven|The training set is too small")
 
 
 def find_sets(folder: Path) -> list[Path]:
@@ -45,10 +47,10 @@ def read_part(folder: Path, part: str) -> Signals:
     return read(paths[0]).signals
 
 
-def ours(seed: int, readout: str) -> Contender:
+def ours(seed: int, readout: str = "auto", reservoir: str = "auto") -> Contender:
     def run(train: Signals, test: Signals) -> tuple[float, float]:
         start = time.perf_counter()
-        model = ReservoirClassifier(readout=readout, random_state=seed)
+        model = ReservoirClassifier(reservoir=reservoir, readout=readout, random_state=seed)
         predicted = model.fit(train.values, train.labels).predict(list(test.values))
         return np.mean(predicted == test.labels), time.perf_counter() - start
 
@@ -64,10 +66,10 @@ def minirocket(python: Path) -> Iterator[Contender]:
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer,
     ):
 
-        def run(train: Signals, test: Signals) -> tuple[float, float]:
+        def run(train: Signals, test: Signals, **arrays: np.ndarray) -> tuple[float, float]:
             # MiniRocket takes no gaps and no unequal lengths. Mending them is not timed.
             mend = Preparation.fit(train.values, "none").apply
-            path, arrays = Path(scratch, "set.npz"), {}
+            path = Path(scratch, "set.npz")
             for name, part in {"train": train, "test": test}.items():
                 values = mend(part.values).transpose(0, 2, 1)
                 lacking = max(SHORTEST_FOR_MINIROCKET - values.shape[2], 0)
@@ -124,11 +126,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=1, help="how many to run, from seed 0")
-    parser.add_argument("--readout", default="auto", help="'subspace' is the paper's method")
+    parser.add_argument("--reservoir", default="auto")
+    parser.add_argument("--readout", default="auto")
     parser.add_argument("--peer-python", type=Path, help="a Python that has aeon, for MiniRocket")
     options = parser.parse_args()
     os.environ.update(ONE_THREAD)
-    contenders = {f"seed {n}": ours(n, options.readout) for n in range(max(options.seeds, 1))}
+    recipe = options.readout, options.reservoir
+    contenders = {f"seed {n}": ours(n, *recipe) for n in range(max(options.seeds, 1))}
     with threadpool_limits(1), ExitStack() as stack:
         if options.peer_python:
             contenders["MiniRocket"] = stack.enter_context(minirocket(options.peer_python))
