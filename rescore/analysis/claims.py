@@ -77,9 +77,11 @@ def _deviations(trials: Trials, rows: pd.DataFrame) -> list[Estimate]:
 
 
 def _range(values: list[Estimate], among: int) -> Interval:
-    """Noise widens a range, so its ends come from intervals that hold for all values at once."""
-    effects, lows, highs = np.transpose([value.interval(among * len(values)) for value in values])
-    return Interval(np.ptp(effects), max(0, lows.max() - highs.min()), highs.max() - lows.min())
+    """Noise widens a range, so its low end takes intervals that hold for all values at once."""
+    effects, lows, highs = np.transpose([value.interval(among) for value in values])
+    _, floors, ceilings = np.transpose([value.interval(among * len(values)) for value in values])
+    least = max(0, floors.max() - ceilings.min())
+    return Interval(np.ptp(effects), least, highs.max() - lows.min())
 
 
 def _excess_range(wide: list[Estimate], narrow: list[Estimate], among: int) -> Interval:

@@ -1,30 +1,51 @@
 """Figure 4: accuracy, and the time to classify the test set."""
 
+import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from rescore.analysis.series import Tables, headline
-from rescore.figures.panels import grid_figure, plot_over_grid
-from rescore.figures.style import GREY, add_legend, marks
+from rescore.analysis.evidence import Evidence
+from rescore.analysis.facts import Facts
+from rescore.analysis.intervals import Interval
+from rescore.analysis.series import Tables, algorithms, headline, methods
+from rescore.figures.marks import BASELINE, handles, method_looks
+from rescore.figures.panels import Grid
+from rescore.figures.style import add_legend
 
 
-def draw(tables: Tables, rank: int) -> Figure:
-    accuracy, timing = headline(tables["accuracy"], rank), headline(tables["timing"])
-    accuracy["accuracy"] *= 100
-    figure, (top, bottom) = grid_figure(accuracy, rows=2)
-    for method, mark in marks(accuracy.method.cat.categories).items():
-        plot_over_grid(top, accuracy[accuracy.method == method], "accuracy", label=method, **mark)
-        plot_over_grid(bottom, timing[timing.method == method], "seconds", **mark)
-    if (raw := tables.get("raw_baseline")) is not None:
-        level = 100 * raw.accuracy[(raw["rank"] == rank) & (raw["norm"] == "plain")].mean()
-        for axes in top:
-            axes.axhline(level, color=GREY, linestyle="--", zorder=1, label="no reservoir")
-    top[0].set_ylabel(f"test accuracy (%), R = {rank}")
-    bottom[0].set(ylabel="CPU time for the test set (s)", yscale="log")
-    bottom[0].yaxis.set(
-        major_locator=LogLocator(subs=(1, 2, 5)),
-        major_formatter=StrMethodFormatter("{x:g}"),
-        minor_formatter=NullFormatter(),
-    )
-    add_legend(figure)
-    return figure
+def draw(tables: Tables, facts: Facts) -> Figure:
+    evidence = Evidence(tables)
+    cells, raw = headline(evidence.cells, facts.rank), headline(evidence.raw, facts.rank)
+    looks = method_looks(methods(cells))
+    quantities = ["test accuracy (%)" + f", R = {facts.rank}" * bool(cells["rank"].notna().any())]
+    # A raw input that was tried with several readouts stands among the reservoirs.
+    is_level = raw.features.nunique() == 1
+    shown = cells if is_level else pd.concat([cells, raw[raw.method.isin(looks)]])
+    grid = Grid(shown, quantities + ["CPU time for the test set (s)"] * ("timing" in tables))
+    grid.plot(0, _by_method(shown, looks), looks, evidence.accuracy)
+    if is_level and (plain := algorithms(raw)[1].get("plain")) is not None:
+        for axes in grid.axes[0]:
+            axes.axhline(100 * plain.accuracy.mean(), zorder=1, **BASELINE)
+        looks["no reservoir"] = BASELINE
+    if "timing" in tables:
+        grid.plot(1, _by_method(tables["timing"], looks), looks, _range_of_times)
+        axes = grid.axes[1][0]
+        axes.set_yscale("log")
+        is_narrow = np.ptp(np.log10(axes.get_ylim())) < 2.5
+        axes.yaxis.set(
+            major_locator=LogLocator(subs=(1, 2, 5) if is_narrow else (1,)),
+            major_formatter=StrMethodFormatter("{x:g}"),
+            minor_formatter=NullFormatter(),
+        )
+    add_legend(grid.figure, handles(looks), 5 if len(looks) <= 5 else 4)
+    return grid.labelled()
+
+
+def _by_method(rows: pd.DataFrame, names: dict) -> dict[str, pd.DataFrame]:
+    return {name: own for name in names if len(own := rows[rows.method == name])}
+
+
+def _range_of_times(trials: pd.DataFrame) -> Interval:
+    seconds = trials.seconds.clip(lower=1e-6)
+    return Interval(seconds.mean(), seconds.min(), seconds.max())

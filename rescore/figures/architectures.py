@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyArrowPatch
 
-from rescore.analysis.series import Tables
 from rescore.figures.style import BLUE, GREY, RED, new_figure
 
 # Points are complex numbers.
@@ -16,7 +15,7 @@ _RING = -np.exp(-2j * np.pi * np.arange(8) / 8)
 _LINKS = [(0, 2), (1, 0), (2, 5), (3, 1), (4, 3), (5, 4), (6, 3), (7, 6), (5, 7), (0, 6), (2, 3)]
 
 
-def draw(_: Tables) -> Figure:
+def draw() -> Figure:
     figure = new_figure(2.45)
     esn, tdr = figure.subplots(1, 2)
     _draw_frame(esn, "Echo state network", [""] * len(_RING))

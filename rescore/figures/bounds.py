@@ -1,10 +1,15 @@
 """Figure 5: the distance between two signals' states, over each bound."""
 
 import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rescore.analysis.series import CELL, Tables, cell_name, featured
-from rescore.figures.style import BLUE, GREEN, GREY, RED, new_figure
+from rescore.analysis.facts import Facts
+from rescore.analysis.series import Tables, cell_name, featured
+from rescore.figures.marks import BASELINE
+from rescore.figures.style import BLUE, GREEN, RED, new_figure, wrapped
 
 _BOUNDS = {
     ("esn", "paper"): ("Theorem 1 as printed", BLUE),
@@ -15,25 +20,34 @@ _BOUNDS = {
 }
 
 
-def draw(tables: Tables) -> Figure:
-    figure = new_figure(3.0)
-    cells = featured(tables["curves"]).groupby(CELL)
-    for axes, (cell, table) in zip(figure.subplots(1, 2, sharey=True), cells, strict=True):
-        reservoir, nodes, _ = cell
-        for bound, trials in table.groupby("bound", sort=False):
-            if (reservoir, bound) in _BOUNDS:
-                label, colour = _BOUNDS[reservoir, bound]
-                example = trials.example.iloc[0]
-                length = min(map(len, trials.highest))
-                highest = np.fmax.reduce([curve[:length] for curve in trials.highest])
-                times = np.arange(len(example)) * (max(nodes - 1, 1) if reservoir == "tdr" else 1)
-                axes.plot(times, example, color=colour, label=label)
-                axes.plot(times[:length], highest, color=colour, linewidth=0.6, alpha=0.4)
-        axes.axhline(1, color=GREY, linestyle="--", zorder=1)
-        axes.set(title=cell_name(*cell), xlabel="time step t")
-        axes.legend(ncols=3, loc="upper center", fontsize=7, columnspacing=1, handlelength=1.4)
+def draw(tables: Tables, facts: Facts) -> Figure:
+    cells = featured(tables["curves"]).groupby("reservoir", sort=False)
+    rows = -(-len(cells) // 2)
+    figure = new_figure(0.4 + 2.6 * rows)
+    panels = figure.subplots(rows, min(len(cells), 2), sharey=True, squeeze=False)
+    for axes, (reservoir, table) in zip(panels.flat, cells, strict=False):
+        _draw_cell(axes, table, facts.kinds[reservoir])
+        axes.set_title(wrapped(cell_name(reservoir, table.settings.iloc[0]), 50))
+    for axes in panels.flat[len(cells) :]:
+        axes.remove()
     top = 1.15 * max(1.0, *(axes.dataLim.ymax for axes in figure.axes))
-    figure.axes[0].set(ylabel="distance / bound", ylim=(0, top))
-    key = f"Solid: one pair of class {table.label.iloc[0]}. Faint: the highest of all pairs."
-    figure.supxlabel(key, fontsize=7)
+    for axes in panels[:, 0]:
+        axes.set(ylabel="distance / bound", ylim=(0, top))
+    label = wrapped(str(table.label.iloc[0]), 30, 1)
+    figure.supxlabel(f"Solid: one pair of class {label}. Faint: the highest of all pairs.", size=7)
     return figure
+
+
+def _draw_cell(axes: Axes, table: pd.DataFrame, kind: str) -> None:
+    for bound, trials in table.groupby("bound", sort=False):
+        if (kind, bound) in _BOUNDS:
+            label, colour = _BOUNDS[kind, bound]
+            example, length = trials.example.iloc[0], min(map(len, trials.highest))
+            highest = np.fmax.reduce([own[:length] for own in trials.highest])
+            steps = max(trials.nodes.iloc[0] - 1, 1) if kind == "tdr" else 1
+            times = steps * np.arange(len(example))
+            sns.lineplot(x=times, y=example, estimator=None, color=colour, label=label, ax=axes)
+            axes.plot(times[:length], highest, color=colour, linewidth=0.6, alpha=0.4)
+    axes.axhline(1, zorder=1, **BASELINE)
+    axes.set_xlabel("time step t")
+    axes.legend(ncols=3, loc="upper center", columnspacing=1, handlelength=1.4)

@@ -1,35 +1,37 @@
 """The improved recipe beside the paper's method."""
 
-from typing import Any
-
-import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 
-from rescore.analysis.series import Tables, headline, per_cell
-from rescore.figures.style import GREEN, GREY, marks, new_figure
+from rescore.analysis.evidence import Evidence
+from rescore.analysis.facts import IMPROVED, Facts
+from rescore.analysis.series import Tables, algorithms, headline, methods
+from rescore.figures.marks import forest, method_looks
+from rescore.figures.style import GREEN, GREY, new_figure
 
 
-def draw(tables: Tables, rank: int) -> Figure:
-    cells, raw = per_cell(headline(tables["accuracy"], rank), "accuracy"), tables["raw_baseline"]
-    improved = tables["improved"]
-    plain = raw.accuracy[(raw["rank"] == rank) & (raw["norm"] == "plain")]
-    rows: list[tuple[str, pd.Series, dict[str, Any]]] = [
-        (f"{m}\n(each cell)", cells[m], mark) for m, mark in marks(cells).items()
-    ]
-    rows.append(("no reservoir\n(each split)", plain, {"color": GREY, "marker": "."}))
-    mark: dict[str, Any] = {"color": GREEN, "marker": "D", "markersize": 5}
-    rows.append((f"{improved.recipe.iloc[0]} recipe\n(each trial)", improved.accuracy, mark))
+def draw(tables: Tables, facts: Facts) -> Figure:
+    evidence = Evidence(tables)
+    cells = headline(evidence.cells, facts.rank)
+    looks = method_looks(methods(cells))
+    lines = [(name, cells[cells.method == name], look["color"]) for name, look in looks.items()]
+    if (raw := algorithms(headline(evidence.raw, facts.rank))[1].get("plain")) is not None:
+        lines.append(("no reservoir", raw, GREY))
+    recipe = evidence.rows[evidence.rows.reservoir == IMPROVED]
+    lines.append((f"{tables['improved'].recipe.iloc[0]} recipe", recipe, GREEN))
+    means = pd.DataFrame(
+        {"label": name} | evidence.accuracy(rows)._asdict() for name, rows, _ in lines
+    )
 
-    figure = new_figure(0.7 + 0.42 * len(rows))
+    figure = new_figure(0.7 + 0.36 * len(lines))
     axes = figure.subplots()
-    for place, (_, values, mark) in enumerate(rows):
-        offsets = np.linspace(-0.3, 0.3, len(values) + 2)[1:-1]
-        axes.plot(100 * values, place + offsets, linestyle="none", **mark)
-    axes.set_yticks(range(len(rows)), [label for label, _, _ in rows])
-    axes.set(xlabel="test accuracy (%)", ylim=(len(rows) - 0.5, -0.5))
-    axes.grid(axis="x")
-    means = axes.secondary_yaxis("right")
-    means.set_yticks(range(len(rows)), [f"mean {values.mean():.1%}" for _, values, _ in rows])
-    means.tick_params(length=0)
+    forest(axes, means, [colour for _, _, colour in lines])
+    for place, (_, rows, colour) in enumerate(lines):
+        if len(each := 100 * rows.groupby("cell").accuracy.mean()) > 1:
+            sns.scatterplot(x=each, y=place + 0.28, color=colour, marker="|", s=16, ax=axes)
+    axes.set_xlabel("test accuracy (%); a tick is one cell")
+    values = axes.secondary_yaxis("right")
+    values.set_yticks(range(len(lines)), [f"mean {value:.1f}%" for value in means.effect])
+    values.tick_params(length=0)
     return figure

@@ -1,20 +1,32 @@
 """Figure 3: the largest separation ratio over time."""
 
+import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
+from rescore.analysis.facts import Facts
+from rescore.analysis.intervals import Estimate, Interval, Noise, jackknife, scatter
 from rescore.analysis.series import Tables
-from rescore.figures.panels import grid_figure, plot_over_grid
-from rescore.figures.style import CIRCLE, STAR, add_legend
+from rescore.figures.marks import CIRCLE, STAR, handles
+from rescore.figures.panels import Grid
+from rescore.figures.style import add_legend
 
-_FORMS = {"ridge": ("states (Algorithm 1)", STAR), "subspace": ("norms (Algorithm 2)", CIRCLE)}
+_NAMES = {"ridge": "states (Algorithm 1)", "subspace": "norms (Algorithm 2)"}
+_LOOKS = dict(zip(_NAMES.values(), (STAR, CIRCLE), strict=True))
 
 
-def draw(tables: Tables) -> Figure:
-    table = tables["separation"]
-    figure, (panels,) = grid_figure(table, rows=1)
-    for classifier, rows in table.groupby("classifier"):
-        label, mark = _FORMS[classifier]
-        plot_over_grid(panels, rows, "separation", label=label, **mark)
-    panels[0].set(ylabel="largest separation ratio", ylim=(0, None))
-    add_legend(figure)
-    return figure
+def draw(tables: Tables, _: Facts) -> Figure:
+    key = ["cell", "trial", "classifier"]
+    table = tables["separation"].merge(tables["separation_replicates"][[*key, "replicates"]])
+    grid = Grid(table, ["largest separation ratio"])
+    grid.plot(
+        0, {_NAMES[name]: own for name, own in table.groupby("classifier")}, _LOOKS, _interval
+    )
+    grid.axes[0][0].set_ylim(bottom=0)
+    add_legend(grid.figure, handles(_LOOKS))
+    return grid.labelled()
+
+
+def _interval(trials: pd.DataFrame) -> Interval:
+    signals = Noise(*np.mean([jackknife(own) for own in trials.replicates], axis=0))
+    return Estimate(trials.separation.mean(), (signals, *scatter(trials.separation))).interval()
