@@ -45,6 +45,11 @@ class Signals:
     def channels(self) -> int:
         return self.values[0].shape[1]
 
+    @property
+    def steps(self) -> int | None:
+        """None if the lengths are unequal."""
+        return self.values.shape[1] if isinstance(self.values, np.ndarray) else None
+
     def describe(self) -> str:
         """What was read, in one line.
 
@@ -57,13 +62,15 @@ class Signals:
             _count(self.channels, "channel"),
             f"length {lengths[0]}" if len(lengths) == 1 else f"lengths {lengths[0]}-{lengths[-1]}",
         ]
+        if self.labels is None:
+            parts.append("no labels")
+        else:
+            names = in_natural_order(self.labels)
+            shown = ", ".join(names[:10]) + (", ..." if len(names) > 10 else "")
+            parts.append(f"{_count(len(names), 'class', 'es')} ({shown})")
         if gaps := sum(int(np.isnan(signal).sum()) for signal in self.values):
             parts.append(_count(gaps, "missing value"))
-        if self.labels is None:
-            return ", ".join([*parts, "no labels"])
-        names = in_natural_order(self.labels)
-        shown = ", ".join(names[:10]) + (", ..." if len(names) > 10 else "")
-        return ", ".join([*parts, f"{_count(len(names), 'class', 'es')} ({shown})"])
+        return ", ".join(parts)
 
 
 def _count(number: int, noun: str, plural: str = "s") -> str:

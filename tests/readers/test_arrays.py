@@ -45,7 +45,7 @@ def test_axes_come_from_the_option_or_the_training_data(save):
     with pytest.raises(InputError, match="option `axes`"):
         read(path)
     np.testing.assert_equal(read(path, Layout(axes="channels-time")).signals.values, X)
-    np.testing.assert_equal(read(path, like=Expected(10, 2, (), None)).signals.values, X)
+    np.testing.assert_equal(read(path, like=Expected(10, 2, ())).signals.values, X)
 
 
 def test_states_may_have_more_nodes_than_steps(save):

@@ -62,7 +62,7 @@ def test_classes_stand_out_among_whole_numbers(read_text):
 
 
 def test_a_word_among_numbered_classes_is_pointed_out(read_text):
-    assert "'Total'" in read_text("1,0.5,1.5\n2,1.5,2.5\nTotal,2.5,4.5\n").notes[-1]
+    assert "'other'" in read_text("1,0.5,1.5\n2,1.5,2.5\nother,2.5,4.5\n").notes[-1]
 
 
 def test_options_settle_ambiguity(read_text):
@@ -76,12 +76,14 @@ def test_options_settle_ambiguity(read_text):
     [("1,5,2", "none", [1, 5, 2]), ("1,5,7,2", "last", [1, 5, 7]), ("1,5,7,9", "first", [5, 7, 9])],
 )
 def test_training_data_settles_a_single_row(read_text, row, label, values):
-    contents = read_text(row, like=Expected(3, 1, ("1", "2"), "last"))
+    contents = read_text(row, like=Expected.of({"label": "last"}, 3, 1, "12"))
     assert (contents.layout.label, contents.signals.values.ravel().tolist()) == (label, values)
 
 
 def test_a_model_with_channels_reads_one_recording(read_text):
-    contents = read_text("time,x,y\n0,1,2\n1,3,4\n", like=Expected(None, 2, ("a",), "label"))
+    contents = read_text(
+        "time,x,y\n0,1,2\n1,3,4\n", like=Expected.of({"label": "label"}, None, 2, "a")
+    )
     assert contents.signals.values.tolist() == [[[1, 2], [3, 4]]]
 
 

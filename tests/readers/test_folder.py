@@ -45,7 +45,7 @@ def test_options_name_the_table_and_its_column(folder):
     ("name", "text", "message"),
     [
         ("labels.csv", "2,a\n", "no row for rec_10"),
-        ("labels.csv", "2,a\n10,b\n11,b\n", "line 3: the folder has no recording '11'"),
+        ("labels.csv", "2,a\n10,b\n11,b\n", "line 3: the data has no recording '11'"),
         ("labels.csv", "2,a\n10,b\n2,b\n", "line 3: rec_2.csv already has another label"),
         ("labels.csv", "2,a,p\n10,b,q\n", "option `label`"),
         ("labels.csv", "2,a\n10,\n", "labels.csv, line 2: the label is missing"),

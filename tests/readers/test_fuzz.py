@@ -19,7 +19,12 @@ ROUNDS = int(os.environ.get("RESCORE_FUZZ_ROUNDS", "150"))
 ARRAYS = {"X": np.ones((2, 3, 2)), "y": np.array(["a", "b"]), "X_len": np.array([3, 2])}
 PIECES = [bytes([byte]) for byte in b",;:\t \n\"'#@{-.?0\0\1\x0e\xff"]
 PIECES += [b"nan", b"1e999", b"9" * 12, b"label", b"\\n", b"\xff\xff\xff\x7f", "²".encode()]
-LIKES = [None, None, Expected(3, 1, ("a", "1"), "first"), Expected(None, 2, ("a",), "label")]
+LIKES = [
+    None,
+    None,
+    Expected.of({"label": "first"}, 3, 1, "a1"),
+    Expected.of({"label": "label"}, None, 2, "a"),
+]
 OPTIONS = [{}] * 6 + [{"label": label} for label in ("first", "last", "none", "label")]
 OPTIONS += [{"header": True}, {"header": False}, {"decimal": "comma"}, {"ignore_columns": "last"}]
 

@@ -35,9 +35,9 @@ def test_relational_arff_to_predict(read_text):
 
 
 def test_libsvm_takes_its_width_from_training(read_text):
-    signals = read_text("+1 1:5 3:2\r\nb 2:1 # note\n", "d", Expected(4, 1, (), "first")).signals
+    signals = read_text("+1 1:5 3:2\r\nb 2:1 # note\n", "d", Expected(4, 1, ())).signals
     assert signals.values[..., 0].tolist() == [[5, 0, 2, 0], [0, 1, 0, 0]]
-    assert signals.labels.tolist() == ["1", "b"]
+    assert signals.labels.tolist() == ["+1", "b"]
 
 
 def test_unlabelled_libsvm_counting_from_zero(read_text):
@@ -50,9 +50,9 @@ def test_unlabelled_libsvm_counting_from_zero(read_text):
     [
         (TS + "1:a", "line 7: 1 channels, but the first signal has 2"),
         (TS + "1,2:3,4", "line 7: the label '3,4' is not listed"),
-        ("@timeStamps true\n" + TS, "not supported"),
+        ("@targetLabel true\n" + TS, "not supported"),
         (FLAT + "1,2,3,a", "line 6: 4 cells, but 3 attributes"),
-        (FLAT + "{0 1}", "line 6: sparse"),
+        (FLAT + "{3 1}", "line 6: expected sparse pairs"),
         (FLAT, "no signals after"),
         (RELATIONAL + r"'1,2\n3',a", "line 8: a channel does not have the 2 values"),
         ("1 1:1 2:1\n\n2 2:1 1:1\n1 1:1\n", "line 3: .* rising indices"),

@@ -1,14 +1,17 @@
-"""Find signals, labels and lengths among the named arrays of a .mat or .npz file."""
+"""Find signals, labels and lengths among the arrays of a .mat, .npz or .npy file."""
 
 import re
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
+from rescore.data.labels import canonical
 from rescore.data.layout import Layout
-from rescore.data.readers.contents import Contents, Expected, assemble
+from rescore.data.readers.contents import Description, Expected, Found, Recording, remembered
 from rescore.data.readers.limits import check_size
-from rescore.data.signals import Signals
+from rescore.data.readers.samples import holds_samples, read_samples
+from rescore.data.readers.table import Table
 from rescore.errors import InputError
 
 _ROLES = {
@@ -18,29 +21,108 @@ _ROLES = {
 }
 
 
-def interpret(
-    path: Path, arrays: dict[str, np.ndarray], layout: Layout, like: Expected | None
-) -> Contents:
+def load(path: Path, format: str | None) -> tuple[dict[str, np.ndarray], list[str]]:
+    """The arrays by name, and notes. scipy is imported only for the files that need it."""
+    return import_module(f"rescore.data.readers.{'mat' if format == 'mat' else 'npz'}").load(path)
+
+
+def read(path: Path, layout: Layout, like: Expected | None, is_recording: bool = False) -> Found:
+    arrays, notes = load(path, layout.format)
     train, test = _roles(arrays, "train|tr"), _roles(arrays, "test|te")
     train = _roles(arrays, "") | train
     if "signals" not in train:
         train, test = test, {}
+    label = layout.label or (like.data.label if like and like.data.label in arrays else None)
+    if label in arrays and not (test and layout.label is None):
+        train["labels"] = label
+    blocks = [array for array in arrays.values() if array.ndim > 2 or array.dtype == object]
+    if is_recording or not (blocks or test):
+        table = _as_table(path, arrays, train, layout, like, is_recording)
+        if table and (is_recording or holds_samples(layout, like, table.width, table.names)):
+            return _recording(table, arrays, train, layout, like, notes)
     if "signals" not in train:
-        train = _roles_by_shape(path, arrays)
-    if layout.label in arrays:
-        train["labels"] = layout.label
-    elif layout.label not in (None, "none", "first", "last"):
+        train = _roles_by_shape(path, arrays) | train
+    if layout.label not in (None, "none", "first", "last", *arrays):
         raise InputError(f"{path}: the option `label` names no array; found {', '.join(arrays)}.")
-    axes = layout.axes or _axes(path, arrays[train["signals"]], like)
-    layout = layout.model_copy(update={"axes": axes, "label": layout.label or train.get("labels")})
-    notes = [f"{role} from {name}" for role, name in train.items()]
-    if arrays[train["signals"]].ndim != 2 or arrays[train["signals"]].dtype == object:
-        notes.append(f"each signal read as {axes} (the option `axes`)")
+    if group := layout.group or remembered(like).group:
+        train |= {"groups": group} if group in arrays else {}
+        if layout.group not in (None, "none", *arrays):
+            raise InputError(
+                f"{path}: the option `group` names no array; found {', '.join(arrays)}."
+            )
+    values = arrays[train["signals"]]
+    is_flat = values.ndim < 3 and values.dtype != object
+    axes = layout.axes or _axes(path, values, like)
+    notes += [f"{role} from {name}" for role, name in train.items() if layout.format != "npy"]
+    notes += [] if is_flat else [f"each signal read as {axes} (the option `axes`)"]
     notes += [
         f"left out {name}" for name in arrays if name not in [*train.values(), *test.values()]
     ]
-    held_out = _part(path, arrays, test, layout) if "signals" in test else None
-    return Contents(_part(path, arrays, train, layout), layout, notes, held_out)
+    if train["signals"].lower().startswith("states"):
+        layout = layout.but(axes=axes)  # more nodes than steps are no cause for doubt
+    data = Description(layout=layout, label=layout.label or train.get("labels"), flat=is_flat)
+    found = Found(_part(path, arrays, train, layout, like, axes), data, notes)
+    if "signals" in test:
+        found.test = Found(_part(path, arrays, test, layout, like, axes), data.model_copy())
+    return found
+
+
+def _as_table(
+    path: Path,
+    arrays: dict[str, np.ndarray],
+    roles: dict[str, str],
+    layout: Layout,
+    like: Expected | None,
+    is_recording: bool,
+) -> Table | None:
+    """The arrays as one recording: a matrix, or vectors of one length with a channel in each."""
+    found = {name: a for name, a in arrays.items() if a.size > 1 and a.dtype.kind in "biuf"}
+    is_plane = {"x", "y"} <= found.keys() and found["x"].shape == found["y"].shape and is_recording
+    if is_plane and layout.label != "y":
+        roles.clear()  # x and y are channels here
+    found.pop(roles.get("labels", ""), None)
+    if roles.get("signals") in found:
+        found = {"": found[roles["signals"]]}
+    longest = max((array.size for array in found.values()), default=0)
+    is_vectors = all(array.size == max(array.shape) for array in found.values())
+    found = {name: a for name, a in found.items() if a.size == longest or not is_vectors}
+    if found and is_vectors:
+        values = np.stack([array.ravel() for array in found.values()], axis=1)
+    elif len(found) == 1 and (values := next(iter(found.values())).squeeze()).ndim == 2:
+        fits = [like is not None and size == like.channels for size in values.shape]
+        settled = ("channels-time" if fits[0] else "time-channels") if sum(fits) == 1 else None
+        is_later_recording = like and like.channels > 1 and not remembered(like).channels
+        if not (is_recording or is_later_recording or layout.window):
+            settled = "time-channels"  # rows may be signals
+        is_turned = (layout.axes or settled or remembered(like).axes) == "channels-time"
+        values = values.T if is_turned else values
+    elif is_recording:
+        raise InputError(f"{path}: cannot tell the recording among {list(arrays)[:10]}. Name it X.")
+    else:
+        return None
+    names = list(found) if len(found) > 1 and layout.header is not False else []
+    with np.errstate(all="ignore"):
+        return Table.of_array(path, np.asarray(values, dtype=float), names)
+
+
+def _recording(
+    table: Table,
+    arrays: dict[str, np.ndarray],
+    roles: dict[str, str],
+    layout: Layout,
+    like: Expected | None,
+    notes: list[str],
+) -> Found:
+    """A separate array of labels has one for the recording, or one for each sample."""
+    name = roles.get("labels") if layout.label != "none" else None
+    found = read_samples(table, layout.but(label="none") if name else layout, like)
+    if name and len(found.recordings) == 1:
+        count = len(found.recordings[0].values) if arrays[name].size > 1 else 1
+        labels = as_labels(f"{table.path}, {name}", arrays[name], count)
+        found.recordings = [found.recordings[0]._replace(label=labels)]
+        found.data.label, found.data.layout = name, found.data.layout.but(label=None)
+    found.notes += notes
+    return found
 
 
 def _roles(arrays: dict[str, np.ndarray], part: str) -> dict[str, str]:
@@ -74,6 +156,8 @@ def _axes(path: Path, values: np.ndarray, like: Expected | None) -> str:
     rows, columns = shapes[0]
     if like and (rows == like.channels) != (columns == like.channels):
         return "channels-time" if rows == like.channels else "time-channels"
+    if earlier := remembered(like).axes:
+        return earlier
     if len({shape[0] for shape in shapes}) > 1:
         return "time-channels"
     if len({shape[1] for shape in shapes}) > 1 or rows == 1:
@@ -87,21 +171,32 @@ def _axes(path: Path, values: np.ndarray, like: Expected | None) -> str:
 
 
 def _part(
-    path: Path, arrays: dict[str, np.ndarray], roles: dict[str, str], layout: Layout
-) -> Signals:
+    path: Path,
+    arrays: dict[str, np.ndarray],
+    roles: dict[str, str],
+    layout: Layout,
+    like: Expected | None,
+    axes: str,
+) -> list[Recording]:
     place, values = f"{path}, {roles['signals']}", arrays[roles["signals"]]
     values = values.ravel() if values.dtype == object else np.atleast_2d(values)
     if not values.size:
         raise InputError(f"{place}: the array is empty.")
-    labels = None
-    if layout.label in ("first", "last") and values.ndim == 2 and values.dtype.kind in "iuf":
-        edge = 0 if layout.label == "first" else -1
-        labels, values = list(values[:, edge]), np.delete(values, edge, axis=1)
-    elif "labels" in roles and layout.label != "none":
-        labels = _labels(f"{path}, {roles['labels']}", arrays[roles["labels"]], len(values))
     check_size(place, len(values), "signals")
+    labels = groups = np.full(len(values), None)
+    is_table = values.ndim == 2 and values.dtype.kind in "iuf"
+    is_wider = like and like.steps and is_table and values.shape[1] > like.steps * like.channels
+    stated = remembered(like) if is_wider and not (layout.label or layout.one_hot) else layout
+    if is_table and (stated.one_hot or stated.label in ("first", "last")):
+        count = stated.one_hot or 1
+        edge = slice(0, 1) if stated.label == "first" else slice(-count, None)
+        labels, values = as_labels(place, values[:, edge], len(values)), np.delete(values, edge, 1)
+    elif "labels" in roles and layout.label != "none":
+        labels = as_labels(f"{path}, {roles['labels']}", arrays[roles["labels"]], len(values))
+    if "groups" in roles:
+        groups = as_labels(f"{path}, {roles['groups']}", arrays[roles["groups"]], len(values))
     places = [f"{place}, signal {row + 1}" for row in range(len(values))]
-    signals = [_signal(at, signal, layout.axes) for at, signal in zip(places, values, strict=True)]
+    signals = [_signal(at, signal, axes) for at, signal in zip(places, values, strict=True)]
     if "lengths" in roles:
         lengths = arrays[roles["lengths"]].ravel()
         if lengths.dtype.kind not in "iuf" or len(lengths) != len(signals):
@@ -110,7 +205,7 @@ def _part(
             if not 1 <= length <= len(signals[row]) or length % 1:
                 raise InputError(f"{places[row]}: a length of {length} does not fit the array.")
             signals[row] = signals[row][: int(length)]
-    return assemble(signals, labels, places)
+    return list(map(Recording, places, signals, labels, groups))
 
 
 def _signal(place: str, values: np.ndarray, axes: str | None) -> np.ndarray:
@@ -118,16 +213,12 @@ def _signal(place: str, values: np.ndarray, axes: str | None) -> np.ndarray:
         raise InputError(f"{place}: expected real numbers as (time) or (time, channels).")
     with np.errstate(all="ignore"):
         values = np.asarray(values, dtype=float)
-    return (
-        values.reshape(-1, 1)
-        if values.ndim < 2
-        else values.T
-        if axes == "channels-time"
-        else values
-    )
+    if values.ndim < 2:
+        return values.reshape(-1, 1)
+    return values.T if axes == "channels-time" else values
 
 
-def _labels(place: str, labels: np.ndarray, count: int) -> list[object]:
+def as_labels(place: str, labels: np.ndarray, count: int) -> np.ndarray:
     if labels.dtype == object and all(np.size(cell) == 1 for cell in labels.flat):
         labels = np.array([str(cell.item()) for cell in labels.flat])
     if labels.dtype.kind == "S":
@@ -140,4 +231,5 @@ def _labels(place: str, labels: np.ndarray, count: int) -> list[object]:
             f"{place}: expected a label for each of {count} signals, which lie along the first "
             f"axis, but found shape {labels.shape}."
         )
-    return list(labels.ravel())
+    kinds, codes = np.unique(labels.ravel(), return_inverse=True)
+    return canonical(kinds).astype(object)[codes]

@@ -1,132 +1,180 @@
-"""Tell the labels and ids of a table from its values."""
+"""Give each column of a table its role: as the options say, as in training, or by its name."""
 
 import re
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from rescore.data.labels import canonical
-from rescore.data.readers.contents import NO_LABEL, Expected
+from rescore.data.labels import NO_LABEL, by_value
+from rescore.data.layout import Layout
+from rescore.data.readers.contents import Expected, remembered
+from rescore.data.readers.header import LABEL_NAME, TIME_NAME
+from rescore.data.readers.table import Table
 from rescore.data.readers.text import number
 from rescore.errors import InputError
 
-LABEL_NAME = re.compile(r"(class[ _]?)?labels?|class(es|_?val)?|targets?|category", re.I)
-ID_NAME = re.compile(r"|unnamed: \d+|index|name|file(name)?|(.*[ _])?id", re.I)
-TIME_NAME = re.compile(r"(t|time|time_?stamp|date(time)?|step|sample)( ?[(\[].*|_m?s)?", re.I)
+# The columns for each option that is set. All other columns hold values.
+Roles = dict[str, list[int]]
+
+_OPTIONS = ("signal_column", "time_column", "group", "ignore_columns", "label")
 _EDGES = {"first": 0, "last": -1}
+_UNSURE_TIME = re.compile(r"(t|step|sample)(?![a-z]).*", re.I)  # also temperature, stride, sound
 
 
-def is_annotation(name: str) -> bool:
-    """Whether a column is named like a label, an id or a time."""
-    return any(kind.fullmatch(name) for kind in (LABEL_NAME, ID_NAME, TIME_NAME))
-
-
-def position(path: Path, name: str, names: list[str], option: str) -> int:
-    """The index of the column that an option names."""
+def position(path: Path, name: str, names: list[str], width: int, option: str) -> int:
+    """The index of the column that an option names; -1 for the last."""
     for spell in (str, str.lower):
         if spell(name) in (spelt := [spell(other) for other in names]):
             return spelt.index(spell(name))
     if name.lower() in _EDGES:
         return _EDGES[name.lower()]
-    known = f"the header has {', '.join(names[:8])}" if names else "there is no header"
-    more = ", ..." if len(names) > 8 else ""
-    raise InputError(f"{path}: the option `{option}` names a column {name!r}, but {known}{more}.")
+    if re.fullmatch("[0-9]{1,9}", name) and 0 < int(name) <= width:
+        return int(name) - 1
+    known = f"the header has {listed(names)}" if names else "there is no header"
+    raise InputError(f"{path}: the option `{option}` names a column {name!r}, but {known}.")
 
 
-def ignored(path: Path, option: str, names: list[str]) -> set[int]:
-    chosen = [] if option == "none" else option.split(",")
-    return {position(path, name.strip(), names, "ignore_columns") for name in chosen}
+def listed(names: list[str]) -> str:
+    return ", ".join(name[:40] for name in names[:8]) + (", ..." if len(names) > 8 else "")
 
 
-@dataclass(frozen=True)
-class Edge:
-    """The first or last column, with the one beside it for comparison."""
-
-    cells: np.ndarray
-    beside: np.ndarray
-
-    @classmethod
-    def of(cls, cells: list[str], beside: list[str]) -> "Edge":
-        def stated(column: list[str]) -> np.ndarray:
-            return canonical(cell[:50] for cell in column if cell not in NO_LABEL)
-
-        return cls(stated(cells), stated(beside))
-
-    def is_text(self) -> bool:
-        # A stray word among measurements is a mistake, not a class.
-        values = [number(cell) for cell in set(self.cells)]
-        return None in values and values.count(None) >= sum(map(_is_fraction, values))
-
-    def is_whole(self, share: float = 1) -> bool:
-        whole = [bool(re.fullmatch(r"-?[0-9]+", cell)) for cell in self.cells]
-        return bool(whole) and sum(whole) >= share * len(whole)
-
-    def is_id(self, fractional: bool) -> bool:
-        """Different in every row, and unlike the measurements."""
-        if len(self.cells) < 4 or len(set(self.cells)) < len(self.cells):
-            return False
-        counts = self.is_whole() and (np.diff(self.cells.astype(float)) == 1).all()
-        return bool(self.is_text() or counts or (fractional and self.is_whole()))
-
-    def is_label(self, fractional: bool) -> bool:
-        """Text, or whole numbers that could not be measurements like their neighbours."""
-        kinds, others = len(set(self.cells)), len(set(self.beside))
-        if self.is_text():
-            return True
-        if kinds < 2 or not self.is_whole():
-            return False
-        return fractional or (self.is_numbered() and (others >= 2 * kinds or others == 1))
-
-    def is_numbered(self) -> bool:
-        """A few whole numbers in a run, as classes are."""
-        kinds = len(set(self.cells))
-        return bool(
-            1 < kinds <= 64 and self.is_whole() and np.ptp(self.cells.astype(float)) <= kinds
-        )
-
-    def holds(self, classes: tuple[str, ...]) -> bool:
-        return bool(self.cells.size) and set(self.cells) <= set(classes)
+def items(table: Table, layout: Layout, option: str) -> list[str]:
+    value = getattr(layout, option)
+    if value is None or (value not in table.names and str(value).lower() == "none"):
+        return []
+    if isinstance(value, tuple):
+        return list(value)
+    is_list = option == "ignore_columns" and value not in table.names
+    return [name.strip() for name in value.split(",")] if is_list else [value]
 
 
-def infer_label(
-    path: Path, edges: dict[str, Edge], width: int | None, fractional: bool, like: Expected | None
-) -> str:
-    """Return first, last or none. ``fractional`` says that the inner columns hold fractions."""
-    found = [side for side, edge in edges.items() if edge.is_label(fractional)]
-    possible = [side for side, edge in edges.items() if edge.is_text() or edge.is_whole(0.5)]
-    if like:
-        known = [side for side in edges if edges[side].holds(like.classes)]
-        if like.steps and width == like.steps:
-            if not any(edges[side].is_text() or side in known for side in found):
-                return "none"
-        elif like.steps and width == like.steps + 1:
-            for sides in (known, found, possible):
-                if like.label in sides or len(sides) == 1:
-                    return like.label if like.label in sides else sides[0]
-            if like.label in edges and not edges[like.label].cells.size:
-                return like.label  # the column is there, but left blank
-        elif like.label in known and (fractional or like.label in found):
-            return like.label
-        elif not (found or known):
-            return "none"
-    if len(found) == 1 and not (edge := edges[found[0]]).is_id(fractional):
-        rivals = all(other.is_numbered() for other in edges.values())
-        if edge.is_text() or not rivals:
-            return found[0]
-    if not possible:
-        return "none"
-    raise InputError(
-        f"{path}: cannot tell which column holds the labels. Set the option `label` to first, "
-        "last, none or a column's name, and `ignore_columns` if there is an id."
-    )
+def stated(table: Table, layout: Layout) -> Roles:
+    """For the label, first and last count the columns that have no other role."""
+    roles: Roles = {}
+    for option in _OPTIONS:
+        if getattr(layout, option) is not None:
+            names = items(table, layout, option)
+            found = (position(table.path, name, table.names, table.width, option) for name in names)
+            roles[option] = [index % table.width for index in found]
+    if (side := layout.label or "") not in table.names and side.lower() in _EDGES:
+        del roles["label"]
+    if layout.one_hot:
+        if layout.one_hot >= table.width:
+            raise InputError(f"{table.path}: `one_hot` leaves none of {table.width} columns.")
+        roles["label"] = list(range(table.width - layout.one_hot, table.width))
+    return roles
 
 
-def has_fractions(cells: list[str]) -> bool:
-    """Whether most of the cells that are not zero or gaps hold fractions."""
-    values = [value for cell in cells if (value := number(cell)) and np.isfinite(value)]
-    return 2 * sum(map(_is_fraction, values)) > len(values)
+def free(table: Table, roles: Roles) -> list[int]:
+    taken = {index for indices in roles.values() for index in indices}
+    return [index for index in range(table.width) if index not in taken]
 
 
-def _is_fraction(value: float | None) -> bool:
-    return value is not None and value % 1 > 0
+def edge(table: Table, roles: Roles, side: str) -> list[int]:
+    """The first or last of the free columns, or none."""
+    return [free(table, roles)[_EDGES[side]]] if side in _EDGES and free(table, roles) else []
+
+
+def recalled(table: Table, layout: Layout, like: Expected | None, count: int | None) -> Layout:
+    """Add those of the training file's options for which this file has the columns.
+
+    Named columns are looked for. Whether the others are there shows in the width beyond ``count``.
+    """
+    if like is None:
+        return layout
+    earlier, names = remembered(like), {name.lower() for name in table.names}
+    had_names = bool(like.data.channel_names or like.data.column_names)
+    is_bare = table.width == count
+    options: dict[str, object] = {}
+    for option in _OPTIONS:
+        before = getattr(earlier, option)
+        if before is not None and getattr(layout, option) is None:
+            present = [
+                name
+                for name in items(table, earlier, option)
+                if name.lower() in names
+                or (not is_bare and (name.lower() in _EDGES or (name.isdigit() and not had_names)))
+            ]
+            if present or before == "none":
+                is_list = option == "ignore_columns" and present
+                options[option] = tuple(present) if is_list else before
+    if earlier.one_hot and not (layout.label or layout.one_hot):
+        options["one_hot"] = earlier.one_hot if is_one_hot(table.head, earlier.one_hot) else None
+    return layout.but(**options)
+
+
+def by_name(table: Table, layout: Layout, roles: Roles) -> Layout:
+    """The options as a model keeps them, so that a later file may have another order."""
+    options: dict[str, object] = {}
+    for option, indices in roles.items():
+        names = tuple(table.names[index] for index in indices if table.names)
+        if names and all(names) and (option == "label" or getattr(layout, option)):
+            options[option] = names if option == "ignore_columns" else names[0]
+    return layout.but(**options | ({"label": None} if layout.one_hot else {}))
+
+
+def named_label(table: Table, roles: Roles, like: Expected | None) -> list[int]:
+    names = {table.names[index]: index for index in free(table, roles) if table.names}
+    if like and like.data.label in names:
+        return [names[like.data.label]]
+    found = [name for name in names if LABEL_NAME.fullmatch(name)]
+    if len(found) > 1:
+        raise InputError(f"{table.path}: set the option `label` to {found[0]} or {found[1]}.")
+    return [names[name] for name in found]
+
+
+def is_clock(table: Table, index: int, in_order: bool) -> bool:
+    """Named like a time and, where that name has other uses, running forward."""
+    name = table.names[index]
+    if not TIME_NAME.fullmatch(name) or not _UNSURE_TIME.fullmatch(name):
+        return bool(TIME_NAME.fullmatch(name))
+    if name[0] == "T" and sum(bool(TIME_NAME.fullmatch(other)) for other in table.names) > 1:
+        return False
+    with suppress(TypeError), np.errstate(all="ignore"):  # text is no channel
+        steps = np.diff([number(cell) for cell in table.column(index)])
+        return not in_order or bool((steps > 0).sum() >= max(4 * (steps < 0).sum(), len(steps) / 9))
+    return True
+
+
+def holds(cells: list[str], classes: tuple[str, ...]) -> bool:
+    """Whether the cells hold nothing but those classes."""
+    kinds = {by_value(cell) for cell in set(cells) - NO_LABEL}
+    return bool(kinds) and kinds <= set(map(by_value, classes))
+
+
+def is_one_hot(rows: list[list[str]], count: int) -> bool:
+    ends = ([number(cell.replace(",", ".")) for cell in _as_digits(row[-count:])] for row in rows)
+    return all(end.count(1) == 1 and end.count(0) == count - 1 for end in ends)
+
+
+def _as_digits(cells: list[str]) -> list[str]:
+    return [{"true": "1", "false": "0"}.get(cell.strip().lower(), cell) for cell in cells]
+
+
+def labels_of(table: Table, indices: list[int], cells: np.ndarray) -> np.ndarray:
+    """A label for each row, from its cells in the one column of labels or the one-hot columns."""
+    if len(indices) == 1:
+        return cells[:, 0]
+    hot = np.isin(cells, ["1", "True", "TRUE", "true"])
+    cold = np.isin(cells, ["0", "False", "FALSE", "false"])
+    if (wrong := (hot.sum(axis=1) != 1) | ~(hot | cold).all(axis=1)).any():
+        cause = f"the last {len(indices)} cells are not `one_hot`: a 1 among zeros"
+        raise InputError(f"{table.path}: in row {wrong.argmax() + 1} of the data, {cause}.")
+    names = [table.names[i] if table.names else str(k) for k, i in enumerate(indices)]
+    return np.array(names, object)[hot.argmax(axis=1)]
+
+
+def notes_on(table: Table, roles: Roles) -> list[str]:
+    def called(index: int) -> str:
+        if table.names and table.names[index]:
+            return f"the column {table.names[index]!r}"
+        edges = {0: "the first column", table.width - 1: "the last column"}
+        return edges.get(index, f"column {index + 1}")
+
+    uses = {"signal_column": "signals by", "group": "groups by", "label": "labels from"}
+    return [
+        f"{uses.get(option, 'left out')} {' and '.join(map(called, roles[option]))}"
+        for option in _OPTIONS
+        if roles.get(option)
+    ]

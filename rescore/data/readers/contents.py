@@ -1,38 +1,76 @@
-"""What readers return, and the last checks that all of them share."""
+"""What goes into a reader, what it finds, and what ``read`` makes of that."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from pydantic import BaseModel, ValidationError
 
 from rescore.data.labels import canonical
 from rescore.data.layout import Layout
-from rescore.data.readers.limits import check_size
-from rescore.data.signals import Signals, stacked
+from rescore.data.signals import Signals
 from rescore.errors import InputError
 
-NO_LABEL = frozenset(["", "?", "nan", "NaN"])
+
+class Description(BaseModel):
+    """What a model remembers of its training data. It holds no path."""
+
+    layout: Layout = Layout()  # the options that were given, with columns by name if they had one
+    label: str | None = None  # where the labels were found
+    channel_names: list[str] | None = None
+    column_names: list[str] | None = None  # of the values, where a row is a signal
+    width: int | None = None  # the number of all columns, where a row is a sample
+    flat: bool = False  # whether the file had no axis of channels
+    index_base: int | None = None
+    is_sound: bool = False
+    sample_rate: int | None = None
+    time_steps: dict[str, float] = {}  # by the clock's name, in its units
+    ranges: list[tuple[float, float, float]] = []  # least, greatest, and a quiet signal's swing
 
 
 @dataclass(frozen=True)
 class Expected:
-    """The training data, which settles what is ambiguous in a file read after it."""
+    """The training data, against which a later file is read."""
 
     steps: int | None  # None if the lengths were unequal
     channels: int
     classes: tuple[str, ...]
-    label: str | None  # the training file's resolved ``layout.label``
-    description: dict[str, Any] = field(default_factory=dict)
+    data: Description = field(default_factory=Description)
 
     @classmethod
     def of(
         cls, description: dict[str, Any], steps: int | None, channels: int, classes: Iterable[Any]
     ) -> Self:
-        """From a model. One made in Python has no description, and one of format 1 a label only."""
-        return cls(
-            steps, channels, tuple(canonical(classes)), description.get("label"), description
-        )
+        """From a model. One made in Python has no description, and one of format 1 only a label."""
+        try:
+            return cls(steps, channels, tuple(canonical(classes)), Description(**description))
+        except ValidationError as error:
+            place = ".".join(map(str, error.errors()[0]["loc"]))
+            raise InputError(f"The model's description of its data is damaged: {place}.") from None
+
+
+class Doubt(str):
+    """A note that the user is warned of, since the file may mean something else."""
+
+
+class Recording(NamedTuple):
+    place: str  # for messages
+    values: np.ndarray  # (time, channels)
+    label: str | np.ndarray | None = None  # an array has a label for each sample
+    group: str | None = None
+    name: str | None = None  # of its file, or its id
+
+
+@dataclass
+class Found:
+    """The recordings of a file, as yet unchecked and uncut."""
+
+    recordings: list[Recording]
+    data: Description
+    notes: list[str] = field(default_factory=list)
+    test: "Found | None" = None
+    ids: list[str] | None = None  # of rows, for a table of labels to refer to
 
 
 @dataclass(frozen=True)
@@ -41,9 +79,9 @@ class Contents:
 
     signals: Signals
     layout: Layout
-    notes: list[str] = field(default_factory=list)
-    test: Signals | None = None  # only if the file holds a test part as well
-    description: dict[str, Any] = field(default_factory=dict)
+    notes: list[str]
+    test: Signals | None  # only if the file holds a test part as well
+    description: dict[str, Any]  # a ``Description`` as JSON
 
     @property
     def names(self) -> list[str] | None:
@@ -56,38 +94,5 @@ class Contents:
         return None if self.signals.spans is None else self.signals.spans[:, 1]
 
 
-def assemble(
-    values: Iterable[np.ndarray], labels: Sequence[object] | None, places: Sequence[str]
-) -> Signals:
-    """Check (time, channels) arrays and cut their padding. ``places`` locate them in messages."""
-    signals: list[np.ndarray] = []
-    total = 0
-    for place, signal in zip(places, values, strict=True):
-        total += signal.size
-        check_size(place, total, "values")
-        check_size(place, len(signals) + 1, "signals")
-        signals.append(_unpadded(signal, place))
-        if (channels := signal.shape[1]) != (first := signals[0].shape[1]):
-            raise InputError(f"{place}: {channels} channels, but the first signal has {first}.")
-    return Signals(stacked(signals), None if labels is None else _classes(labels, places))
-
-
-def _unpadded(signal: np.ndarray, place: str) -> np.ndarray:
-    if signal.size and np.isfinite(signal).all():
-        return signal
-    if np.isinf(signal).any():
-        raise InputError(f"{place}: a value is infinite. Write a missing value as NaN.")
-    if not (known := np.flatnonzero(~np.isnan(signal).all(axis=1))).size:
-        raise InputError(f"{place}: the signal has no values.")
-    return signal[: known[-1] + 1]
-
-
-def _classes(labels: Sequence[object], places: Sequence[str]) -> np.ndarray | None:
-    texts = [str(label).strip() for label in labels]
-    if NO_LABEL.issuperset(texts):
-        return None
-    for place, text in zip(places, texts, strict=True):
-        check_size(place, len(text), "characters in a label")
-        if text in NO_LABEL:
-            raise InputError(f"{place}: the label is missing. Label every signal, or none.")
-    return canonical(texts)
+def remembered(like: Expected | None) -> Layout:
+    return like.data.layout if like else Layout()

@@ -1,152 +1,171 @@
-"""A folder with one delimited file for each recording, and a table of labels."""
+"""A folder with a file for each recording."""
 
 import re
-import textwrap
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
-from rescore.data.labels import canonical
 from rescore.data.layout import Layout
-from rescore.data.readers import columns
-from rescore.data.readers.contents import NO_LABEL, Contents, Expected, assemble
+from rescore.data.listing import label_file, visible_files
+from rescore.data.readers.contents import Doubt, Expected, Found, Recording, remembered
+from rescore.data.readers.formats import SUFFIXES, check_bytes, refuse_by_suffix, suffix
+from rescore.data.readers.label_table import LabelTable
 from rescore.data.readers.limits import check_size
-from rescore.data.readers.table import Table, filled, find_separator, likeness_to_header, read_table
+from rescore.data.readers.matching import match_channels
+from rescore.data.readers.pattern import fields_of
 from rescore.data.readers.text import lines
 from rescore.errors import InputError
 
-_RECORDING = re.compile(r"(?!\.|readme|licen[cs]e).*\.(csv|tsv|txt|dat)", re.I)
+Reader = Callable[[Path, Layout, Expected | None], Found]  # of one recording's file
+
+_RECORDINGS = [name for name, kind in SUFFIXES.items() if kind not in ("ts", "arff")]
 
 
-def read(path: Path, layout: Layout, like: Expected | None) -> Contents:
-    files = [file for file in path.iterdir() if _RECORDING.fullmatch(file.name) and file.is_file()]
-    check_size(path, sum(file.stat().st_size for file in files), "bytes")
-    files.sort(key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.name))
-    table = path / layout.label_table if layout.label_table else _find_table(path, files)
-    files = [file for file in files if not (table and file.samefile(table))]
-    if not files:
-        raise InputError(f"{path}: the folder holds no .csv, .tsv, .txt or .dat recordings.")
-    labels, notes = None, ["no table of labels; the option `label_table` names one"]
-    if table and layout.label != "none":
-        labels, label = _labels(table, files, layout.label)
-        notes = [f"labels from {table.name}"]
-        layout = layout.model_copy(
-            update={"label": label, "label_table": layout.label_table or table.name}
+def read(
+    path: Path, layout: Layout, like: Expected | None, labelled: bool, reader: Reader
+) -> Found:
+    everything, notes = visible_files(path), list[str]()
+    files = [file for file in everything if _kind(file)]
+    pattern = layout.pattern or remembered(like).pattern
+    fields = fields_of(pattern, path, everything, notes) if pattern else {}
+    if layout.pattern and not fields:
+        example = f", such as {everything[0].relative_to(path)}," if everything else ""
+        raise InputError(f"{path}: no file{example} fits the `pattern` {pattern}.")
+    check_bytes(path, fields or [file for file in files if file.parent == path])
+    said = next(iter(fields.values()), {})
+    table = label_file(path, layout.label_table) if layout.label_table else None
+    if not table and "label" not in said and layout.label not in said:
+        table = _find_table(path, files)
+    if table and table.exists():
+        files = [file for file in files if not file.samefile(table)]
+        fields = {file: parts for file, parts in fields.items() if not file.samefile(table)}
+    if left_out := len(set(files) - set(fields)) if fields else 0:
+        text = f"left out {left_out} file(s) that the `pattern` {pattern} does not fit"
+        notes.append(text if layout.pattern else Doubt(f"{text}."))
+    fields = fields or _without_pattern(path, files, table, notes)
+    if not fields:
+        for file in everything:
+            refuse_by_suffix(file)
+        raise InputError(f"{path}: the folder holds no recordings ({', '.join(_RECORDINGS)}).")
+    if not said:
+        check_bytes(path, fields)
+    said, earlier = next(iter(fields.values())), remembered(like)
+    labels = (
+        LabelTable.read(table, layout) if table and labelled and layout.label != "none" else None
+    )
+    label = next((name for name in (layout.label, earlier.label) if name in said), "label")
+    group = layout.group or earlier.group or "group"
+    # Whatever the paths or the table say is not looked for within the files.
+    is_outside = bool(table) or (label in said and layout.label in (None, label))
+    inner = layout.but(format=None, label="none" if is_outside else layout.label)
+    if group in said or (labels and labels.has_column(group)) or (table and not labelled):
+        inner = inner.but(group="none")
+    found = _joined(path, list(fields), inner, like, reader)
+    found.notes += notes
+    parts = {file.relative_to(path).as_posix(): said for file, said in fields.items()}
+    for index, old in enumerate(found.recordings):
+        own = parts.get(old.name or "") or parts.get((old.name or "").rpartition(":")[0], {})
+        is_named = is_outside and not table
+        new = old._replace(label=own[label] if is_named else old.label)
+        found.recordings[index] = new._replace(group=own.get(group, old.group))
+    found.data.layout = found.data.layout.but(
+        label=(label if label != "label" else None) if is_outside else found.data.layout.label,
+        group=layout.group if inner.group == "none" else found.data.layout.group,
+    )
+    if labels:
+        labels.apply(found, layout, like)
+    elif is_outside and not table:
+        found.notes.append(f"labels from the {'paths' if pattern else 'names of the folders'}")
+    elif labelled and found.recordings[0].label is None:
+        found.notes.append("no labels; the option `pattern`, `label_table` or `label` says where")
+    return found
+
+
+def _kind(file: Path) -> str | None:
+    is_paper = re.match("readme|licen[cs]e", file.name, re.I)
+    return SUFFIXES[suffix(file)] if suffix(file) in _RECORDINGS and not is_paper else None
+
+
+def _without_pattern(
+    path: Path, files: list[Path], table: Path | None, notes: list[str]
+) -> dict[Path, dict[str, str]]:
+    """The folder's own files of the commonest kind, or else a folder for each class."""
+    top = [file for file in files if file.parent == path]
+    below = [file for file in files if file.parent != path]
+    folders = {file.relative_to(path).parts[0] for file in below}
+    if top and (len(below) <= len(top) or len(folders) < 2):
+        kind = Counter(map(_kind, top)).most_common(1)[0][0]
+        chosen = {file: dict[str, str]() for file in top if _kind(file) == kind}
+    elif not table and any(file.parent.parent != path for file in below):
+        example = "{group}/{label}/{take}.csv"
+        raise InputError(
+            f"{path}: holds folders in folders. Set the option `pattern`, as {example}."
         )
-    signals = assemble(_recordings(files, layout, notes), labels, list(map(str, files)))
-    signals = replace(signals, names=[file.name for file in files])
-    return Contents(signals, layout, list(dict.fromkeys(notes)))
-
-
-def read_recording(
-    path: Path, table: Table, layout: Layout
-) -> tuple[np.ndarray, list[str], list[str]]:
-    """The (time, channels) values of one file, the channels' names, and notes."""
-    if table.width is None:
-        width = len(next(table.rows())[1])
-        line, cells = next(row for row in table.rows() if len(row[1]) != width)
-        raise line.error(f"{len(cells)} cells, but the first row has {width}.")
-    if layout.ignore_columns:
-        left_out = {
-            i % table.width for i in columns.ignored(path, layout.ignore_columns, table.names)
-        }
+    elif not table and {"train", "test"} <= {name.lower() for name in folders}:
+        raise InputError(f"{path}: train and test are no classes. Give each folder by itself.")
     else:
-        left_out = {i for i, name in enumerate(table.names) if columns.is_annotation(name)}
-    kept = [i for i in range(table.width) if i not in left_out]
-    values = [line.numbers([cells[i] for i in kept], table.decimal) for line, cells in table.rows()]
-    names = dict(enumerate(table.names))
-    notes = [f"left out the column {names.get(i) or i + 1!r}" for i in sorted(left_out)]
-    return np.array(values), [names[i].lower() for i in kept if names], table.notes + notes
+        chosen = {file: {} if table else {"label": file.parent.name} for file in below}
+    if others := [file for file in files if file not in chosen]:
+        shown = f"{len(others)} file(s), such as {others[0].relative_to(path)}"
+        notes.append(Doubt(f"left out {shown}. The option `pattern` says which files to read."))
+    return chosen
 
 
-def _recordings(files: list[Path], layout: Layout, notes: list[str]) -> Iterator[np.ndarray]:
-    first: list[str] = []
+def _joined(
+    path: Path, files: list[Path], layout: Layout, like: Expected | None, reader: Reader
+) -> Found:
+    """All recordings, with the channels and sample rate of the model or else of the first file."""
+    check_size(path, len(files), "signals")
+    recordings, total, notes = list[Recording](), 0, dict[str, None]()
+    model, first = like, None
     for file in files:
-        values, names, remarks = read_recording(file, read_table(file, layout), layout)
-        notes += remarks
-        if names and not first:
-            first = names
-            notes.append(f"channels {textwrap.shorten(', '.join(names), 80)}")
-        if names and names != first:
-            if sorted(names) != sorted(first):
-                raise InputError(
-                    f"{file}: has the channels {names[:8]}, but earlier files have {first[:8]}. "
-                    "If it is the table of labels, name it in the option `label_table`."
-                )
-            values = values[:, [names.index(name) for name in first]]
-        yield values
+        found = reader(file, layout, like)
+        if like:
+            match_channels(file, found, like, is_model=like is model)
+        name = file.relative_to(path).as_posix()
+        named = [r._replace(name=f"{name}:{r.name}" if r.name else name) for r in found.recordings]
+        check_size(path, total := total + sum(r.values.size for r in named), "values")
+        recordings += named
+        notes |= dict.fromkeys(found.notes)
+        first = first or found.data
+        if like is None:
+            like = Expected(None, named[0].values.shape[1], (), first.model_copy())
+            like.data.layout, like.data.label = Layout(), None
+        if found.data.channel_names and not like.data.channel_names:
+            first.channel_names = found.data.channel_names
+            like = replace(
+                like, data=like.data.model_copy(update={"channel_names": first.channel_names})
+            )
+    assert first is not None
+    return Found(recordings, first, list(notes))
 
 
 def _find_table(path: Path, files: list[Path]) -> Path | None:
     """The file that is named like a table of labels, or else the one that names other files."""
-    named = [file for file in files if re.search(r"label|target|class", file.stem, re.I)]
+    tables = [file for file in files if file.parent == path and _kind(file) in ("csv", "xlsx")]
+    named = [file for file in tables if re.search(r"label|target|class", file.stem, re.I)]
     found = [file for file in named if not re.search(r"\d", file.stem)]
     if not found:
-        stems = {file.stem.lower() for file in files if not file.stem.isdigit()}
-        found = [file for file in files if _first_words(file) & stems] or named[: len(named) == 1]
+        stems = {_stem(file) for file in files if not _stem(file).isdigit()}
+        found = [file for file in tables if _first_words(file) & stems] or named[: len(named) == 1]
+    found = [file for file in found if _kind(file) == "csv"] or found
     if len(found) > 1:
         raise InputError(
             f"{path}: {found[0].name} and {found[1].name} both look like a table of labels. "
-            "Set the option `label_table`."
+            "Set the option `label_table`, or `pattern` if the files' names hold the labels."
         )
     return found[0] if found else None
 
 
+def _stem(file: Path) -> str:
+    return Path(file.name.lower().removesuffix(".gz")).stem
+
+
 def _first_words(file: Path) -> set[str]:
-    text = " ".join(line.text[:500] for line in islice(lines(file), 1, 5))
-    return set(re.findall(r"[\w-]+", text.lower())) - {file.stem.lower()}
-
-
-def _keys(files: list[Path]) -> dict[str, Path]:
-    """A table may call rec_07.csv by its name, its stem or, if no other ends so, by 7."""
-    numbers = {file: re.findall(r"\d+", file.stem)[-1:] for file in files}
-    keys = {_key(found[0]): file for file, found in numbers.items() if found}
-    keys = keys if len(keys) == len(files) else {}
-    return keys | {_key(name): file for file in files for name in (file.stem, file.name)}
-
-
-def _key(cell: str) -> str:
-    name = re.split(r"[/\\]", cell)[-1].lower()
-    return canonical([name])[0]
-
-
-def _labels(table: Path, files: list[Path], label: str | None) -> tuple[list[str], str]:
-    """The label of each file, and the column that it came from."""
-    check_size(table, table.stat().st_size, "bytes")
-    found, keys = list(lines(table)), _keys(files)
-    separator = find_separator(found)
-    rows = [[cell.strip() for cell in filled(line.cells(separator))] for line in found]
-    start = next((i for i, row in enumerate(rows) if any(_key(c) in keys for c in row)), None)
-    if start is None:
-        raise InputError(f"{table}: no row names a recording, such as {files[0].name}.")
-    width = max(map(len, rows[start:]))
-    check_size(table, width * len(rows), "values")
-    header = max(reversed(rows[:start]), key=lambda row: likeness_to_header(row, width), default=[])
-    names = [name.lstrip("# ") for name in header[:width]]
-    body = [row + [""] * (width - len(row)) for row in rows[start:]]
-    usable = [i for i in range(width) if names[i : i + 1] != [""]] or [0]  # not a pandas index
-    key = max(usable, key=lambda i: len({_key(row[i]) for row in body} & keys.keys()))
-    others = [i for i in usable if i != key]
-    titled = [i for i, name in enumerate(names) if columns.LABEL_NAME.fullmatch(name)]
-    if label:
-        column = columns.position(table, label, names, "label") % width
-    elif len(titled or others) == 1:
-        column = (titled or others)[0]
-    else:
-        raise InputError(f"{table}: set the option `label` to the column that holds the labels.")
-    labels: dict[Path, str] = {}
-    some_labelled = not NO_LABEL.issuperset(row[column] for row in body)
-    for line, row in zip(found[start:], body, strict=True):
-        if (file := keys.get(_key(row[key]))) is None:
-            raise line.error(f"the folder has no recording {row[key][:80]!r}.")
-        if row[column] in NO_LABEL and some_labelled:
-            raise line.error("the label is missing.")
-        if labels.setdefault(file, row[column]) != row[column]:
-            raise line.error(f"{file.name} already has another label.")
-    if missing := [file for file in files if file not in labels]:
-        raise InputError(f"{table}: no row for {missing[0].name}. Add one, or move the file away.")
-    name = names[column] if column < len(names) else "last" if column else "first"
-    return [labels[file] for file in files], name
+    with suppress(InputError):  # of a workbook, or of a file that will be refused later
+        text = " ".join(line.text[:500] for line in islice(lines(file), 1, 5))
+        return set(re.findall(r"[\w-]+", text.lower())) - {_stem(file)}
+    return set()

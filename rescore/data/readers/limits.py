@@ -8,7 +8,7 @@ LIMITS = {
     "bytes": 2**30,
     "values": 2**27,  # 1 GiB as float64
     "signals": 1_000_000,
-    "lines": 2_000_000,
+    "lines": 20_000_000,
     "characters in a line": 2**24,
     "characters in a label": 200,
     "steps in a sparse row": 1_000_000,

@@ -1,7 +1,7 @@
-"""MATLAB's .mat files of versions 5 to 7.
+"""MATLAB's .mat files.
 
-scipy trusts the tags in a file: a damaged one can crash the process or claim any amount of
-memory. So the tags are checked here, and scipy is given only the variables that passed.
+Up to version 7, scipy reads them, and trusts their tags: a damaged one can crash the process or
+claim any amount of memory. So scipy is given only the variables whose tags passed a check here.
 """
 
 import io
@@ -11,11 +11,10 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 from scipy.io import loadmat
 
-from rescore.data.layout import Layout
-from rescore.data.readers.arrays import interpret
-from rescore.data.readers.contents import Contents, Expected
+from rescore.data.readers.formats import damage_reported, opened
 from rescore.data.readers.limits import check_size
 from rescore.errors import InputError
 
@@ -26,23 +25,23 @@ _CELL_CLASS, _PLAIN_CLASSES = 1, {4, *range(6, 16)}  # characters and numbers
 _COMPLEX = 0x800
 
 
-def read(path: Path, layout: Layout, like: Expected | None) -> Contents:
-    data = memoryview(path.read_bytes())
-    if data[_HEADER - 4 : _HEADER] != b"\x00\x01IM":
-        raise InputError(f"{path}: not a .mat file of version 5 to 7. Save it with '-v7'.")
-    try:
-        checked, skipped = _checked(path, data)
-        arrays = {name: value for name, value in loadmat(checked).items() if name[:2] != "__"}
-    except InputError:
-        raise
-    except Exception as error:  # damage surfaces as many kinds, from struct, zlib and scipy
-        raise InputError(f"{path}: the file is damaged ({str(error)[:120]}).") from None
+def load(path: Path) -> tuple[dict[str, np.ndarray], list[str]]:
+    """The arrays by name, and notes."""
+    with damage_reported(path, ".mat"), opened(path) as file:
+        header = file.read(_HEADER)
+        if header.startswith(b"MATLAB 7.3"):
+            from rescore.data.readers.mat73 import variables
+
+            arrays, skipped = variables(path)
+        elif header.endswith(b"\x00\x01IM"):
+            checked, skipped = _checked(path, memoryview(header + file.read()))
+            arrays = {name: value for name, value in loadmat(checked).items() if name[:2] != "__"}
+        else:
+            raise InputError(f"{path}: not a .mat file of version 5 to 7.3. Save it with '-v7'.")
     kinds = "structs, objects, sparse and complex arrays"
     if skipped and not arrays:
         raise InputError(f"{path}: {kinds} are not read. Save plain arrays X and y.")
-    contents = interpret(path, arrays, layout, like)
-    contents.notes.extend([f"left out {kinds}"] if skipped else [])
-    return contents
+    return arrays, [f"left out {kinds}"] * skipped
 
 
 def _checked(path: Path, data: memoryview) -> tuple[io.BytesIO, bool]:

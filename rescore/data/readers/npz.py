@@ -1,48 +1,45 @@
-"""NumPy's .npz archives. Nothing is ever unpickled."""
+"""NumPy's .npy files and .npz archives of them. Nothing is ever unpickled."""
 
 import math
 import zipfile
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from numpy.lib import format as npy
 
-from rescore.data.layout import Layout
-from rescore.data.readers.arrays import interpret
-from rescore.data.readers.contents import Contents, Expected
+from rescore.data.readers.formats import damage_reported, members, opened
 from rescore.data.readers.limits import check_size
 from rescore.errors import InputError
 
 
-def read(path: Path, layout: Layout, like: Expected | None) -> Contents:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            _check_headers(path, archive)
-        with np.load(path, allow_pickle=False) as file:
-            arrays = {name: file[name] for name in file}
-    except InputError:
-        raise
-    except Exception as error:  # damage surfaces as a dozen kinds, from zipfile, zlib and numpy
-        raise InputError(f"{path}: not a readable .npz file ({str(error)[:120]}).") from None
-    return interpret(path, arrays, layout, like)
+def load(path: Path) -> tuple[dict[str, np.ndarray], list[str]]:
+    """The arrays by name, and notes."""
+    with damage_reported(path, "NumPy"), opened(path) as file:
+        if file.read(2) != b"PK":
+            return {"X": _array(path, "the array", file, 0)}, []
+        arrays: dict[str, np.ndarray] = {}
+        with zipfile.ZipFile(file) as archive:
+            for name in members(path):
+                with archive.open(name) as member:
+                    total = sum(array.size for array in arrays.values())
+                    arrays[name.removesuffix(".npy")] = _array(path, name, member, total)
+        return arrays, []
 
 
-def _check_headers(path: Path, archive: zipfile.ZipFile) -> None:
-    """numpy allocates whatever a header asks for, so the headers are read first."""
-    check_size(path, sum(entry.file_size for entry in archive.infolist()), "bytes")
-    total = 0
-    for entry in archive.infolist():
-        with archive.open(entry) as file:
-            old = npy.read_magic(file) == (1, 0)
-            shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(
-                file
-            )
-        if dtype.hasobject:
-            raise InputError(
-                f"{path}: {entry.filename} holds pickled objects, which are unsafe to load. "
-                "Save labels as text, and pad unequal signals with NaN."
-            )
-        total += math.prod(shape)
-        check_size(path, total, "values")
-        if math.prod(shape) * dtype.itemsize > entry.file_size:
-            raise ValueError(f"{entry.filename} is shorter than its header says")
+def _array(path: Path, name: str, file: IO[bytes], values_before: int) -> np.ndarray:
+    """numpy allocates whatever a header asks for, so the header is read first."""
+    size = file.seek(0, 2)
+    file.seek(0)
+    is_old = npy.read_magic(file) == (1, 0)
+    shape, _, dtype = (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(file)
+    if dtype.hasobject:
+        raise InputError(
+            f"{path}: {name} holds pickled objects, which are unsafe to load. "
+            "Save labels as text, and pad unequal signals with NaN."
+        )
+    check_size(path, values_before + math.prod(shape), "values")
+    if math.prod(shape) * dtype.itemsize > size:
+        raise ValueError(f"{name} is shorter than its header says")
+    file.seek(0)
+    return npy.read_array(file, allow_pickle=False)

@@ -1,22 +1,24 @@
 """Lines and numbers of the text formats."""
 
-import csv
+import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from rescore.data.layout import Format
+from rescore.data.readers.formats import opened
 from rescore.data.readers.limits import LIMITS, check_size
 from rescore.errors import InputError
 
 GAPS = frozenset(["", "?", "na", "n/a", "#n/a", "nan", "null", "none"])
+BLANK = ' \t\n\x1a,;"'
+UNDECODED, NOT_UTF8 = "\N{REPLACEMENT CHARACTER}", "not UTF-8 text. Save the file as UTF-8."
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
@@ -27,43 +29,13 @@ class Line(NamedTuple):
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.place}: {cause}")
 
-    def cells(self, separator: str, quote: str = '"') -> list[str]:
-        """Split at ``separator``; a space stands for any run of white space."""
-        if quote not in self.text:
-            return self.text.split(None if separator == " " else separator)
-        try:
-            rows = csv.reader(
-                [self.text], delimiter=separator, quotechar=quote, skipinitialspace=True
-            )
-            return next(rows)
-        except csv.Error as error:
-            raise self.error(f"{error}. Is a quote left open?") from None
-
-    def numbers(self, cells: list[str], decimal: str | None = "point") -> np.ndarray:
-        """The cells as floats, with NaN for gaps."""
-        joined = "\n".join(cells)
-        plain = joined.translate(_SWAP_MARKS).split("\n") if decimal == "comma" and cells else cells
-        if "_" not in joined:
-            with suppress(ValueError):
-                quick = np.fromiter(map(float, plain), float, len(plain))
-                if not np.isinf(quick).any():
-                    return quick
-        values = [number(cell) for cell in plain]
-        if None in values:
-            cell = cells[values.index(None)].strip()
-            mark = f" with a decimal {decimal}" if re.fullmatch(r"[-+\d.,]*[.,]\d+", cell) else ""
-            raise self.error(f"{cell[:40]!r} is not a number{mark}.")
-        if np.isinf(careful := np.array(values)).any():
-            raise self.error("a value is infinite. Write a missing value as NaN.")
-        return careful
-
-    def channels(self, channels: list[list[str]]) -> np.ndarray:
+    def channels(self, channels: list[list[str]], missing: str | None) -> np.ndarray:
         """A (time, channels) array, in which channels that end early have gaps."""
         steps = max(map(len, channels), default=0)
         check_size(self.place, steps * len(channels), "values")
         signal = np.full((steps, len(channels)), np.nan)
         for channel, cells in enumerate(channels):
-            signal[: len(cells), channel] = self.numbers(cells)
+            signal[: len(cells), channel] = numbers(cells, lambda _: self.place, "point", missing)
         return signal
 
 
@@ -76,21 +48,60 @@ def number(cell: str) -> float | None:
         return np.nan if cell.strip().lower() in GAPS else None
 
 
+def numbers(
+    cells: list[str], place: Callable[[int], str], decimal: str, missing: str | None
+) -> np.ndarray:
+    """The cells as floats, with NaN for gaps. ``place`` locates a cell by its index."""
+    joined = "\0".join(cells)
+    plain = joined.translate(_SWAP_MARKS).split("\0") if decimal == "comma" and cells else cells
+    if "_" not in joined:
+        with suppress(ValueError):
+            quick = np.fromiter(map(float, plain), float, len(plain))
+            if not np.isinf(quick).any():
+                return quick
+    marker = missing and missing.lower()
+    pairs = zip(cells, plain, strict=True)
+    values = [np.nan if cell.strip().lower() == marker else number(text) for cell, text in pairs]
+    if None in values:
+        cell = cells[index := values.index(None)].strip()
+        cause = f"{cell[:40]!r} is not a number"
+        if re.fullmatch(r"[-+\d.,]*[.,]\d+", cell):
+            raise InputError(f"{place(index)}: {cause} with a decimal {decimal}.")
+        cause += ". The option `ignore_columns` leaves a column out, and `missing` marks gaps."
+        raise InputError(f"{place(index)}: {NOT_UTF8 if UNDECODED in cell else cause}")
+    if (infinite := np.isinf(careful := np.array(values))).any():
+        cause = "a value is infinite. Write a gap as NaN, or name it in the option `missing`."
+        raise InputError(f"{place(int(infinite.argmax()))}: {cause}")
+    return careful
+
+
+def raw_lines(path: Path) -> Iterator[str]:
+    """Every line, within the limits. Bytes that are not text matter only in a value or label."""
+
+    def batches() -> Iterator[list[str]]:
+        with opened(path) as raw:
+            encoding = json.detect_encoding(raw.read(4))  # UTF-8, or what a byte-order mark says
+            raw.seek(0)
+            count, longest = 0, LIMITS["characters in a line"]
+            with io.TextIOWrapper(raw, encoding, errors="replace") as file:
+                while text := file.read(2**16) + file.readline(longest + 1):
+                    if "\0" in text:
+                        line = count + text.count("\n", 0, text.index("\0")) + 1
+                        cause = "not UTF-8 text, nor a binary format that is read."
+                        raise InputError(f"{path}, line {line}: {cause}")
+                    batch = io.StringIO(text).readlines()
+                    check_size(path, count := count + len(batch), "lines")
+                    check_size(path, max(map(len, batch)), "characters in a line")
+                    yield batch
+
+    return chain.from_iterable(batches())
+
+
 def lines(path: Path, comments: tuple[str, ...] = ()) -> Iterator[Line]:
     """The lines that are neither blank nor comments, numbered as in an editor."""
-    with path.open("rb") as raw:
-        encoding = json.detect_encoding(raw.read(4))  # UTF-8, or what a byte-order mark says
-    with path.open(encoding=encoding, errors="replace") as file:
-        bounded = iter(partial(file.readline, LIMITS["characters in a line"] + 1), "")
-        for count, text in enumerate(bounded, 1):
-            line = Line(f"{path}, line {count}", text.strip(" \n"))
-            check_size(path, count, "lines")
-            check_size(line.place, len(text), "characters in a line")
-            if not text.strip(' \t\n\x1a,;"') or text.lstrip().startswith(comments):
-                continue
-            if "\N{REPLACEMENT CHARACTER}" in text or "\0" in text:
-                raise line.error("not UTF-8 text. Save the file as UTF-8.")
-            yield line
+    for count, text in enumerate(raw_lines(path), 1):
+        if text.strip(BLANK) and not text.lstrip().startswith(comments):
+            yield Line(f"{path}, line {count}", text.strip(" \n"))
 
 
 def data_section(path: Path, found: Iterator[Line]) -> tuple[list[Line], list[Line]]:
@@ -98,7 +109,7 @@ def data_section(path: Path, found: Iterator[Line]) -> tuple[list[Line], list[Li
     head = []
     for line in found:
         head.append(line)
-        if line.text.strip().lower() == "@data" and (body := list(found)):
+        if re.fullmatch(r"\s*@data\s*(%.*)?", line.text, re.I) and (body := list(found)):
             check_size(path, sum(line.text.count(",") for line in body), "values")
             return head, body
     raise InputError(f"{path}: found no signals after a line '@data'.")
