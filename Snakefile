@@ -1,21 +1,32 @@
 # Reproduce Prater (2016), or run the same study on other signals. Settings: config.yaml.
 
 import os
+import re
 import sys
 from pathlib import Path
 
-from snakemake.utils import min_version
+from snakemake.utils import min_version, update_config
+import yaml
 
 min_version("9.27")
-HERE = Path(workflow.basedir)
+HERE = Path(str(workflow.current_basedir))
 if (HERE / "rescore" / "__init__.py").exists():
     # In a checkout, jobs must run the code beside this file even if another copy is installed.
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(HERE), os.getenv("PYTHONPATH")]))
 
+from rescore.data.download import without_credentials
 from rescore.errors import InputError
-from rescore.study import resources as needs
-from rescore.study.digest import code_digest
-from rescore.study.plan import Plan
+from rescore.study import console, resources as needs
+from rescore.study.config import Config, validated
+from rescore.study.data_files import require_present
+from rescore.study.digest import code_digest, package_files
+from rescore.study.plan import COMPARISON, OVERVIEW, plans_of
+from rescore.study.submission import granted
+from rescore.study.template import template_folder
+
+IS_MODULE = Path(workflow.basedir).resolve() not in (HERE.resolve(), HERE.resolve() / "workflow")
+if not HERE.is_dir():  # a module that was given by its URL
+    HERE = template_folder()
 
 
 configfile: HERE / "config.yaml"
@@ -25,17 +36,32 @@ report: "workflow/report/workflow.rst"
 
 
 try:
-    plan = Plan.of(config)
+    # A module that is given a config skips `configfile`, and still needs the defaults.
+    values = yaml.safe_load((HERE / "config.yaml").read_text("utf-8"))
+    update_config(values, config)
+    settings = validated(Config, values)
+    plans = plans_of(settings)
+    if not IS_MODULE:  # where another workflow's rule may make the files
+        for plan in plans.values():
+            for source in plan.sources.values():
+                require_present(source)
 except (InputError, OSError) as error:
     sys.exit(f"Error: {error}")
-if workflow.is_main_process:
-    for notice in plan.notices:
-        logger.warning(notice)
 
-settings = plan.config
-RESULTS = f"results/{settings.dataset}"
-WORK, LOGS = f"{RESULTS}/work", f"{RESULTS}/logs"
+output_settings = workflow.output_settings
+if not IS_MODULE:
+    config.update(without_credentials(config))  # Snakemake copies it into scripts and the report
+    logger.addFilter(console.hide_credentials)
+    if settings.console == "brief" and not (output_settings.dryrun or output_settings.verbose):
+        console.shorten(logger)
+if workflow.remote_exec:
+    for name, amount in granted().items():
+        workflow.register_resource(name, amount)
+
+RESULTS = "results/{dataset}"
+WORK, LOGS, BENCHMARKS = (f"{RESULTS}/{folder}" for folder in ("work", "logs", "benchmarks"))
 TRIALS = range(settings.trials)
+HAS_OVERVIEW, HAS_COMPARISON = len(plans) > 1, any(plan.is_usps for plan in plans.values())
 
 
 def code(script, *modules):
@@ -43,31 +69,51 @@ def code(script, *modules):
     return code_digest(HERE / "workflow" / "scripts" / f"{script}.py", *modules)
 
 
+def of_plan(function):
+    """An input or a param that follows from the plan of the job's data set."""
+    return lambda wildcards: function(plans[wildcards.dataset])
+
+
+def one_of(names):
+    return "|".join(map(re.escape, names))
+
+
 wildcard_constraints:
+    dataset=one_of(plans),
+    folder=one_of([*plans, COMPARISON, *[OVERVIEW] * HAS_OVERVIEW]),
     trial=r"\d+",
     cell=r"[^/]+",
+    source=r"[^/]+",
 
 
 include: "workflow/rules/data.smk"
 include: "workflow/rules/grid.smk"
 include: "workflow/rules/alternatives.smk"
-include: "workflow/rules/tables.smk"
 include: "workflow/rules/comparison.smk"
+include: "workflow/rules/verdicts.smk"
+include: "workflow/rules/provenance.smk"
+include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/write_up.smk"
 
 
 rule study:
-    """Everything under results/<dataset>/."""
+    """Everything under results/<dataset>/, and the overview of several."""
     input:
         rules.tables.input,
         rules.figures.input,
-        rules.write_summary.output,
-        rules.record_provenance.output,
+        expand(rules.publish_best.output, dataset=plans),
+        expand(rules.write_summary.output, dataset=plans),
+        rules.write_overview.output if HAS_OVERVIEW else [],
 
 
 rule all:
     default_target: True
     input:
         rules.study.input,
-        rules.comparison.input if plan.is_usps else [],
+        rules.comparison.input if HAS_COMPARISON else [],
+
+
+onsuccess:
+    folders = [*plans, *[OVERVIEW] * HAS_OVERVIEW, *[COMPARISON] * HAS_COMPARISON]
+    logger.info(console.closing_lines([f"results/{folder}" for folder in folders]))

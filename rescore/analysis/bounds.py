@@ -5,6 +5,7 @@
 """
 
 from collections.abc import Iterator
+from functools import singledispatch
 
 import numpy as np
 
@@ -16,6 +17,13 @@ Steps = tuple[np.ndarray, dict[str, np.ndarray]]
 NODE_CAP = 2.0  # activations keep within [-1, 1]
 
 
+@singledispatch
+def bounds_of(reservoir: object, first: np.ndarray, second: np.ndarray) -> Iterator[Steps]:
+    """The theorem of each kind that ``has_bounds`` registers here."""
+    raise NotImplementedError(f"No bound is proved for {type(reservoir).__name__}.")
+
+
+@bounds_of.register
 def esn_bounds(esn: EchoStateNetwork, first: np.ndarray, second: np.ndarray) -> Iterator[Steps]:
     """Every time step of the pairs of (pairs, time, channels) signals."""
     lipschitz, w_in = esn.lipschitz, esn.w_in.reshape(esn.nodes, -1)
@@ -34,6 +42,7 @@ def esn_bounds(esn: EchoStateNetwork, first: np.ndarray, second: np.ndarray) -> 
         yield np.linalg.norm(a - b, axis=0)[None], bounds
 
 
+@bounds_of.register
 def tdr_bounds(tdr: TimeDelayReservoir, first: np.ndarray, second: np.ndarray) -> Iterator[Steps]:
     """Every masked step, in runs that end at the times of Omega, and then the final steps."""
     lipschitz, nodes, mask = tdr.lipschitz, tdr.nodes, tdr.mask.reshape(-1, tdr.channels)

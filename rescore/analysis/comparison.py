@@ -1,13 +1,17 @@
 """The rows of the comparison, with the RBF excerpt's published figures beside ours."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import replace
 from statistics import NormalDist
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
+from rescore.analysis.selection import Candidates
 from rescore.data.pool import Split
+from rescore.features.base import Norm
+from rescore.model.settings import Settings
 from rescore.readouts.decision import accuracy
 from rescore.tables import Row
 
@@ -38,6 +42,23 @@ PUBLISHED_COUNTS = {
 def in_excerpt_scale(split: Split) -> Split:
     """Flat images in [-1, 1], for which the excerpt's variance is meant."""
     return replace(split, train=2 * split.train[:, :, 0] - 1, test=2 * split.test[:, :, 0] - 1)
+
+
+def paper_candidates(kind: str, settings: dict[str, Any]) -> dict[str, list[Candidates]]:
+    """What each algorithm chooses from on an ``esn`` or a ``tdr``, or Algorithm 2 on ``raw`` pixels."""
+    base = Settings(reservoir="none", scale="none", random_state=settings["seed"], trial=0)
+    sweeps: dict[str, dict[str, Any]] = {
+        "subspace": {"ranks": settings["ranks"], "norms": get_args(Norm)}
+    }
+    cells = [base]
+    if grid := settings.get(kind):
+        sizes = itertools.product(grid["nodes"], grid["alphas"])
+        cells = [replace(base, reservoir=kind, nodes=nodes, alpha=alpha) for nodes, alpha in sizes]
+        sweeps = {"ridge": {"lambdas": settings["lambdas"]}} | sweeps
+    return {
+        readout: [Candidates(replace(cell, readout=readout), **swept) for cell in cells]
+        for readout, swept in sweeps.items()
+    }
 
 
 def error_row(

@@ -1,69 +1,98 @@
-"""Choose the settings of the paper's algorithms on a validation part of the training set."""
+"""Try each setting of a readout: on test signals, or on held-out training signals to choose one."""
 
-from collections.abc import Callable
-from typing import Any
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rescore.data.splits import split_rows
-from rescore.readouts.decision import accuracy
-from rescore.readouts.ridge import output_weights
-from rescore.readouts.subspace import NORMS, SubspaceReadout, norm_profile
-from rescore.reservoirs.kinds import StateSource, draw_for_cell
-from rescore.reservoirs.recorded import RecordedStates
-
-Settings = dict[str, Any]
-Candidates = list[tuple[StateSource, Settings]]
-# The scores of the winner, refitted on the whole training set, and its settings.
-Winner = tuple[Callable[[np.ndarray], np.ndarray], Settings]
+from rescore.data.signals import Batch
+from rescore.data.splits import Rows
+from rescore.features.base import Norm, norm_profile
+from rescore.features.encoded import Vectors
+from rescore.model.encoder import Encoder
+from rescore.model.model import Model, fit_readout
+from rescore.model.presets import part_class, parts_of
+from rescore.model.settings import Settings
+from rescore.readouts.decision import decide
 
 
-class Selection:
-    def __init__(
-        self, signals: np.ndarray, classes: np.ndarray, held_out: float, seed: int
-    ) -> None:
-        self.signals, self.classes, self.seed = signals, classes, seed
-        self.fitted, self.held = split_rows(classes, None, seed, 0, train_fraction=1 - held_out)
+class Tried(NamedTuple):
+    choice: dict[str, Any]  # the settings that were swept
+    scores: np.ndarray
+    seconds: float | None  # that the readout took to score
 
-    def reservoirs(self, kind: str, nodes: list[int], alphas: list[float]) -> Candidates:
-        cells: list[Settings] = [{"nodes": n, "alpha": alpha} for n in nodes for alpha in alphas]
-        channels = self.signals.shape[2]
-        return [(draw_for_cell(self.seed, channels, kind, trial=0, **c), c) for c in cells]
 
-    def no_reservoir(self) -> Candidates:
-        """A pixel is its own norm, since none is negative."""
-        return [(RecordedStates(1), {})]
+@dataclass(frozen=True)
+class Candidates:
+    """The readout that ``settings`` name, with each of the values here that it takes.
 
-    def best_ridge(self, candidates: Candidates, lambdas: list[float]) -> Winner:
-        tried = []
-        for reservoir, cell in candidates:
-            states = reservoir.stream(self.signals[self.fitted])
-            each = output_weights(states, self.classes[self.fitted], lambdas)
-            for ridge_lambda, weights in zip(lambdas, each, strict=True):
-                scores = reservoir.weighted_sum(weights, self.signals[self.held])
-                tried.append((self._accuracy(scores), reservoir, cell, ridge_lambda))
-        _, reservoir, cell, ridge_lambda = max(tried, key=lambda entry: entry[0])
-        [final] = output_weights(reservoir.stream(self.signals), self.classes, [ridge_lambda])
-        return lambda x: reservoir.weighted_sum(final, x), cell | {"lambda": ridge_lambda}
+    Of the ranks, only ``timed_rank`` is timed, since the sweep shares its work.
+    """
 
-    def best_subspace(self, candidates: Candidates, ranks: list[int]) -> Winner:
-        tried = []
-        for reservoir, cell in candidates:
-            norms = reservoir.norms(self.signals)
-            for norm in NORMS:
-                fitted, held = (
-                    norm_profile(norms[rows], norm) for rows in (self.fitted, self.held)
-                )
-                readout = SubspaceReadout.fit(fitted, self.classes[self.fitted], max(ranks))
-                for rank, scores in readout.scores_by_rank(held, ranks):
-                    tried.append((self._accuracy(scores), reservoir, cell, norm, rank))
-        _, reservoir, cell, norm, rank = max(tried, key=lambda entry: entry[0])
+    settings: Settings
+    lambdas: Sequence[float] = ()
+    ranks: Sequence[int] = ()
+    norms: Sequence[Norm] = ()
+    timed_rank: int | None = None
 
-        def vectors(signals: np.ndarray) -> np.ndarray:
-            return norm_profile(reservoir.norms(signals), norm)
+    @property
+    def readout(self) -> Any:
+        return part_class("readouts", parts_of(self.settings).readout)
 
-        final = SubspaceReadout.fit(vectors(self.signals), self.classes, rank)
-        return lambda x: final.scores(vectors(x)), cell | {"norm": norm, "rank": rank}
+    @property
+    def streams_states(self) -> bool:
+        return hasattr(self.readout, "streams_states")
 
-    def _accuracy(self, scores: np.ndarray) -> float:
-        return accuracy(scores, self.classes[self.held])
+    def tried(self, train: Any, classes: np.ndarray, test: Any) -> Iterator[Tried]:
+        """``train`` and ``test`` are plain vectors, or ``Encoded`` if it streams the states."""
+        if self.streams_states:
+            weighing = self.settings.time_weights, self.settings.class_weight
+            each = self.readout.fit_each(train, classes, self.lambdas, *weighing)
+            for ridge_lambda, readout in zip(self.lambdas, each, strict=True):
+                yield Tried({"ridge_lambda": ridge_lambda}, *_timed(readout, test))
+        elif hasattr(self.readout, "scores_by_rank"):
+            ranks = sorted({min(rank, max(train.shape[1] - 1, 1)) for rank in self.ranks})
+            timed_rank = self.timed_rank and min(self.timed_rank, ranks[-1])
+            for norm in self.norms or ["plain"]:
+                widest = replace(self.settings, rank=ranks[-1])
+                readout = fit_readout(widest, norm_profile(train, norm), classes)
+                for rank, scores in readout.scores_by_rank(norm_profile(test, norm), ranks):
+                    is_timed = rank == timed_rank
+                    seconds = _timed(readout.truncated(rank), test, norm)[1] if is_timed else None
+                    choice = {"norm": norm, "rank": rank} if self.norms else {"rank": rank}
+                    yield Tried(choice, scores, seconds)
+        else:
+            yield Tried({}, *_timed(fit_readout(self.settings, train, classes), test))
+
+    def validated(
+        self, train: Vectors, classes: np.ndarray, folds: Sequence[Rows]
+    ) -> list[tuple[dict[str, Any], float]]:
+        """Each choice in the order of ``tried``, with its accuracy on the folds' held-out rows."""
+        hits: dict[tuple, list[np.ndarray]] = defaultdict(list)
+        untimed = replace(self, timed_rank=None)
+        for fitted, held in folds:
+            present, numbered = np.unique(classes[fitted], return_inverse=True)
+            for choice, scores, _ in untimed.tried(train[fitted], numbered, train[held]):
+                hits[tuple(choice.items())].append(present[decide(scores)] == classes[held])
+        return [(dict(choice), float(np.concatenate(each).mean())) for choice, each in hits.items()]
+
+
+def best_model(
+    options: Iterable[Candidates], signals: Batch, classes: np.ndarray, folds: Sequence[Rows]
+) -> tuple[Model, dict[str, Any]]:
+    """The first of those that validate best, fitted on all the signals, and its readout's choice."""
+    found = []
+    for candidates in options:
+        encoded = Encoder.fit(candidates.settings, signals).encode(signals)
+        train = encoded if candidates.streams_states else np.asarray(encoded)
+        found += [(candidates.settings, *x) for x in candidates.validated(train, classes, folds)]
+    settings, choice, _ = max(found, key=lambda entry: entry[2])
+    return Model.fit(replace(settings, **choice), signals, classes, calibrate=False), choice
+
+
+def _timed(readout: Any, test: Any, norm: Norm = "plain") -> tuple[np.ndarray, float]:
+    started = time.process_time()
+    return readout.scores(norm_profile(test, norm)), time.process_time() - started

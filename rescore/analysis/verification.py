@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rescore.analysis.bounds import NODE_CAP, esn_bounds, tdr_bounds
+from rescore.analysis.bounds import NODE_CAP, bounds_of, esn_bounds
+from rescore.reservoirs.base import Reservoir
 from rescore.reservoirs.esn import EchoStateNetwork
-from rescore.reservoirs.tdr import TimeDelayReservoir
 from rescore.tables import Row
 
 # Under such a bound the distance is mostly rounding, so their ratio says nothing.
@@ -49,17 +49,11 @@ def same_class_pairs(classes: np.ndarray, count: int, rng: np.random.Generator) 
     return order[np.array([first, first + ends[first] - drawn])]
 
 
-def verify(
-    reservoir: EchoStateNetwork | TimeDelayReservoir, first: np.ndarray, second: np.ndarray
-) -> dict[str, Verification]:
+def verify(reservoir: Reservoir, first: np.ndarray, second: np.ndarray) -> dict[str, Verification]:
     """Each bound on the pairs of (pairs, time, channels) signals."""
-    if isinstance(reservoir, EchoStateNetwork):
-        runs = esn_bounds(reservoir, first, second)
-    else:
-        runs = tdr_bounds(reservoir, first, second)
     cap = NODE_CAP * np.sqrt(reservoir.nodes) * (1 - 1e-9)
     seen = defaultdict(list)
-    for distances, bounds in runs:
+    for distances, bounds in bounds_of(reservoir, first, second):
         for name, bound in bounds.items():
             bound = np.broadcast_to(bound, distances.shape)
             is_broken = ((distances - 1e-12) / (1 + 1e-9) > bound).any(axis=0)

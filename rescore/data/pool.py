@@ -67,6 +67,19 @@ class Pool:
         ends = np.cumsum(self.lengths)
         return stacked([self.samples[ends[row] - self.lengths[row] : ends[row]] for row in rows])
 
+    def padded(self, rows: np.ndarray) -> np.ndarray:
+        """One array, with NaN after the end of the shorter signals."""
+        lengths = self.lengths[rows]
+        padded = np.full((len(rows), lengths.max(), self.samples.shape[1]), np.nan)
+        padded[np.arange(lengths.max()) < lengths[:, None]] = np.concatenate(self.signals(rows))
+        return padded
+
+    def keeps_split(self, split: dict[str, Any]) -> bool:
+        """Whether it came in two parts, and ``split`` asks for no other size."""
+        return bool(self.given) and not (
+            split.get("train_per_class") or split.get("train_fraction")
+        )
+
     def prepared(self, train_rows: np.ndarray, test_rows: np.ndarray, scale: Scaling) -> Split:
         train, test = self.signals(train_rows), self.signals(test_rows)
         prepare = Preparation.fit(train, scale).apply

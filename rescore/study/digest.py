@@ -3,16 +3,51 @@
 import ast
 import functools
 import hashlib
-from collections.abc import Iterator
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 _ROOT = Path(__file__).parents[2]
 
 
+@functools.cache
 def code_digest(*sources: str | Path) -> str:
     """Of scripts (paths) and modules (names), with every module of ours that they can reach."""
-    files = sorted(path.read_bytes() for path in reachable_files(*sources))
-    return hashlib.sha256(b"\0".join(files)).hexdigest()[:16]
+    return digest_of(reachable_files(*sources))
+
+
+@functools.cache
+def own_digest(module: str) -> str:
+    """Of a user's module, with all that it imports from the folder that holds it. None is run."""
+    folders = [str(Path.cwd()), *sys.path]
+    top = module.partition(".")[0]
+    root = next((Path(x) for x in folders if PathFinder.find_spec(top, [x])), Path.cwd())
+    found: set[Path] = set()
+    pending = [module]
+    while pending:
+        parts = pending.pop().split(".")
+        for base in (root.joinpath(*parts[:end]) for end in range(1, len(parts) + 1)):
+            for path in {base.with_suffix(".py"), base / "__init__.py"} - found:
+                # Among installed packages, only its own can be the user's.
+                is_own = parts[0] == top or (root == Path.cwd() and parts[0] != "rescore")
+                if is_own and path.is_file():
+                    found.add(path)
+                    with suppress(SyntaxError, ValueError):  # which its job reports
+                        pending += _imports(path, path.relative_to(root).parts[:-1])
+    return digest_of(found)
+
+
+def package_files(package: str) -> list[Path]:
+    """For a package whose modules load each other late."""
+    return sorted(_ROOT.joinpath(*package.split(".")).rglob("*.py"))
+
+
+def digest_of(files: Iterable[Path]) -> str:
+    contents = sorted(path.read_bytes() for path in files)
+    return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]
 
 
 def reachable_files(*sources: str | Path) -> set[Path]:
@@ -27,19 +62,23 @@ def reachable_files(*sources: str | Path) -> set[Path]:
 
 @functools.cache
 def _imported_by(path: Path) -> list[Path]:
-    names: list[str] = []
+    late = re.findall(r'"(rescore\.[\w.]+)"', path.read_text("utf-8"))  # as kernels are loaded
+    return [file for name in [*_imports(path), *late] for file in _files_of(name)]
+
+
+def _imports(path: Path, package: tuple[str, ...] = ()) -> Iterator[str]:
+    """Every name that may be a module which the file imports."""
     for node in ast.walk(ast.parse(path.read_bytes())):
         if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
+            yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            names += [node.module or "", *(f"{node.module}.{alias.name}" for alias in node.names)]
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            names.append(node.value)  # kernels are named in strings and loaded late
-    return [file for name in names for file in _files_of(name)]
+            above = package[: len(package) + 1 - node.level] if node.level else ()
+            base = [*above, *filter(None, [node.module])]
+            yield from (".".join([*base, alias.name]) for alias in node.names)
+            yield from [".".join(base)] if base else []
 
 
 def _files_of(module: str) -> Iterator[Path]:
     if module.startswith("rescore.") and all(map(str.isidentifier, module.split("."))):
         base = _ROOT.joinpath(*module.split("."))
-        # A package that is imported as a whole may load any of its modules.
-        yield from filter(Path.is_file, [base.with_suffix(".py"), *base.glob("*.py")])
+        yield from filter(Path.is_file, [base.with_suffix(".py"), base / "__init__.py"])

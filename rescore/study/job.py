@@ -18,7 +18,7 @@ log = logging.getLogger("rescore")
 
 @contextmanager
 def job(snakemake: Any) -> Iterator[None]:
-    """Keep to the job's threads, fill its log, and end a foreseen failure without a traceback."""
+    """Keep to the job's threads, log, and end it; a foreseen failure without a traceback."""
     os.environ["NUMBA_NUM_THREADS"] = str(snakemake.threads)
     start_up = time.process_time()
     console = logging.StreamHandler()
@@ -43,5 +43,7 @@ def job(snakemake: Any) -> Iterator[None]:
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / per_megabyte
         summary = "Done: %.2f s of CPU, %.2f s of it start-up; peak %.0f MB of %s declared."
         log.info(summary, time.process_time(), start_up, peak, snakemake.resources.get("mem_mb"))
-        return
+        logging.shutdown()
+        sys.stdout.flush()
+        os._exit(0)  # taking the interpreter apart would add a tenth to a short job
     sys.exit(1)

@@ -1,170 +1,222 @@
-"""The study that a config asks for, checked against its data."""
+"""The study that a config asks for on each of its data sets. No data is read here."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
-import numpy as np
+from rescore.analysis.facts import RAW
+from rescore.data.builtin import SIZES
+from rescore.reservoirs.kinds import KINDS
+from rescore.study import config as sections
+from rescore.study.cells import INPUT, Cell, cells_of
+from rescore.study.config import Config, Dataset, Source, validated
+from rescore.study.survey import Survey, bad_key, check_settings
 
-from rescore.config import Config, Dataset, Subspace, bad_key, validated
-from rescore.data.layout import Layout
-from rescore.data.preparation import median_length
-from rescore.data.splits import split_rows
-from rescore.readouts.ranks import largest_rank
-from rescore.study.survey import Survey, survey_builtin, survey_files
+COMPARISON, OVERVIEW, DOWNLOADS = "comparison", "overview", "downloads"
+_OVERRIDABLE = {
+    "esn": sections.Esn,
+    "tdr": sections.Tdr,
+    "ridge": sections.Ridge,
+    "subspace": sections.Subspace,
+    "validation": sections.Validation,
+}
+_EVERY_FEATURE = ["norms", "states", "pooled", "last"]
 
-COMPARISON = "comparison"
-_OVERRIDABLE = ("esn", "tdr", "ridge", "subspace")
+
+def plans_of(config: Config) -> dict[str, "Plan"]:
+    names = config.dataset if isinstance(config.dataset, list) else [config.dataset]
+    defined = sorted(name for name, entry in config.datasets.items() if entry)
+    for name in map(str, names or [names]):
+        if name.lower() in (COMPARISON, OVERVIEW, DOWNLOADS):
+            problem = f"the name {name!r} is reserved for results/{name.lower()}/, so take another"
+            raise bad_key("dataset", problem)
+        if name not in defined:
+            raise bad_key("dataset", f"{name!r} is not one of {', '.join(defined)}")
+    return {name: Plan.of(config, name) for name in map(str, names)}
 
 
 @dataclass(frozen=True)
 class Plan:
-    """``config`` has the entry's overrides and the clipped ranks in its top-level sections."""
+    """``config`` has this data set alone, and its overrides in the top-level sections."""
 
+    name: str
     config: Config
     entry: Dataset
-    survey: Survey
-    training_sizes: np.ndarray  # per class
-    steps: int
-    notices: list[str]
+    cells: dict[str, Cell]  # by the names of their folders
 
     @classmethod
-    def of(cls, values: dict[str, Any]) -> Self:
-        config = validated(Config, values)
-        if config.dataset not in config.datasets or config.dataset == COMPARISON:
-            choices = ", ".join(sorted(config.datasets.keys() - {COMPARISON}))
-            raise bad_key("dataset", f"{config.dataset!r} is not one of {choices}")
-        entry, within = config.datasets[config.dataset], f"datasets.{config.dataset}."
-        for name in _OVERRIDABLE:
-            section = getattr(config, name)
-            values = section.model_dump() | getattr(entry, name)
-            merged = validated(type(section), values, f"{within}{name}.")
-            config = config.model_copy(update={name: merged})
+    def of(cls, config: Config, name: str) -> Self:
+        entry = config.datasets[name]
+        assert entry
+        update: dict[str, Any] = {"dataset": name, "datasets": {name: entry}}
+        for key, section in _OVERRIDABLE.items():
+            update[key], own = getattr(config, key), getattr(entry, key)
+            if own != {}:
+                inherited = update[key].model_dump() if update[key] else {}
+                update[key] = own and validated(section, inherited | own, f"datasets.{name}.{key}.")
+        merged = {} if entry.reservoirs is None else (config.reservoirs or {}) | entry.reservoirs
+        update["reservoirs"] = {key: given for key, given in merged.items() if given is not None}
 
-        builtin = entry.builtin
-        survey = survey_builtin(builtin) if builtin else survey_files(entry, config.data_dir)
-        sizes, lengths = _training_sets(config, entry, survey, within)
-        times = {len(range(0, steps, config.omega_step)) for steps in lengths}
-        if (weights := config.ridge.time_weights) is not None and times != {len(weights)}:
-            problem = (
-                f"has {len(weights)} weights, but Omega has {max(times - {len(weights)})} times"
-            )
-            raise bad_key("ridge.time_weights", problem)
-        if entry.image_shape and set(survey.lengths) != {np.prod(entry.image_shape)}:
-            raise bad_key(f"{within}image_shape", "height x width must be each signal's length")
-        subspace, notices = _supplied_ranks(config.subspace, entry, within, sizes.min(), min(times))
-        if unseen := survey.classes.max() + 1 - len(sizes):
-            notices.append(f"{unseen} of the test classes are not in training and count as errors.")
-        config = config.model_copy(update={"subspace": subspace})
-        return cls(config, entry, survey, sizes, max(lengths), notices)
+        plan = cls(name, config.model_copy(update=update), entry, {})
+        plan = replace(plan, cells=dict(plan._cells()))
+        if not plan.cells:
+            raise bad_key("reservoirs", "`esn` and `tdr` are null, so a study needs an entry here")
+        if entry.builtin in SIZES and entry.front_end != "spectrum":  # its sizes are known already
+            check_settings(Survey.of_builtin(entry.builtin, plan.split), **plan.demands)
+        return plan
+
+    def _cells(self) -> Iterator[tuple[str, Cell]]:
+        config, entry = self.config, self.entry
+        unscaled = {"random_state": config.seed, "omega_step": config.omega_step}
+        if entry.recorded_states:
+            yield from cells_of("recorded", {"kind": "recorded"}, unscaled, self._key)
+        taken = {INPUT, "recorded"}
+        if self.has_inputs:
+            shared = self.preparation | unscaled | {"activation": config.activation}
+            shared |= {"image_shape": self.image_shape}
+            for kind, grid in (("esn", config.esn), ("tdr", config.tdr)):
+                if grid:
+                    swept = grid.model_dump(include={"nodes", "alphas"})
+                    fixed = grid.model_dump(exclude=set(swept))
+                    yield from cells_of(kind, swept | {"kind": kind}, shared | fixed, kind)
+                    taken.add(kind)
+            for name, given in (config.reservoirs or {}).items():
+                _claim(name, taken, key := f"reservoirs.{name}")
+                yield from cells_of(name, given or {}, shared, key)
+            if entry.operating_points:
+                baseline = {"kind": "none", "features": _EVERY_FEATURE}
+                yield from cells_of(RAW, baseline, shared, self._key)
+        for name in entry.operating_points:
+            _claim(name, taken, key := f"{self._key}.operating_points.{name}")
+            recorded = {"kind": "recorded", "features": _EVERY_FEATURE}
+            yield from cells_of(name, recorded, unscaled, key, source=name)
 
     @property
-    def cells(self) -> dict[str, dict[str, Any]]:
-        """The grid, by the names that its folders go by."""
-        if self.entry.recorded_states:
-            return {
-                "recorded": {"reservoir": "recorded", "nodes": self.survey.channels, "alpha": None}
-            }
+    def sources(self) -> dict[str, Source]:
+        """The first is the one that is split, and the others follow it signal by signal."""
+        entry, points = self.entry, self.entry.operating_points
+        if entry.builtin or entry.files:
+            return {INPUT: entry, **points}
+        return {name: x.model_copy(update=entry.layout | x.layout) for name, x in points.items()}
+
+    @property
+    def has_inputs(self) -> bool:
+        return INPUT in self.sources and not self.entry.recorded_states
+
+    @property
+    def reservoirs(self) -> dict[str, Cell]:
+        """The cells that give states, less those that differ from another in their features only."""
+        first: dict[str, str] = {}
+        for name, cell in self.cells.items():
+            if cell.has_states:
+                first.setdefault(repr(cell.columns), name)
+        return {name: self.cells[name] for name in first.values()}
+
+    @property
+    def simulated(self) -> list[str]:
+        """Those of ``reservoirs`` that can be driven with any input."""
+        given = ("recorded", "none")
+        return [name for name, x in self.reservoirs.items() if x.settings["reservoir"] not in given]
+
+    @property
+    def preparation(self) -> dict[str, Any]:
+        if not self.has_inputs:
+            return {"scale": "none", "front_end": "none"}
+        return self.entry.model_dump(include={"scale", "front_end", "sample_rate"})
+
+    @property
+    def raw_input(self) -> dict[str, Any]:
+        """The settings of the raw baseline."""
+        algorithm_2 = {"reservoir": "none", "features": "states", "readout": "subspace"}
+        return self.preparation | algorithm_2 | {"omega_step": self.config.omega_step}
+
+    @property
+    def recorded(self) -> list[str]:
+        """The sources that hold states."""
+        return [name for name in self.sources if name != INPUT or self.entry.recorded_states]
+
+    @property
+    def compiled_kinds(self) -> list[str]:
+        kinds = {self.cells[name].settings["reservoir"] for name in self.simulated}
+        return sorted(kind for kind in kinds if kind in KINDS)
+
+    @property
+    def folds(self) -> dict[str, int]:
+        """The arguments of ``Trial.folds``."""
+        validation = self.config.validation.model_dump(include={"folds", "enough"})
+        return validation | {"seed": self.config.seed}
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What the write-up needs besides the data's sizes."""
+        config, cells = self.config, self.cells.values()
         return {
-            f"{kind}-{nodes}-{alpha}": {"reservoir": kind, "nodes": nodes, "alpha": alpha}
-            for kind, grid in (("esn", self.config.esn), ("tdr", self.config.tdr))
-            for nodes in grid.nodes
-            for alpha in grid.alphas
+            "name": self.name,
+            "is_paper_set": self.entry.builtin == "usps",
+            "kinds": {cell.columns["reservoir"]: cell.settings["reservoir"] for cell in cells},
+            "sizes": {"cells": len(cells), "trials": config.trials, "seed": config.seed},
         }
 
-    def reservoir_options(self, kind: str) -> dict[str, Any]:
-        """What shapes a reservoir, besides its cell."""
-        if kind == "recorded":
-            return {}
-        options = getattr(self.config, kind).model_dump(exclude={"nodes", "alphas"})
-        return options | {"activation": self.config.activation}
-
     @property
-    def source(self) -> dict[str, Any]:
-        """The arguments of ``load_pool``."""
-        layout = self.entry.model_dump(include=set(Layout.model_fields), exclude_none=True)
-        return {"builtin": self.entry.builtin, "files": self.survey.files, "layout": layout}
+    def recipes(self) -> dict[str, dict[str, Any]]:
+        """The settings of each row of improved.csv."""
+        if self.image_shape:
+            return {"image": {"image_shape": self.image_shape}}
+        bank = self.entry.model_dump(include={"front_end", "sample_rate"}) | {"reservoir": "bank"}
+        return {"signal": bank, "signal_subspace": bank | {"readout": "subspace"}}
 
     @property
     def split(self) -> dict[str, Any]:
-        return _split_options(self.config, self.entry)
+        size = self.entry.split
+        return {"seed": self.config.seed} | (size.model_dump() if size else {})
 
     @property
-    def scale(self) -> str:
-        return "none" if self.entry.recorded_states else self.entry.scale
-
-    @property
-    def raw_splits(self) -> int:
-        """One for each trial at least, to pair with. A given split has nothing to repeat."""
-        is_given = self.survey.given and not self.entry.split
-        return max(self.config.trials, 1 if is_given else self.config.raw_baseline.splits)
+    def demands(self) -> dict[str, Any]:
+        """What the config asks of the data, as the arguments of ``check_settings``."""
+        asked = self.config.subspace.model_dump(include={"ranks", "headline_rank"})
+        inherited = dict.fromkeys(asked, "subspace") if self.entry.builtin in SIZES else {}
+        own = dict.fromkeys(asked.keys() & self.entry.subspace.keys(), f"{self._key}.subspace")
+        return asked | {
+            "key": self._key,
+            "must_fit": dict(sorted((inherited | own).items(), reverse=True)),
+            "omega_step": self.config.omega_step,
+            "time_weights": self.config.ridge.time_weights,
+            "image_shape": self.entry.image_shape,
+            "train_per_class": self.split.get("train_per_class"),
+        }
 
     @property
     def image_shape(self) -> tuple[int, int] | None:
-        return self.entry.image_shape or self.survey.image_shape
-
-    @property
-    def picture(self) -> dict[str, Any]:
-        """How to show a signal. USPS stores its images column by column."""
-        return {"image_shape": self.image_shape, "by_columns": self.is_usps}
-
-    @property
-    def has_bounds(self) -> bool:
-        """They need a simulated reservoir and a same-class pair."""
-        return not self.entry.recorded_states and self.training_sizes.max() > 1
-
-    def describe(self) -> str:
-        train, survey = self.training_sizes.sum(), self.survey
-        facts = {
-            "Training signals": train,
-            "test signals": len(survey.classes) - train,
-            "classes": len(self.training_sizes),
-            "channels": survey.channels,
-            "length": self.steps,
-            "cells": len(self.cells),
-            "trials": self.config.trials,
-            "seed": self.config.seed,
-        }
-        return " ".join([", ".join(f"{k}: {v}" for k, v in facts.items()) + ".", *self.notices])
+        side = SIZES[self.entry.builtin][0] if self.entry.builtin in SIZES else None
+        return self.entry.image_shape or ((side, side) if side else None)
 
     @property
     def is_usps(self) -> bool:
         return self.entry.builtin in ("usps", "usps_standard")
 
+    @property
+    def figures(self) -> tuple[str, ...]:
+        has_grid = self.has_inputs and (self.config.esn or self.config.tdr)
+        applies = {
+            "architectures": has_grid,
+            "samples": True,
+            "verdicts": True,
+            "standings": True,
+            "separation": self.reservoirs,
+            "accuracy": True,
+            "confusion": True,
+            "ranks": any(x.has_states and "subspace" in x.readouts for x in self.cells.values()),
+            "bounds": any(cell.has_bounds for cell in self.cells.values()),
+            "improved": self.has_inputs,
+        }
+        return tuple(name for name, does in applies.items() if does)
 
-def _split_options(config: Config, entry: Dataset) -> dict[str, Any]:
-    return {"seed": config.seed} | (entry.split.model_dump() if entry.split else {})
+    @property
+    def _key(self) -> str:
+        return f"datasets.{self.name}"
 
 
-def _training_sets(
-    config: Config, entry: Dataset, survey: Survey, within: str
-) -> tuple[np.ndarray, set[int]]:
-    """The size of each training class, and the median training lengths of the trials."""
-    smallest = np.bincount(survey.classes).min()
-    if entry.split and (entry.split.train_per_class or 0) >= smallest:
-        problem = f"leaves nothing to test in the smallest class, of {smallest} signals"
-        raise bad_key(f"{within}split.train_per_class", problem)
-    options, lengths = _split_options(config, entry), set()
-    for trial in range(config.trials):
-        train, test = split_rows(survey.classes, survey.given, trial=trial, **options)
-        lengths.add(median_length(survey.lengths[train]))
-    sizes = np.bincount(survey.classes[train])
-    if len(sizes) < 2 or not len(test):
-        raise bad_key(within[:-1], "a study needs two classes, and a signal left over to test")
-    return sizes, lengths
-
-
-def _supplied_ranks(
-    subspace: Subspace, entry: Dataset, within: str, smallest_class: int, times: int
-) -> tuple[Subspace, list[str]]:
-    """Ranks that a user's entry merely inherits are clipped; those meant for the data must fit."""
-    limit = int(largest_rank(smallest_class, times))
-    reason = f"the smallest training class has {smallest_class} signals and Omega {times} times"
-    for name, rank in (("ranks", max(subspace.ranks)), ("headline_rank", subspace.headline_rank)):
-        if rank > limit and (entry.builtin or name in entry.subspace):
-            key = f"{within * (name in entry.subspace)}subspace.{name}"
-            raise bad_key(key, f"{rank} is more than the {limit} that the data allows: {reason}")
-    wanted = {*subspace.ranks, subspace.headline_rank}
-    ranks = sorted({min(rank, limit) for rank in wanted})
-    clipped = {"ranks": ranks, "headline_rank": min(subspace.headline_rank, limit)}
-    notices = [f"Ranks are clipped to {limit}: {reason}."] if max(wanted) > limit else []
-    return subspace.model_copy(update=clipped), notices
+def _claim(name: str, taken: set[str], key: str) -> None:
+    if name in taken:
+        raise bad_key(key, f"the name {name!r} stands for another reservoir, so take another")
+    taken.add(name)

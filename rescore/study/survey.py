@@ -1,92 +1,120 @@
-"""What a data set holds, known before any job runs, to check the config and size the jobs."""
+"""The sizes of a data set once it is split, and whether the config asks more than they allow."""
 
-import hashlib
-import sys
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
-from rescore import archive
-from rescore.config import Dataset, File
-from rescore.data.download import USPS_ARCHIVE, USPS_SHA256, checksum, fetch_url
-from rescore.data.layout import Layout
+from rescore.data.builtin import SIZES
+from rescore.data.pool import Pool
+from rescore.data.splits import split_rows
 from rescore.errors import InputError
-from rescore.study.digest import code_digest
-
-_MEMORY = Path(".snakemake/rescore")
-# Per built-in set: the side of its images, and the size of each class in each part.
-_BUILTIN = {
-    "usps": (16, [[1100] * 10]),
-    "usps_standard": (
-        16,
-        [
-            [1194, 1005, 731, 658, 652, 556, 664, 645, 542, 644],
-            [359, 264, 198, 166, 200, 160, 170, 147, 166, 177],
-        ],
-    ),
-    "digits": (8, [[178, 182, 177, 183, 181, 182, 181, 179, 174, 180]]),
-}
+from rescore.readouts.ranks import largest_rank
 
 
 @dataclass(frozen=True)
 class Survey:
-    """``classes``, ``lengths`` and ``given`` are as in a ``Pool``, up to the order of rows."""
-
-    classes: np.ndarray
-    lengths: np.ndarray
-    given: int | None
+    class_sizes: list[int]  # in the whole data set
+    training_sizes: list[int]
+    tested: int
+    steps: int  # as prepared
     channels: int
-    files: list[str]
-    checksums: dict[str, str]
-    image_shape: tuple[int, int] | None = None
+    length: int | None  # as read, if all signals share one
+    how: str = ""  # it was split
+
+    @classmethod
+    def of_builtin(cls, name: Any, split: dict[str, Any]) -> Self:
+        side, parts = SIZES[name]
+        classes = np.concatenate([np.repeat(np.arange(10), sizes) for sizes in parts])
+        train, test = split_rows(classes, sum(parts[0]) if parts[1:] else None, trial=0, **split)
+        sizes = (np.bincount(x).tolist() for x in (classes, classes[train]))
+        return cls(next(sizes), next(sizes), len(test), side**2, 1, side**2)
+
+    def times(self, omega_step: int) -> int:
+        return len(range(0, self.steps, omega_step))
+
+    def ranks(self, omega_step: int, ranks: list[int], headline_rank: int) -> tuple[list[int], int]:
+        """The sweep, which the headline joins, and the headline; clipped to what the data allows."""
+        limit = largest_rank(self.training_sizes, self.times(omega_step))
+        clipped = sorted({min(rank, limit) for rank in [*ranks, headline_rank]})
+        return clipped, min(headline_rank, limit)
+
+    def describe(self, **further: int) -> str:
+        facts = {
+            "Training signals": sum(self.training_sizes),
+            "test signals": self.tested,
+            "classes": len(self.training_sizes),
+            "channels": self.channels,
+            "length": self.steps,
+        }
+        listed = ", ".join(f"{name}: {value}" for name, value in (facts | further).items())
+        return f"{listed}. Split {self.how}."
 
 
-def survey_builtin(name: str) -> Survey:
-    side, parts = _BUILTIN[name]
-    classes = np.concatenate([np.repeat(np.arange(10), sizes) for sizes in parts])
-    given = sum(parts[0]) if len(parts) > 1 else None
-    checksums = {} if name == "digits" else {USPS_ARCHIVE: USPS_SHA256}
-    return Survey(classes, np.full(len(classes), side**2), given, 1, [], checksums, (side, side))
+def bad_key(key: str, problem: str) -> InputError:
+    return InputError(f"Config key `{key}`: {problem}.")
 
 
-def survey_files(entry: Dataset, data_dir: str) -> Survey:
-    """Reads the files only when they have changed, since cluster jobs all come through here."""
-    files = [
-        _locate(file, Path(data_dir)) for file in (entry.path, entry.train, entry.test) if file
-    ]
-    layout = entry.model_dump(include=set(Layout.model_fields))
-    members = [member for file in files for member in _members(file, entry.label_table)]
-    stamps = [(m, (stat := m.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns) for m in members]
-    key = repr((stamps, layout, code_digest("rescore.data.sources")))
-    memory = _MEMORY / f"{hashlib.sha256(key.encode()).hexdigest()[:20]}.npz"
-    if not memory.exists():
-        from rescore.data.sources import load_pool
-
-        names = list(map(str, files))
-        pool, lines = load_pool(None, names, layout, data_dir)
-        print(*lines, sep="\n", file=sys.stderr)
-        checksums = {str(member): checksum(member) for member in members}
-        channels = pool.samples.shape[1]
-        memory.parent.mkdir(parents=True, exist_ok=True)
-        survey = Survey(pool.classes, pool.lengths, pool.given, channels, names, checksums)
-        archive.save(memory, survey=survey)
-    return archive.load_one(memory, Survey)
+def check_recordings(pools: Iterable[tuple[str, Pool]], recorded: list[str], key: str) -> list[str]:
+    """Every operating point must hold the states of the same signals. Returns notices."""
+    notices, first = [], None
+    for name, pool in pools:
+        labels = np.array(pool.names)[pool.classes].tolist()
+        first = first or (name, labels, pool.given)
+        if (labels, pool.given) != first[1:]:
+            problem = (
+                f"its {len(labels)} signals must be the {len(first[1])} of `{first[0]}`, with the "
+                "same labels, in the same order and in the same training and test parts"
+            )
+            raise bad_key(f"{key}.operating_points.{name}", problem)
+        if name in recorded and pool.samples.shape[1] == 1:
+            notices.append(
+                f"Warning: the recorded states{f' of `{name}`' * (name != 'input')} have one node. "
+                "States are (signals, time, nodes), and a 2-D array or a table is read as (signals, "
+                "time). If a row holds several nodes, say so with `channels` and `axes`."
+            )
+    return notices
 
 
-def _locate(file: File, data_dir: Path) -> Path:
-    if file.url and file.sha256:
-        return fetch_url(file.url, file.sha256, data_dir)
-    path = Path(file.path or "").expanduser()
-    if not path.exists():
-        raise InputError(f"There is no file or folder {path.absolute()}.")
-    if file.sha256 and checksum(path) != file.sha256.lower():
-        raise InputError(f"{path} does not have the checksum that the config gives.")
-    return path
+def check_settings(
+    survey: Survey,
+    key: str,
+    ranks: list[int],
+    headline_rank: int,
+    must_fit: dict[str, str],
+    omega_step: int,
+    time_weights: list[float] | None,
+    image_shape: tuple[int, int] | None,
+    train_per_class: int | None,
+) -> list[str]:
+    """Raise an error that names the key, or return notices.
 
+    Ranks that a user's entry merely inherits are clipped. ``must_fit`` has the section of those
+    that were meant for this data.
+    """
+    times, smallest = survey.times(omega_step), min(survey.class_sizes)
+    if (train_per_class or 0) >= smallest:
+        problem = f"leaves nothing to test in the smallest class, of {smallest} signals"
+        raise bad_key(f"{key}.split.train_per_class", problem)
+    if time_weights is not None and len(time_weights) != times:
+        problem = f"has {len(time_weights)} weights, but Omega has {times} times"
+        raise bad_key("ridge.time_weights", problem)
+    if image_shape and survey.length != math.prod(image_shape):
+        raise bad_key(f"{key}.image_shape", "height x width must be each signal's length")
 
-def _members(path: Path, label_table: str | None) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    found = {*path.iterdir(), path / (label_table or "")}
-    return sorted(member for member in found if member.is_file())
+    limit = largest_rank(survey.training_sizes, times)
+    reason = (
+        f"the smallest training class that is not rare has "
+        f"{largest_rank(survey.training_sizes, 2**31)} signals and Omega {times} times"
+    )
+    asked = {"ranks": max(ranks), "headline_rank": headline_rank}
+    for name, section in must_fit.items():
+        if asked[name] > limit:
+            problem = f"{asked[name]} is more than the {limit} that the data allows: {reason}"
+            raise bad_key(f"{section}.{name}", problem)
+    notices = [f"Ranks are clipped to {limit}: {reason}."] if max(asked.values()) > limit else []
+    if unseen := len(survey.class_sizes) - len(survey.training_sizes):
+        notices.append(f"{unseen} of the test classes are not in training and count as errors.")
+    return notices

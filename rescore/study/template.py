@@ -5,13 +5,24 @@ from pathlib import Path
 
 from rescore.errors import InputError
 
-_PARTS = ("Snakefile", "config.yaml", "config.digits.yaml", "workflow", "profiles")
+_PARTS = (
+    "Snakefile",
+    "config.yaml",
+    "config.digits.yaml",
+    "config.reservoirs.yaml",
+    "workflow",
+    "profiles",
+)
+
+
+def template_folder() -> Path:
+    """A wheel carries the workflow inside the package; a checkout has it beside."""
+    package = Path(__file__).parents[1]
+    return package / "template" if (package / "template").is_dir() else package.parent
 
 
 def copy_template(folder: Path) -> None:
-    package = Path(__file__).parents[1]
-    # A wheel carries the workflow inside the package; a checkout has it beside.
-    source = package / "template" if (package / "template").is_dir() else package.parent
+    source = template_folder()
     if taken := [name for name in _PARTS if (folder / name).exists()]:
         raise InputError(f"{folder} already has {', '.join(taken)}. Nothing was changed.")
     folder.mkdir(parents=True, exist_ok=True)

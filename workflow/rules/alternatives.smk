@@ -4,46 +4,55 @@
 rule classify_raw:
     """Algorithm 2 on the signals themselves."""
     input:
-        pool=rules.load_data.output.pool,
+        CHECKED,
+        pool=of_plan(main_pool),
+        split=FIRST_SPLIT,
     output:
         f"{WORK}/raw_baseline.npz",
     log:
         f"{LOGS}/classify_raw.log",
+    benchmark:
+        f"{BENCHMARKS}/classify_raw.tsv"
     priority: 1  # long jobs first, so that none is left to run alone at the end
     threads: 1
     resources:
-        **needs.to_classify_subspace(plan, repeats=plan.raw_splits),
+        **needs.sized(plans, needs.to_classify_raw),
     params:
-        split=plan.split,
-        scale=plan.scale,
-        splits=plan.raw_splits,
-        subspace=settings.subspace.model_dump(include={"ranks", "norms"}),
-        code=code("classify_raw"),
+        settings=of_plan(lambda plan: plan.raw_input),
+        split=of_plan(lambda plan: plan.split),
+        trials=settings.trials,
+        splits=settings.raw_baseline.splits,
+        subspace=of_plan(lambda plan: plan.config.subspace.model_dump()),
+        folds=of_plan(lambda plan: plan.folds),
+        code=of_plan(lambda plan: model_code("classify_raw", plan.raw_input, "subspace")),
     script:
         "../scripts/classify_raw.py"
 
 
+def recipe_of(wildcards):
+    return plans[wildcards.dataset].recipes[wildcards.recipe]
+
+
 rule classify_improved:
-    """The image recipe for images, and the signal recipe otherwise."""
+    """The image recipe for images, and otherwise the bank with each readout."""
     input:
-        pool=rules.load_data.output.pool,
+        CHECKED,
+        pool=of_plan(main_pool),
+        split=rules.split_data.output.split,
     output:
-        f"{WORK}/{{trial}}/improved.npz",
+        f"{WORK}/{{trial}}/improved-{{recipe}}.npz",
     log:
-        f"{LOGS}/{{trial}}/classify_improved.log",
+        f"{LOGS}/{{trial}}/{{recipe}}/classify_improved.log",
+    benchmark:
+        f"{BENCHMARKS}/{{trial}}/{{recipe}}/classify_improved.tsv"
     priority: 1
     threads: 1
     resources:
-        **needs.to_classify_improved(plan),
+        **needs.sized(plans, needs.to_fit_recipe),
     params:
-        split=plan.split,
-        image_shape=plan.image_shape,
-        code=code("classify_improved"),
+        settings=recipe_of,
+        is_first=lambda w: w.recipe == next(iter(plans[w.dataset].recipes)),
+        seed=settings.seed,
+        code=lambda w: code("classify_improved", *modules_of(Settings(**recipe_of(w)))),
     script:
         "../scripts/classify_improved.py"
-
-
-rule improved:
-    input:
-        f"{RESULTS}/improved.csv",
-        f"{RESULTS}/figures/improved.png",

@@ -1,22 +1,26 @@
 # Reservoirs beside the RBF systems on the standard USPS split. Reads `comparison` and `seed` only.
 
-COMPARISON = "results/comparison"
-COMPARISON_TABLES = ["errors", "support_vectors", "distinct_support_vectors"]
+COMPARED_IN = f"results/{COMPARISON}"
 SYSTEMS = ["classical_rbf", "support_vector_rbf", "original", "esn", "tdr", "raw", "image_recipe"]
-COMPARED = expand(f"{COMPARISON}/work/{{system}}.npz", system=SYSTEMS)
+COMPARED = expand(f"{COMPARED_IN}/work/{{system}}.npz", system=SYSTEMS)
 
 
 def comparison_settings(*keys):
     return settings.comparison.model_dump(include=set(keys)) | {"seed": settings.seed}
 
 
+def paper_method_code(kind):
+    values = {"reservoir": "none" if kind == "raw" else kind}
+    return [model_code("compare_paper_method", values, x) for x in ("ridge", "subspace")]
+
+
 rule load_standard_split:
     input:
         USPS_RECORD,
     output:
-        split=f"{COMPARISON}/work/split.npz",
+        split=f"{COMPARED_IN}/work/split.npz",
     log:
-        f"{COMPARISON}/logs/load_standard_split.log",
+        f"{COMPARED_IN}/logs/load_standard_split.log",
     localrule: True
     threads: 1
     resources:
@@ -32,9 +36,11 @@ rule compare_support_vector_rbf:
     input:
         split=rules.load_standard_split.output.split,
     output:
-        f"{COMPARISON}/work/support_vector_rbf.npz",
+        f"{COMPARED_IN}/work/support_vector_rbf.npz",
     log:
-        f"{COMPARISON}/logs/support_vector_rbf.log",
+        f"{COMPARED_IN}/logs/support_vector_rbf.log",
+    benchmark:
+        f"{COMPARED_IN}/benchmarks/support_vector_rbf.tsv"
     priority: 1
     threads: 1
     resources:
@@ -51,9 +57,11 @@ rule compare_classical_rbf:
         split=rules.load_standard_split.output.split,
         counts=rules.compare_support_vector_rbf.output[0],
     output:
-        f"{COMPARISON}/work/classical_rbf.npz",
+        f"{COMPARED_IN}/work/classical_rbf.npz",
     log:
-        f"{COMPARISON}/logs/classical_rbf.log",
+        f"{COMPARED_IN}/logs/classical_rbf.log",
+    benchmark:
+        f"{COMPARED_IN}/benchmarks/classical_rbf.tsv"
     priority: 1
     threads: 1
     resources:
@@ -69,9 +77,11 @@ rule compare_original:
     input:
         split=rules.load_standard_split.output.split,
     output:
-        f"{COMPARISON}/work/original.npz",
+        f"{COMPARED_IN}/work/original.npz",
     log:
-        f"{COMPARISON}/logs/original.log",
+        f"{COMPARED_IN}/logs/original.log",
+    benchmark:
+        f"{COMPARED_IN}/benchmarks/original.tsv"
     priority: 1
     threads: 1
     resources:
@@ -88,9 +98,11 @@ rule compare_paper_method:
     input:
         split=rules.load_standard_split.output.split,
     output:
-        f"{COMPARISON}/work/{{kind}}.npz",
+        f"{COMPARED_IN}/work/{{kind}}.npz",
     log:
-        f"{COMPARISON}/logs/{{kind}}.log",
+        f"{COMPARED_IN}/logs/{{kind}}.log",
+    benchmark:
+        f"{COMPARED_IN}/benchmarks/{{kind}}.tsv"
     wildcard_constraints:
         kind="esn|tdr|raw",
     priority: 1
@@ -101,7 +113,7 @@ rule compare_paper_method:
         settings=lambda w: comparison_settings(
             "validation_fraction", "ranks", *([] if w.kind == "raw" else [w.kind, "lambdas"])
         ),
-        code=code("compare_paper_method"),
+        code=lambda w: paper_method_code(w.kind),
     script:
         "../scripts/compare_paper_method.py"
 
@@ -110,58 +122,17 @@ rule compare_image_recipe:
     input:
         split=rules.load_standard_split.output.split,
     output:
-        f"{COMPARISON}/work/image_recipe.npz",
+        f"{COMPARED_IN}/work/image_recipe.npz",
     log:
-        f"{COMPARISON}/logs/image_recipe.log",
+        f"{COMPARED_IN}/logs/image_recipe.log",
+    benchmark:
+        f"{COMPARED_IN}/benchmarks/image_recipe.tsv"
     priority: 1
     threads: 1
     resources:
         **needs.to_compare(),
     params:
         settings=comparison_settings(),
-        code=code("compare_image_recipe"),
+        code=code("compare_image_recipe", *modules_of(Settings(image_shape=(16, 16)))),
     script:
         "../scripts/compare_image_recipe.py"
-
-
-use rule collect_table as collect_comparison_table with:
-    input:
-        lambda wildcards: (
-            COMPARED if wildcards.table == "errors" else rules.compare_support_vector_rbf.output
-        ),
-    output:
-        report(
-            f"{COMPARISON}/{{table}}.csv",
-            caption="../report/table.rst",
-            category="Comparison",
-            labels={"table": "{table}"},
-        ),
-    log:
-        f"{COMPARISON}/logs/collect_{{table}}.log",
-    wildcard_constraints:
-        table="|".join(COMPARISON_TABLES),
-    localrule: True  # `use rule` does not inherit this
-
-
-rule write_comparison_summary:
-    input:
-        COMPARED,
-    output:
-        f"{COMPARISON}/summary.md",
-    log:
-        f"{COMPARISON}/logs/write_summary.log",
-    localrule: True
-    threads: 1
-    resources:
-        **needs.little(),
-    params:
-        code=code("write_comparison_summary"),
-    script:
-        "../scripts/write_comparison_summary.py"
-
-
-rule comparison:
-    input:
-        expand(rules.collect_comparison_table.output, table=COMPARISON_TABLES),
-        f"{COMPARISON}/figures/comparison.png",
-        rules.write_comparison_summary.output,

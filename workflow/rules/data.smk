@@ -1,6 +1,29 @@
-# From files to the prepared signals of each trial.
+# From files to the split of each trial. Nothing is fetched or read before these jobs run.
+
+from rescore.data.download import USPS_ARCHIVE, USPS_SHA256
+from rescore.study.config import Source
+from rescore.study.data_files import known_fingerprint, local_paths
 
 USPS_RECORD = "results/downloads/usps.sha256"
+USPS_CHECKSUM = f"{USPS_SHA256}  {USPS_ARCHIVE}\n"
+
+
+def source_of(wildcards):
+    return plans[wildcards.dataset].sources[wildcards.source]
+
+
+def needed_to_load(wildcards):
+    """A fingerprint notices edits, so files are inputs only where another rule may make them."""
+    files = local_paths(source_of(wildcards)) if IS_MODULE else []
+    return [*map(local, files), *[USPS_RECORD] * plans[wildcards.dataset].is_usps]
+
+
+def pools_of(plan):
+    return expand(rules.load_data.output.pool, dataset=plan.name, source=plan.sources)
+
+
+def main_pool(plan):
+    return pools_of(plan)[0]
 
 
 rule download_usps:
@@ -19,27 +42,32 @@ rule download_usps:
 
 
 rule load_data:
+    """Downloads too, if a file is given by its URL."""
     input:
-        [USPS_RECORD] if plan.is_usps else [],
+        needed_to_load,
     output:
-        pool=f"{WORK}/pool.npz",
+        pool=f"{WORK}/pools/{{source}}.npz",
+        checksums=f"{WORK}/pools/{{source}}.sha256",
     log:
-        f"{LOGS}/load_data.log",
+        f"{LOGS}/{{source}}/load_data.log",
     localrule: True
     threads: 1
     resources:
-        **needs.to_copy_data(plan),
+        **needs.little(),
     params:
-        source=plan.source | {"data_dir": settings.data_dir},
-        checksums=plan.survey.checksums,
-        code=code("load_data"),
+        source=lambda w: source_of(w).model_dump(include=set(Source.model_fields)),
+        # As secrets, so that Snakemake neither prints nor stores a password.
+        urls=lambda w: [file.url for file in source_of(w).files],
+        data_dir=lambda _: settings.data_dir,
+        fingerprint=lambda w: known_fingerprint(source_of(w), not output_settings.dryrun),
+        code=code("load_data", *package_files("rescore.data.readers")),
     script:
         "../scripts/load_data.py"
 
 
 rule split_data:
     input:
-        pool=rules.load_data.output.pool,
+        pool=of_plan(main_pool),
     output:
         split=f"{WORK}/{{trial}}/split.npz",
     log:
@@ -47,10 +75,39 @@ rule split_data:
     localrule: True
     threads: 1
     resources:
-        **needs.to_copy_data(plan),
+        **needs.little(),
     params:
-        split=plan.split,
-        scale=plan.scale,
+        split=of_plan(lambda plan: plan.split),
+        preparation=of_plan(lambda plan: plan.preparation),
         code=code("split_data"),
     script:
         "../scripts/split_data.py"
+
+
+FIRST_SPLIT = f"{WORK}/0/split.npz"
+
+
+rule check_study:
+    """Stops a config that asks more than the data allows, before any cell runs."""
+    input:
+        pools=of_plan(pools_of),
+        split=FIRST_SPLIT,
+    output:
+        f"{WORK}/facts.npz",
+    log:
+        f"{LOGS}/check_study.log",
+    localrule: True
+    threads: 1
+    resources:
+        **needs.little(),
+    params:
+        demands=of_plan(lambda plan: plan.demands),
+        recorded=of_plan(lambda plan: plan.recorded),
+        facts=of_plan(lambda plan: plan.facts),
+        code=code("check_study"),
+    script:
+        "../scripts/check_study.py"
+
+
+# Jobs wait for the check, but a new check is no reason to run them again.
+CHECKED = ancient(f"{WORK}/facts.npz")

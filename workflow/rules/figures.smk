@@ -1,50 +1,90 @@
-# One job per figure. Each name is a module of rescore.figures and a caption in ../report.
+# One job draws a folder's figures, since the libraries take longer to load than most take to draw.
 
-HEADLINE = {"rank": settings.subspace.headline_rank}
-# Per figure: its input files, and the further arguments of its `draw`.
-FIGURES = {
-    "architectures": ([], {}),
-    "samples": (expand(rules.split_data.output.split, trial=0), plan.picture),
-    "separation": (rows_of("separation"), {}),
-    "accuracy": (rows_of("accuracy", "raw_baseline"), HEADLINE),
-    "confusion": (rows_of("accuracy"), HEADLINE),
-    "ranks": (rows_of("accuracy", "raw_baseline"), HEADLINE),
+
+def figure_files(folder, names, kinds=("png", "pdf")):
+    return [f"results/{folder}/figures/{name}.{kind}" for name in names for kind in kinds]
+
+
+def inputs_to_draw(wildcards):
+    plan = plans[wildcards.folder]
+    return {
+        "rows": [*every_row(plan), *expand(rules.judge_claims.output, dataset=plan.name)],
+        "facts": expand(rules.check_study.output, dataset=plan.name),
+        "signals": [main_pool(plan), FIRST_SPLIT.format(dataset=plan.name)],
+    }
+
+
+def picture_of(wildcards):
+    """How to show a signal. USPS stores its images column by column."""
+    if plan := plans.get(wildcards.folder):
+        return plan.preparation, {"image_shape": plan.image_shape, "by_columns": plan.is_usps}
+
+
+# For each rule: its folders, its figures and its inputs. Data sets may differ in their figures.
+DRAWINGS = {
+    "comparison": ([COMPARISON], ["comparison"], lambda _: {"rows": COMPARED}),
+    "overview": ([OVERVIEW], ["overview"], lambda _: {"rows": rules.compare_datasets.output}),
+    "capacity": (CAPACITIES, ["capacity"], lambda w: {"rows": CAPACITIES[w.folder]}),
 }
-if "bounds" in ROWS:
-    FIGURES["bounds"] = (rows_of("bounds"), {})
-if "improved" in ROWS:
-    FIGURES["improved"] = (rows_of("accuracy", "raw_baseline", "improved"), HEADLINE)
+for number, names in enumerate(dict.fromkeys(plan.figures for plan in plans.values()), 1):
+    alike = [name for name, plan in plans.items() if plan.figures == names]
+    DRAWINGS["figures" if number == 1 else f"figures_{number}"] = (alike, names, inputs_to_draw)
 
-for figure, (files, arguments) in (FIGURES | {"comparison": (COMPARED, {})}).items():
-    folder = RESULTS if figure in FIGURES else COMPARISON
+for drawing, (folders, names, inputs) in DRAWINGS.items():
 
     rule:
         name:
-            f"plot_{figure}"
+            f"plot_{drawing}"
         input:
-            files,
+            unpack(inputs),
+            provenance=provenance_of("{folder}"),
         output:
-            report(
-                f"{folder}/figures/{figure}.png",
-                caption=f"../report/{figure}.rst",
-                category="Figures",
-                labels={"figure": figure},
-            ),
-            f"{folder}/figures/{figure}.pdf",
+            [
+                report(
+                    f"{FOLDER}/figures/{name}.png",
+                    caption=f"../report/{name}.rst",
+                    category="Figures",
+                    subcategory="{folder}",
+                    labels={"figure": name},
+                )
+                for name in names
+            ],
+            figure_files("{folder}", names, ["pdf"]),
         log:
-            f"{folder}/logs/plot_{figure}.log",
+            f"{FOLDER}/logs/plot_{drawing}.log",
+        wildcard_constraints:
+            folder=one_of(folders),
         localrule: True
         threads: 1
         resources:
-            **needs.to_copy_data(plan),
+            **needs.little(),
         params:
-            module=f"rescore.figures.{figure}",
-            arguments=arguments,
-            code=code("plot", f"rescore.figures.{figure}"),
+            picture=picture_of,
+            code=code("plot", *package_files("rescore.figures")),
         script:
             "../scripts/plot.py"
 
 
 rule figures:
     input:
-        expand(f"{RESULTS}/figures/{{name}}.{{kind}}", name=FIGURES, kind=["png", "pdf"]),
+        [figure_files(name, plan.figures) for name, plan in plans.items()],
+        figure_files(OVERVIEW, ["overview"] * HAS_OVERVIEW),
+
+
+rule improved:
+    input:
+        expand(
+            f"{RESULTS}/{{file}}",
+            dataset=[name for name, plan in plans.items() if plan.has_inputs],
+            file=["improved.csv", "figures/improved.png"],
+        ),
+
+
+rule capacity:
+    """The linear memory capacity of each simulated reservoir."""
+    input:
+        expand(
+            f"{RESULTS}/{{file}}",
+            dataset=CAPACITIES,
+            file=["capacity.csv", "figures/capacity.png"],
+        ),

@@ -1,59 +1,56 @@
 # The result tables. Later steps read the jobs' checksummed files, and never these.
 
-CLASSIFIED = of_every_cell([*rules.classify_ridge.output, *rules.classify_subspace.output])
-# The files that hold each table's rows.
-ROWS = {
-    "accuracy": CLASSIFIED,
-    "timing": CLASSIFIED,
-    "separation": of_every_cell(rules.generate_states.output.separation),
+
+def tables_of(plan):
+    judged = expand(rules.judge_claims.output, dataset=plan.name)
+    return rows_of(plan) | dict.fromkeys(["claims", "timing_claims", "standings"], judged)
+
+
+# For each folder, the files that hold each table's rows.
+TABLES = {name: tables_of(plan) for name, plan in plans.items()}
+TABLES[COMPARISON] = {"errors": COMPARED} | dict.fromkeys(
+    ["support_vectors", "distinct_support_vectors"], rules.compare_support_vector_rbf.output
+)
+if HAS_OVERVIEW:
+    TABLES[OVERVIEW] = dict.fromkeys(
+        ["accuracy", "mean_ranks", "pairs"], rules.compare_datasets.output
+    )
+CAPACITIES = {
+    name: of_cells(rules.measure_capacity.output, plan, plan.simulated)
+    for name, plan in plans.items()
+    if plan.simulated
 }
-if not plan.entry.recorded_states:
-    ROWS["raw_baseline"] = rules.classify_raw.output
-    ROWS["improved"] = expand(rules.classify_improved.output, trial=TRIALS)
-if plan.has_bounds:
-    ROWS["bounds"] = of_every_cell(rules.verify_bounds.output)
 
 
-def rows_of(*tables):
-    return list(dict.fromkeys(file for table in tables for file in ROWS.get(table, [])))
+def rows_to_collect(wildcards):
+    optional = {"capacity": CAPACITIES[wildcards.folder]} if wildcards.folder in CAPACITIES else {}
+    if wildcards.table not in (tables := TABLES[wildcards.folder] | optional):
+        sys.exit(
+            f"Error: `{wildcards.folder}` has no {wildcards.table}.csv, but {', '.join(tables)}."
+        )
+    return tables[wildcards.table]
 
 
-rule judge_claims:
-    input:
-        rows_of("accuracy", "separation", "raw_baseline", "bounds"),
-    output:
-        f"{WORK}/claims.npz",
-    log:
-        f"{LOGS}/judge_claims.log",
-    localrule: True
-    threads: 1
-    resources:
-        **needs.little(),
-    params:
-        rank=settings.subspace.headline_rank,
-        is_paper_set=plan.entry.builtin == "usps",
-        code=code("judge_claims"),
-    script:
-        "../scripts/judge_claims.py"
-
-
-ROWS["claims"] = ROWS["timing_claims"] = rules.judge_claims.output
+def table_files(*folders):
+    return [f"results/{folder}/{table}.csv" for folder in folders for table in TABLES[folder]]
 
 
 rule collect_table:
     input:
-        lambda wildcards: ROWS[wildcards.table],
+        rows=rows_to_collect,
+        provenance=provenance_of("{folder}"),
     output:
         report(
-            f"{RESULTS}/{{table}}.csv",
+            f"{FOLDER}/{{table}}.csv",
             caption="../report/table.rst",
             category="Tables",
+            subcategory="{folder}",
             labels={"table": "{table}"},
         ),
     log:
-        f"{LOGS}/collect_{{table}}.log",
+        f"{FOLDER}/logs/collect_{{table}}.log",
     wildcard_constraints:
-        table="|".join(ROWS),
+        table=r"\w+",
     localrule: True
     threads: 1
     resources:
@@ -66,4 +63,4 @@ rule collect_table:
 
 rule tables:
     input:
-        expand(rules.collect_table.output, table=ROWS),
+        table_files(*(folder for folder in TABLES if folder != COMPARISON)),

@@ -1,11 +1,19 @@
-# The summary, the record of how it came about, and the results page of the docs.
+# The summaries, the best model, and the results page of the docs.
 
 
 rule write_summary:
     input:
-        rows_of(*ROWS),
+        rows=of_plan(every_row),
+        judged=rules.judge_claims.output[0],
+        best=rules.choose_best.output.row,
+        facts=rules.check_study.output[0],
+        provenance=provenance_of("{dataset}"),
     output:
-        f"{RESULTS}/summary.md",
+        summary=f"{RESULTS}/summary.md",
+        page=report(
+            f"{RESULTS}/findings.html", category="Findings", labels={"data set": "{dataset}"}
+        ),
+        findings=f"{WORK}/findings.npz",
     log:
         f"{LOGS}/write_summary.log",
     localrule: True
@@ -13,53 +21,100 @@ rule write_summary:
     resources:
         **needs.little(),
     params:
-        study=HEADLINE
-        | {"name": settings.dataset, "about": plan.describe(), "figures": list(FIGURES)},
+        figures=of_plan(lambda plan: plan.figures),
         code=code("write_summary"),
     script:
         "../scripts/write_summary.py"
 
 
-rule record_provenance:
+rule publish_best:
     input:
-        rules.write_summary.output,
+        model=rules.choose_best.output.model,
+        test=rules.choose_best.output.test,
+        provenance=provenance_of("{dataset}"),
     output:
-        config=f"{RESULTS}/resolved_config.yaml",
-        versions=f"{RESULTS}/versions.txt",
-        checksums=f"{RESULTS}/checksums.txt",
+        model=f"{RESULTS}/best.model",
+        test=f"{RESULTS}/test_signals.npz",
     log:
-        f"{LOGS}/record_provenance.log",
+        f"{LOGS}/publish_best.log",
+    localrule: True
+    threads: 1
+    resources:
+        **needs.little(),
+    script:
+        "../scripts/publish_best.py"
+
+
+rule write_overview:
+    input:
+        rows=rules.compare_datasets.output,
+        provenance=provenance_of(OVERVIEW),
+    output:
+        summary=f"results/{OVERVIEW}/summary.md",
+        page=report(
+            f"results/{OVERVIEW}/findings.html", category="Findings", labels={"data set": OVERVIEW}
+        ),
+        findings=f"results/{OVERVIEW}/work/findings.npz",
+    log:
+        f"results/{OVERVIEW}/logs/write_overview.log",
     localrule: True
     threads: 1
     resources:
         **needs.little(),
     params:
-        config=settings.model_dump(mode="json"),
-        checksums=plan.survey.checksums,
+        code=code("write_overview"),
     script:
-        "../scripts/record_provenance.py"
+        "../scripts/write_overview.py"
+
+
+rule write_comparison_summary:
+    input:
+        rows=COMPARED,
+        provenance=provenance_of(COMPARISON),
+    output:
+        f"{COMPARED_IN}/summary.md",
+    log:
+        f"{COMPARED_IN}/logs/write_summary.log",
+    localrule: True
+    threads: 1
+    resources:
+        **needs.little(),
+    params:
+        code=code("write_comparison_summary"),
+    script:
+        "../scripts/write_comparison_summary.py"
+
+
+rule comparison:
+    input:
+        table_files(COMPARISON),
+        figure_files(COMPARISON, ["comparison"]),
+        rules.write_comparison_summary.output,
 
 
 # The sample images stay out of the docs, since the USPS digits have no known licence.
-DOCS_FIGURES = [name for name in FIGURES if name != "samples"]
+DOCUMENTED = next(iter(plans))
+DOCS_FIGURES = [name for name in plans[DOCUMENTED].figures if name != "samples"]
 
 
 rule docs:
-    """Regenerate docs/results.md and its pictures."""
+    """Regenerate docs/results.md and its pictures, from the first data set."""
     input:
-        pages=[*rules.write_summary.output, *rules.write_comparison_summary.output],
+        pages=[f"results/{folder}/summary.md" for folder in (DOCUMENTED, COMPARISON)],
         figures=[
-            *expand(f"{RESULTS}/figures/{{name}}.png", name=DOCS_FIGURES),
-            f"{COMPARISON}/figures/comparison.png",
+            *figure_files(DOCUMENTED, DOCS_FIGURES, ["png"]),
+            *figure_files(COMPARISON, ["comparison"], ["png"]),
         ],
     output:
         page="docs/results.md",
         figures=expand("docs/figures/{name}.png", name=[*DOCS_FIGURES, "comparison"]),
     log:
-        f"{LOGS}/docs.log",
+        f"results/{DOCUMENTED}/logs/docs.log",
     localrule: True
     threads: 1
     resources:
         **needs.little(),
+    params:
+        trials=settings.trials,
     script:
         "../scripts/write_docs.py"

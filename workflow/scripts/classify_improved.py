@@ -1,18 +1,22 @@
 import numpy as np
 
 from rescore import archive
-from rescore.data.pool import Pool
-from rescore.data.splits import split_rows
-from rescore.estimator import ReservoirClassifier
+from rescore.analysis.facts import IMPROVED
+from rescore.model.model import Model
+from rescore.model.settings import Settings
 from rescore.study.job import job
+from rescore.study.trial import Trial
 
 with job(snakemake):
-    pool, params = archive.load_one(snakemake.input.pool, Pool), snakemake.params
-    trial = int(snakemake.wildcards.trial)
-    train, test = split_rows(pool.classes, pool.given, trial=trial, **params.split)
-    seed = np.random.default_rng([params.split["seed"], trial]).integers(2**31)
-    classifier = ReservoirClassifier(image_shape=params.image_shape, random_state=seed)
-    classifier.fit(pool.signals(train), pool.classes[train])
-    accuracy = classifier.score(list(pool.signals(test)), pool.classes[test])
-    row = {"recipe": "image" if params.image_shape else "signal", "trial": trial}
-    archive.save(snakemake.output[0], improved=[row | {"accuracy": accuracy}])
+    trial, params = Trial.load(snakemake.input.pool, snakemake.input.split), snakemake.params
+    seed = int(np.random.default_rng([params.seed, trial.number]).integers(2**31))
+    settings, description = Settings(**params.settings, random_state=seed), trial.pool.description
+    model = Model.fit(settings, trial.train, trial.classes, description, calibrate=False)
+    outcomes = trial.outcomes({"reservoir": IMPROVED})
+    outcomes.add(model.scores(trial.test))
+    [scored] = outcomes.tables["accuracy"]
+    row = {"recipe": snakemake.wildcards.recipe}
+    row |= {name: scored[name] for name in ("trial", "accuracy", "balanced_accuracy")}
+    archive.save(
+        snakemake.output[0], improved=[row], **outcomes.evidence if params.is_first else {}
+    )

@@ -1,22 +1,37 @@
+import numpy as np
+
 from rescore import archive
+from rescore.analysis.facts import RAW
+from rescore.analysis.selection import Candidates
 from rescore.data.pool import Pool
-from rescore.data.splits import split_rows
-from rescore.readouts.decision import accuracy
-from rescore.readouts.subspace import SubspaceReadout, norm_profile
 from rescore.study.job import job
+from rescore.study.readouts import add_outcomes
+from rescore.study.survey import Survey
+from rescore.study.trial import Trial
 
 with job(snakemake):
     pool, params = archive.load_one(snakemake.input.pool, Pool), snakemake.params
-    ranks, rows = params.subspace["ranks"], []
-    for trial in range(params.splits):
-        parts = split_rows(pool.classes, pool.given, trial=trial, **params.split)
-        split = pool.prepared(*parts, params.scale)
-        for norm in sorted({"plain", *params.subspace["norms"]}):  # plain is the paper's baseline
-            train, test = (
-                norm_profile(x.reshape(len(x), -1), norm) for x in (split.train, split.test)
-            )
-            readout = SubspaceReadout.fit(train, split.train_classes, max(ranks))
-            for rank, scores in readout.scores_by_rank(test, ranks):
-                share = accuracy(scores, split.test_classes)
-                rows.append({"trial": trial, "rank": rank, "norm": norm, "accuracy": share})
-    archive.save(snakemake.output[0], raw_baseline=rows)
+    subspace, survey = params.subspace, Survey(**archive.peek(snakemake.input.split, "survey"))
+    ranks, _ = survey.ranks(
+        params.settings["omega_step"], subspace["ranks"], subspace["headline_rank"]
+    )
+    norms = sorted({"plain", *subspace["norms"]})  # plain is the paper's baseline
+    # One split for each trial at least, to pair with. A given split has nothing to repeat.
+    splits = max(params.trials, 1 if pool.keeps_split(params.split) else params.splits)
+
+    tables = {name: [] for name in ("raw_baseline", "validation", "hits", "units")}
+    for number in range(splits):
+        trial, is_paired = Trial.draw(pool, number, params.split), number < params.trials
+        settings = trial.settings(params.settings)
+        encoder, outcomes = trial.encoder(settings), trial.outcomes({"reservoir": RAW})
+        train, test = (np.asarray(encoder.encode(x)) for x in (trial.train, trial.test))
+        folds = trial.folds(**params.folds) if is_paired else []
+        candidates = Candidates(settings, ranks=ranks, norms=norms)
+        add_outcomes(outcomes, candidates, train, trial.classes, test, folds)
+        columns = ("trial", "rank", "norm", "accuracy", "balanced_accuracy")
+        tables["raw_baseline"] += [
+            {x: row[x] for x in columns} for row in outcomes.tables["accuracy"]
+        ]
+        for name, rows in outcomes.evidence.items() if is_paired else ():
+            tables[name] += rows
+    archive.save(snakemake.output[0], **tables)

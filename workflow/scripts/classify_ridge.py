@@ -1,22 +1,15 @@
-import time
-
 from rescore import archive
-from rescore.data.pool import Split
-from rescore.readouts.ridge import output_weights
-from rescore.reservoirs.kinds import KINDS
+from rescore.analysis.selection import Candidates
 from rescore.study.job import job
-from rescore.study.outcomes import Outcomes
+from rescore.study.readouts import classified
+from rescore.study.trial import Trial
 
 with job(snakemake):
-    split, ridge = archive.load_one(snakemake.input.split, Split), snakemake.params.ridge
-    stored = archive.load(snakemake.input.reservoir, KINDS)
-    reservoir, omega = stored["reservoir"], stored["omega"]
-    states = reservoir.stream(split.train, omega)
-    each = output_weights(states, split.train_classes, **ridge)
-
-    outcomes = Outcomes(snakemake.params.cell | {"classifier": "ridge"}, split)
-    for ridge_lambda, weights in zip(ridge["lambdas"], each, strict=True):
-        started = time.process_time()
-        scores = reservoir.weighted_sum(weights, split.test, omega)
-        outcomes.add(scores, time.process_time() - started, ridge_lambda=ridge_lambda)
-    archive.save(snakemake.output[0], **outcomes.tables)
+    trial, params = Trial.load(snakemake.input.pool, snakemake.input.split), snakemake.params
+    time_weights, lambdas = params.ridge["time_weights"], params.ridge["lambdas"]
+    settings = trial.settings(params.cell["settings"], readout="ridge", time_weights=time_weights)
+    candidates = Candidates(settings, lambdas=lambdas)
+    is_validated = params.validates_algorithm_1 or not candidates.streams_states
+    folds = trial.folds(**params.folds) if is_validated else []
+    tables = classified(trial, candidates, params.cell["columns"], snakemake.input.features, folds)
+    archive.save(snakemake.output[0], **tables)

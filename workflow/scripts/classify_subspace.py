@@ -1,24 +1,21 @@
-import time
-
 from rescore import archive
-from rescore.data.pool import Split
-from rescore.readouts.subspace import SubspaceReadout, norm_profile
+from rescore.analysis.selection import Candidates
+from rescore.model.presets import parts_of
 from rescore.study.job import job
-from rescore.study.outcomes import Outcomes
+from rescore.study.readouts import classified
+from rescore.study.survey import Survey
+from rescore.study.trial import Trial
 
 with job(snakemake):
-    stored, subspace = archive.load(snakemake.input.norms, [Split]), snakemake.params.subspace
-    norms, driving = stored["norms"], stored["seconds"]
-
-    outcomes = Outcomes(snakemake.params.cell | {"classifier": "subspace"}, norms)
-    for norm in subspace["norms"]:
-        train, test = norm_profile(norms.train, norm), norm_profile(norms.test, norm)
-        readout = SubspaceReadout.fit(train, norms.train_classes, max(subspace["ranks"]))
-        for rank, scores in readout.scores_by_rank(test, subspace["ranks"]):
-            if rank == subspace["headline_rank"]:  # timed on its own, without the sweep
-                started = time.process_time()
-                readout.truncated(rank).scores(norm_profile(norms.test, norm))
-                outcomes.add(scores, driving + time.process_time() - started, rank=rank, norm=norm)
-            else:
-                outcomes.add(scores, None, rank=rank, norm=norm)
-    archive.save(snakemake.output[0], **outcomes.tables)
+    trial, params = Trial.load(snakemake.input.pool, snakemake.input.split), snakemake.params
+    settings, subspace = (
+        trial.settings(params.cell["settings"], readout="subspace"),
+        params.subspace,
+    )
+    survey = Survey(**archive.peek(snakemake.input.first_split, "survey"))
+    ranks, headline = survey.ranks(params.omega_step, subspace["ranks"], subspace["headline_rank"])
+    norms = subspace["norms"] if parts_of(settings).features == "norms" else []
+    candidates = Candidates(settings, ranks=ranks, norms=norms, timed_rank=headline)
+    folds = trial.folds(**params.folds)
+    tables = classified(trial, candidates, params.cell["columns"], snakemake.input.features, folds)
+    archive.save(snakemake.output[0], **tables)

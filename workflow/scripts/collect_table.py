@@ -1,12 +1,16 @@
 from pathlib import Path
 
 from rescore import archive
+from rescore.study.columns import leading_columns
 from rescore.study.job import job
 from rescore.tables import write_csv
 
 with job(snakemake):
-    rows = [
-        row for path in snakemake.input for row in archive.peek(path, snakemake.wildcards.table)
-    ]
+    table = snakemake.wildcards.table
+    rows = [row for path in snakemake.input.rows for row in archive.peek(path, table)]
+    leading = leading_columns(table, rows)
     with Path(snakemake.output[0]).open("w", encoding="utf-8", newline="") as file:
-        write_csv(rows, file)
+        if rows:
+            write_csv([dict.fromkeys(leading) | row for row in rows], file)
+        else:
+            print(*leading, sep=",", file=file)

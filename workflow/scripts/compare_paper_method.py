@@ -1,24 +1,19 @@
 from rescore import archive
-from rescore.analysis.comparison import error_row
-from rescore.analysis.selection import Selection
+from rescore.analysis.comparison import error_row, paper_candidates
+from rescore.analysis.selection import best_model
 from rescore.data.pool import Split
+from rescore.data.splits import split_rows
 from rescore.study.job import job
 
 with job(snakemake):
     split, kind = archive.load_one(snakemake.input.split, Split), snakemake.wildcards.kind
-    settings = snakemake.params.settings
-    # It is handed the training set only.
-    selection = Selection(
-        split.train, split.train_classes, settings["validation_fraction"], settings["seed"]
-    )
-    reservoirs = (
-        selection.reservoirs(kind, **settings[kind]) if kind != "raw" else selection.no_reservoir()
-    )
-    best = {"subspace": selection.best_subspace(reservoirs, settings["ranks"])}
-    if kind != "raw":
-        best["ridge"] = selection.best_ridge(reservoirs, settings["lambdas"])
-    rows = [
-        error_row(f"{kind}_{name}", scores, split, chosen)
-        for name, (scores, chosen) in sorted(best.items())
-    ]
+    settings, training = snakemake.params.settings, (split.train, split.train_classes)
+    kept = 1 - settings["validation_fraction"]
+    fold = split_rows(split.train_classes, None, settings["seed"], 0, train_fraction=kept)
+    rows = []
+    for readout, options in paper_candidates(kind, settings).items():
+        model, choice = best_model(options, *training, [fold])
+        chosen = {x: getattr(model.settings, x) for x in ("nodes", "alpha") if kind in settings}
+        chosen |= {name.removeprefix("ridge_"): value for name, value in choice.items()}
+        rows.append(error_row(f"{kind}_{readout}", model.scores, split, chosen))
     archive.save(snakemake.output[0], errors=rows)

@@ -1,12 +1,30 @@
+from pathlib import Path
+
 import numpy as np
 
 from rescore import archive
+from rescore.data.download import USPS_ARCHIVE, USPS_SHA256
 from rescore.data.signals import warn_of_conflicts
 from rescore.data.sources import load_pool
+from rescore.errors import InputError
+from rescore.study.config import Source
+from rescore.study.data_files import checksums, fetched, fingerprint, local_paths
 from rescore.study.job import job, log
 
 with job(snakemake):
-    pool, lines = load_pool(**snakemake.params.source)
-    log.info("\n".join(lines))
+    params = snakemake.params
+    source = Source(**params.source)
+    files = [
+        x.model_copy(update={"url": u}) for x, u in zip(source.files, params.urls, strict=True)
+    ]
+    paths = fetched(files, Path(params.data_dir))
+    before = checksums(paths, source.layout)
+    pool, lines = load_pool(source.builtin, paths, source.layout, params.data_dir)
+    is_as_planned = fingerprint(checksums(local_paths(source), source.layout)) == params.fingerprint
+    if not is_as_planned or checksums(paths, source.layout) != before:
+        raise InputError(f"{' or '.join(paths)} changed while it was read. Run again.")
+    log.warning("\n".join(lines))
     warn_of_conflicts(pool.signals(np.arange(len(pool.classes))), pool.classes)
     archive.save(snakemake.output.pool, pool=pool)
+    listed = f"{USPS_SHA256}  {USPS_ARCHIVE}\n" if "usps" in (source.builtin or "") else before
+    Path(snakemake.output.checksums).write_text(listed, "utf-8", "surrogateescape")

@@ -1,13 +1,18 @@
-from importlib import import_module
+import numpy as np
 
 from rescore import archive
-from rescore.data.pool import Split
-from rescore.figures.style import save_figure
+from rescore.analysis.facts import Facts
+from rescore.figures.catalogue import draw_figures
 from rescore.study.frames import gather_frames
 from rescore.study.job import job
+from rescore.study.trial import Trial
 
 with job(snakemake):
-    name, files = snakemake.params.module, snakemake.input
-    shown = archive.load_one(files[0], Split) if name.endswith("samples") else gather_frames(files)
-    draw = import_module(name).draw
-    save_figure(lambda: draw(shown, **snakemake.params.arguments), snakemake.output)
+    files, facts, samples = snakemake.input, None, None
+    if files.get("signals"):
+        facts, trial = archive.load(files.facts[0], [Facts])["facts"], Trial.load(*files.signals)
+        preparation, picture = snakemake.params.picture
+        encoded = trial.encoder(trial.settings(preparation, reservoir="none")).encode(trial.train)
+        samples = picture | {"signals": np.asarray(encoded.signals), "classes": trial.classes}
+        samples["names"] = trial.pool.names
+    draw_figures(gather_frames(files.rows), facts, list(snakemake.output), samples)

@@ -1,20 +1,23 @@
-import platform
-from importlib.metadata import distributions
 from pathlib import Path
 
 import yaml
 
+from rescore import archive
+from rescore.analysis.facts import Facts
 from rescore.study.job import job
+from rescore.study.provenance import remove_outdated, versions
 
 with job(snakemake):
-    packages = sorted({f"{package.name}=={package.version}" for package in distributions()})
-    machine = f"# Python {platform.python_version()} on {platform.platform()}"
+    params = snakemake.params
+    remove_outdated(Path(snakemake.output.config).parent)
+    config = dict(params.config)
+    for checked in (archive.load(path, [Facts]) for path in snakemake.input.facts):
+        config["subspace"] |= {"ranks": checked["ranks"], "headline_rank": checked["facts"].rank}
     texts = {
-        "config": yaml.safe_dump(snakemake.params.config, sort_keys=False, allow_unicode=True),
-        "versions": "\n".join([machine, *packages, ""]),
-        "checksums": "".join(
-            f"{sha}  {name}\n" for name, sha in snakemake.params.checksums.items()
-        ),
+        "config": yaml.safe_dump(config, sort_keys=False, allow_unicode=True).encode(),
+        "versions": versions(params.code).encode(),
+        "checksums": params.checksums.encode()
+        + b"".join(Path(path).read_bytes() for path in snakemake.input.checksums),
     }
     for name, text in texts.items():
-        Path(snakemake.output[name]).write_text(text, encoding="utf-8")
+        Path(snakemake.output[name]).write_bytes(text)

@@ -1,25 +1,26 @@
 import numpy as np
 
 from rescore import archive
-from rescore.analysis.verification import require_valid, same_class_pairs, verify
-from rescore.data.pool import Split
-from rescore.reservoirs.kinds import KINDS
+from rescore.study.distances import bound_tables, separation_tables
 from rescore.study.job import job
+from rescore.study.trial import Trial
 
 with job(snakemake):
-    cell, study = snakemake.params.cell, snakemake.params.study
-    split = archive.load_one(snakemake.input.split, Split)
-    reservoir = archive.load(snakemake.input.reservoir, KINDS)["reservoir"]
-    rng = np.random.default_rng([study["seed"], cell["trial"], study["pairs"]])
-    first, second = same_class_pairs(split.train_classes, study["pairs"], rng)
-    verifications = verify(reservoir, split.train[first], split.train[second])
-    require_valid(verifications)
+    trial, params = Trial.load(snakemake.input.pool, snakemake.input.split), snakemake.params
+    settings = trial.settings(params.cell["settings"], features="norms", bidirectional=False)
+    encoded = trial.encoder(settings).encode(trial.train)
+    reservoir, signals = encoded.reservoir, np.asarray(encoded.signals)
+    columns = params.cell["columns"] | {"nodes": reservoir.nodes, "trial": trial.number}
 
-    # The paper's Figure 5 follows a pair of 3s.
-    names = np.array(split.names)[split.train_classes[first]]
-    shown = np.argmax(names == "3")
-    bounds, curves = [], []
-    for name, verification in verifications.items():
-        bounds.append(cell | {"bound": name} | verification.summary())
-        curves.append(cell | {"bound": name, "label": names[shown]} | verification.curves(shown))
-    archive.save(snakemake.output[0], bounds=bounds, curves=curves)
+    omega = encoded.features.omega(signals.shape[1])
+    if archive.peek(snakemake.input.features, "features") == "norms":
+        norms = archive.load(snakemake.input.features)["train"][:, : len(omega)]
+    else:
+        norms = np.asarray(encoded)
+    units = trial.units[trial.train_rows]
+    tables = separation_tables(columns, reservoir, signals, omega, norms, trial.classes, units)
+    if params.has_bounds:
+        rng = np.random.default_rng([settings.random_state, trial.number, params.pairs])
+        labels = trial.classes, trial.pool.names
+        tables |= bound_tables(columns, reservoir, signals, *labels, params.pairs, rng)
+    archive.save(snakemake.output[0], **tables)

@@ -1,9 +1,9 @@
 from pathlib import Path
 
+from rescore.study.comparison_summary import comparison_summary
 from rescore.study.frames import gather_frames
 from rescore.study.job import job
-from rescore.study.summary import comparison_summary
 
 with job(snakemake):
-    page = comparison_summary(gather_frames(snakemake.input))
+    page = comparison_summary(gather_frames(snakemake.input.rows))
     Path(snakemake.output[0]).write_text(page, encoding="utf-8")

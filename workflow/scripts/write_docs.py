@@ -9,5 +9,6 @@ with job(snakemake):
         shutil.copyfile(source, target)
     pages = "\n".join(Path(page).read_text(encoding="utf-8") for page in snakemake.input.pages)
     pages = re.sub(r"(?m)^!\[.*\]\(figures/samples.png\)\n+", "", pages)
-    opening = "# Results\n\n`snakemake --cores 8 docs` writes this page from the default run.\n\n"
+    command = f"snakemake docs --cores 8 --config trials={snakemake.params.trials}"
+    opening = f"# Results\n\n`{command}` writes this page.\n\n"
     Path(snakemake.output.page).write_text(opening + re.sub(r"(?m)^#", "##", pages), "utf-8")

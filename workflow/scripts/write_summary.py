@@ -1,9 +1,17 @@
 from pathlib import Path
 
+from rescore import archive
+from rescore.analysis.facts import Facts
+from rescore.study.findings_page import study_page
 from rescore.study.frames import gather_frames
 from rescore.study.job import job
 from rescore.study.summary import study_summary
 
 with job(snakemake):
-    page = study_summary(gather_frames(snakemake.input), **snakemake.params.study)
-    Path(snakemake.output[0]).write_text(page, encoding="utf-8")
+    files, output = snakemake.input, snakemake.output
+    facts = archive.load(files.facts, [Facts])["facts"]
+    tables = gather_frames([*files.rows, files.judged, files.best])
+    summary = study_summary(tables, facts, list(snakemake.params.figures))
+    Path(output.summary).write_text(summary, encoding="utf-8")
+    Path(output.page).write_text(study_page(tables, facts), encoding="utf-8")
+    archive.save(output.findings, findings=list(tables["findings"].finding))

@@ -1,0 +1,64 @@
+"""The data sets that a config can name. Two are synthetic, and the same in every study."""
+
+from pathlib import Path
+
+import numpy as np
+
+from rescore.data.signals import Signals
+
+# Per set of digits: the side of its images, and the size of each class in each part.
+SIZES = {
+    "usps": (16, [[1100] * 10]),
+    "usps_standard": (
+        16,
+        [
+            [1194, 1005, 731, 658, 652, 556, 664, 645, 542, 644],
+            [359, 264, 198, 166, 200, 160, 170, 147, 166, 177],
+        ],
+    ),
+    "digits": (8, [[178, 182, 177, 183, 181, 182, 181, 179, 174, 180]]),
+}
+_TIME, _PER_CLASS = np.linspace(0, 1, 64), 150
+
+
+def load_builtin(name: str, data_dir: Path) -> dict[str, Signals]:
+    """Its one part, or its training and test parts."""
+    if name in ("shapes", "chirps"):
+        return {name: shapes() if name == "shapes" else chirps()}
+    if name == "digits":
+        from sklearn.datasets import load_digits
+
+        pixels, digits = load_digits(return_X_y=True)
+        return {name: Signals(pixels[:, :, None] / 16, digits.astype(str))}
+
+    from rescore.data.download import fetch_usps
+    from rescore.data.usps import load_paper_set, load_standard_split
+
+    if name == "usps":
+        return {name: load_paper_set(fetch_usps(data_dir))}
+    train, test = load_standard_split(fetch_usps(data_dir))
+    return {f"{name} (train)": train, f"{name} (test)": test}
+
+
+def shapes() -> Signals:
+    """A plateau, a rise or a fall, of any width and at any time."""
+    rng = np.random.default_rng(0)
+    start, width = (rng.uniform(*x, (3, _PER_CLASS, 1)) for x in [(0.05, 0.4), (0.25, 0.55)])
+    along = (_TIME - start) / width
+    heights = np.array([np.full_like(along[0], 0.7), along[1], 1 - along[2]])
+    clean = np.where((along >= 0) & (along <= 1), heights, 0)
+    return _noisy(clean, ["plateau", "rise", "fall"], 0.25, rng)
+
+
+def chirps() -> Signals:
+    """A tone of any pitch and phase that stays steady, rises or falls."""
+    rng = np.random.default_rng(1)
+    cycles, phase = (rng.uniform(*x, (3, _PER_CLASS, 1)) for x in [(5, 10), (0, 1)])
+    glide = np.reshape([0, 2.5, -2.5], (3, 1, 1)) * (_TIME - 0.5) ** 2
+    clean = np.sin(2 * np.pi * (cycles * _TIME + glide + phase))
+    return _noisy(clean, ["steady", "up", "down"], 0.6, rng)
+
+
+def _noisy(clean: np.ndarray, names: list[str], noise: float, rng: np.random.Generator) -> Signals:
+    values = rng.normal(clean, noise).reshape(-1, len(_TIME), 1)
+    return Signals(values, np.repeat(names, _PER_CLASS))

@@ -1,0 +1,64 @@
+"""The rows on how far apart a cell's states lie: between classes, and within their bounds."""
+
+import numpy as np
+
+from rescore.analysis.separation import norm_separation_ratio, separation_ratio
+from rescore.analysis.verification import require_valid, same_class_pairs, verify
+from rescore.reservoirs.base import Reservoir
+from rescore.study.outcomes import separation_replicates
+from rescore.tables import Row
+
+
+def separation_tables(
+    columns: Row,
+    reservoir: Reservoir,
+    signals: np.ndarray,
+    omega: np.ndarray,
+    norms: np.ndarray,
+    classes: np.ndarray,
+    units: np.ndarray,
+) -> dict[str, list[Row]]:
+    """Of the states (``ridge``) and the norms (``subspace``), each at the time that it is largest."""
+    of_states = separation_ratio(
+        [reservoir.stream(signals[classes == k], omega) for k in np.unique(classes)]
+    )
+    of_norms = norm_separation_ratio(norms, classes)
+    peaks = {
+        "ridge": (of_states.max(), reservoir.states(signals, omega[[of_states.argmax()]])[:, 0]),
+        "subspace": (of_norms.max(), norms[:, [of_norms.argmax()]]),
+    }
+    tables: dict[str, list[Row]] = {"separation": [], "separation_replicates": []}
+    for classifier, (ratio, points) in peaks.items():
+        row, replicates = (
+            columns | {"classifier": classifier},
+            separation_replicates(points, classes, units),
+        )
+        tables["separation"].append(row | {"separation": ratio})
+        tables["separation_replicates"].append(row | {"replicates": replicates})
+    return tables
+
+
+def bound_tables(
+    columns: Row,
+    reservoir: Reservoir,
+    signals: np.ndarray,
+    classes: np.ndarray,
+    names: list[str],
+    pairs: int,
+    rng: np.random.Generator,
+) -> dict[str, list[Row]]:
+    """On same-class pairs, so they are empty if no class has two signals."""
+    tables: dict[str, list[Row]] = {"bounds": [], "curves": []}
+    if np.bincount(classes).max() < 2:
+        return tables
+    first, second = same_class_pairs(classes, pairs, rng)
+    verifications = verify(reservoir, signals[first], signals[second])
+    require_valid(verifications)
+    # The paper's Figure 5 follows a pair of 3s.
+    labels = np.array(names)[classes[first]]
+    shown = int(np.argmax(labels == "3"))
+    for bound, verification in verifications.items():
+        row = columns | {"bound": bound}
+        tables["bounds"].append(row | verification.summary())
+        tables["curves"].append(row | {"label": labels[shown]} | verification.curves(shown))
+    return tables

@@ -1,0 +1,20 @@
+from pathlib import Path
+
+from rescore import archive
+from rescore.analysis.facts import Facts
+from rescore.data.pool import Pool
+from rescore.study.job import job, log
+from rescore.study.survey import Survey, check_recordings, check_settings
+
+with job(snakemake):
+    demands, facts = snakemake.params.demands, dict(snakemake.params.facts)
+    survey = Survey(**archive.peek(snakemake.input.split, "survey"))
+    pools = ((Path(path).stem, archive.load_one(path, Pool)) for path in snakemake.input.pools)
+    notices = check_settings(survey, **demands)
+    notices += check_recordings(pools, snakemake.params.recorded, demands["key"])
+    for line in [f"Split {survey.how}.", *notices]:
+        log.warning("%s: %s", snakemake.wildcards.dataset, line)
+
+    ranks, rank = survey.ranks(demands["omega_step"], demands["ranks"], demands["headline_rank"])
+    about = " ".join([survey.describe(**facts.pop("sizes")), *notices])
+    archive.save(snakemake.output[0], facts=Facts(about=about, rank=rank, **facts), ranks=ranks)

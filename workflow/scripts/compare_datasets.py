@@ -1,0 +1,9 @@
+from rescore import archive
+from rescore.analysis.overview import overview
+from rescore.study.frames import gather_frames
+from rescore.study.job import job
+
+with job(snakemake):
+    judged = zip(snakemake.params.names, snakemake.input, strict=True)
+    tables = overview({name: gather_frames([path]) for name, path in judged})
+    archive.save(snakemake.output[0], **tables)
