@@ -1,63 +1,175 @@
-import itertools
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
+from simulated import FACTS, RIDGE, SUBSPACE, grid, simulate, with_separation
 
-from rescore.analysis.claims import result_claims
+from rescore.analysis.claims import against_raw, against_ridge, raw_accuracy
+from rescore.analysis.evidence import Evidence
+from rescore.analysis.facts import CLAIM_COLUMNS, RAW
+from rescore.analysis.judgement import judge
+from rescore.analysis.separation_claims import norms_separate_better, ridge_against_separation
+from rescore.analysis.series import frame
 from rescore.analysis.timing_claims import timing_claims
+from rescore.study.outcomes import Outcomes, separation_replicates
 
-CELLS = [
-    {"reservoir": reservoir, "nodes": nodes, "alpha": alpha, "trial": 0}
-    for reservoir, nodes, alpha in itertools.product(["esn", "tdr"], [10, 100], [0.2, 0.8])
-]
-RIDGE = {"classifier": "ridge", "ridge_lambda": 1e-4, "rank": None, "norm": None}
-SUBSPACE = {"classifier": "subspace", "ridge_lambda": None, "rank": 15, "norm": "plain"}
+ALWAYS = "Subspace always beats ridge (plain norm)"
+AGAINST = "Ridge accuracy runs against separation"
 
 
-def table(column, ridge, subspace):
-    methods = [(RIDGE, ridge), (SUBSPACE, subspace)]
-    return pd.DataFrame(c | method | {column: f(**c)} for c in CELLS for method, f in methods)
+def verdicts(tables):
+    return {row["claim"]: row["verdict"] for row in judge(tables, FACTS)["claims"]}
 
 
-def verdicts(ridge, subspace, raw=0.9527, is_paper_set=True):
-    tables = {
-        "accuracy": table("accuracy", ridge, subspace),
-        "separation": table("separation", lambda alpha, **_: alpha, lambda **_: 0.9),
-        "raw_baseline": pd.DataFrame([{"trial": 0, "rank": 15, "norm": "plain", "accuracy": raw}]),
-    }
-    return {row["claim"]: row["verdict"] for row in result_claims(tables, 15, is_paper_set)}
+def as_the_paper_says(reservoir, classifier, alpha, **_):
+    return 0.85 if reservoir == RAW else 0.95 if classifier == "subspace" else 0.9 - alpha / 2
 
 
-def test_results_as_the_paper_describes_them_are_supported():
-    found = verdicts(lambda alpha, **_: 0.9 - alpha / 10, lambda **_: 0.96)
-    assert found.pop("Raw pixels score 95.27%") == "calibrated"
-    assert list(found.values()) == ["supported"] * 5
+def the_opposite(reservoir, classifier, alpha, **_):
+    return (
+        0.85
+        if reservoir == RAW
+        else 0.9 - alpha / 2
+        if classifier == "subspace"
+        else 0.8 + alpha / 9
+    )
 
 
-def test_the_opposite_results_are_contradicted():
-    found = verdicts(lambda alpha, **_: 0.9 + alpha / 99, lambda alpha, **_: alpha, raw=0.95)
-    assert found.pop("Norms separate better than states") == "supported"
-    assert list(found.values()) == ["contradicted"] * 5
+def separation(lead):
+    return lambda classifier, alpha, **_: 1 + alpha + lead * (classifier == "subspace")
+
+
+@pytest.mark.parametrize("trials", [1, 4])
+@pytest.mark.parametrize(
+    "truth, lead, verdict",
+    [(as_the_paper_says, 0.3, "supported"), (the_opposite, -0.3, "contradicted")],
+)
+def test_real_effects_are_found(truth, lead, verdict, trials):
+    tables = with_separation(simulate(truth, trials=trials, pool=4000), separation(lead))
+    claims = judge(tables, FACTS)["claims"]
+    assert [row["verdict"] for row in claims] == [verdict] * 8
+    for row in claims:
+        assert tuple(row) == CLAIM_COLUMNS and row["low"] <= row["effect"] <= row["high"]
+        assert row["low"] > 0 if verdict == "supported" else row["high"] < 0
+
+
+@pytest.mark.parametrize("trials, runs", [(1, 50), (3, 25)])
+def test_without_an_effect_few_verdicts_claim_one(trials, runs):
+    rows = []
+    for seed in range(runs):
+        tables = simulate(
+            lambda **_: 0.8, grid(nodes=[10], alphas=[0.2, 0.4, 0.6, 0.8]), trials=trials, seed=seed
+        )
+        tables, evidence = with_separation(tables, separation(0), seed), Evidence(tables)
+        rows += [*against_ridge(evidence, 2), next(against_raw(evidence, 2))]
+        rows += ridge_against_separation(evidence, tables["separation"])
+        rows.append(norms_separate_better(tables["separation"], tables["separation_replicates"]))
+    claims = (
+        pd.DataFrame(rows).groupby("claim").verdict.agg(lambda own: (own != "inconclusive").sum())
+    )
+    # One claim's count may reach what a true 5% gives in one test of a hundred.
+    assert len(claims) == 5 and claims.sum() <= 0.05 * len(rows) and claims.max() <= 2 + runs / 10
 
 
 def test_one_cell_contradicts_always_and_one_reservoir_makes_a_mixed_verdict():
-    def ridge(reservoir, nodes, alpha, **_):
-        return (
-            0.99
-            if (reservoir, nodes, alpha) == ("tdr", 100, 0.8)
-            else 0.9 - alpha / 10 * (reservoir == "esn")
-        )
+    def truth(reservoir, classifier, nodes, alpha, **_):
+        if classifier == "subspace":
+            return 0.7 if (reservoir, nodes, alpha) == ("tdr", 100, 0.8) else 0.95
+        return 0.9 - alpha / 4 if reservoir == "esn" else 0.6 + alpha / 4
 
-    found = verdicts(ridge, lambda **_: 0.96, is_paper_set=False)
-    assert found["Subspace always beats ridge (plain norm)"] == "contradicted"
-    assert found["Ridge accuracy runs against separation"] == "mixed"
-    assert not any("95.27" in claim for claim in found)
+    found = verdicts(
+        with_separation(simulate(truth, grid(["esn", "tdr"]), pool=4000), separation(0))
+    )
+    assert (found[ALWAYS], found[AGAINST]) == ("contradicted", "mixed")
+
+
+def test_size_does_not_confound_ridge_against_separation():
+    tables = simulate(lambda nodes, alpha, **_: 0.6 + nodes / 300 - alpha / 6, pool=4000)
+    tables = with_separation(tables, lambda nodes, alpha, **_: nodes + alpha)
+    assert verdicts(tables)[AGAINST] == "supported"
+
+
+def test_a_lead_at_the_headline_rank_can_be_lost_when_each_chooses_its_own():
+    def truth(reservoir, rank, **_):
+        return {2: 0.7, 9: 0.95}[rank] if reservoir == RAW else {2: 0.85, 9: 0.8}[rank]
+
+    found = verdicts(simulate(truth, readouts=[SUBSPACE, SUBSPACE | {"rank": 9}], pool=2000))
+    assert found == {
+        "Reservoirs beat raw input (plain norm)": "supported",
+        "ESN beats raw input (plain norm)": "supported",
+        "Reservoirs beat raw input (plain norm, R chosen on training data)": "contradicted",
+        "ESN beats raw input (plain norm, R chosen on training data)": "contradicted",
+    }
+
+
+def test_a_claim_that_does_not_apply_is_left_out():
+    cell = [{"reservoir": "chip", "nodes": 4, "alpha": None}]
+    tables = with_separation(simulate(lambda **_: 0.8, cell), lambda **_: 1)
+    assert not [claim for claim in verdicts(tables) if "sensitive" in claim or claim == AGAINST]
+    judged = judge(simulate(lambda **_: 0.8, cell, [RIDGE]), replace(FACTS, is_paper_set=True))
+    assert judged["claims"] == judged["timing_claims"] == []
+
+
+def test_standings_take_the_choice_of_validation_and_not_of_the_test_set():
+    tables = simulate(lambda alpha, **_: alpha, readouts=[SUBSPACE])
+    tables["validation"]["validation"] = 1 - tables["validation"].alpha.fillna(0)
+    raw, esn = judge(tables, FACTS)["standings"]
+    assert esn["chosen"] == "N = 10, α = 0.2; subspace, plain norm, R = 2"
+    assert esn["low"] < 20 < esn["high"] and esn["lead_high"] < 0
+    assert esn["lead"] == pytest.approx(esn["accuracy"] - raw["accuracy"], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "mean, verdict", [(0.9526, "calibrated"), (0.951, "inconclusive"), (0.94, "contradicted")]
+)
+def test_the_published_raw_accuracy(mean, verdict):
+    raw = pd.DataFrame({"rank": 15, "norm": "plain", "accuracy": mean + np.array([-1, 0, 1]) / 1e3})
+    assert raw_accuracy(raw, 15)["verdict"] == verdict
+
+
+def times(seconds):
+    cells = grid(["esn", "tdr"], nodes=[10, 30, 100])
+    rows = [
+        {"trial": 0, "ridge_lambda": None, "norm": None} | c | r
+        for c in cells
+        for r in (RIDGE, SUBSPACE)
+    ]
+    return frame(row | {"seconds": seconds(**row)} for row in rows)
 
 
 @pytest.mark.parametrize(
     "power, quadratic, linear", [(2, "supported", "contradicted"), (1, "contradicted", "supported")]
 )
 def test_timing_claims(power, quadratic, linear):
-    times = table("seconds", lambda nodes, **_: nodes**power, lambda nodes, **_: nodes**power / 2)
-    found = [row["verdict"] for row in timing_claims(times)]
-    assert found == ["supported", "contradicted", quadratic, linear, "contradicted"]
+    def seconds(reservoir, classifier, nodes, **_):
+        return nodes**power / (1 + (classifier == "subspace")) * (1 + (reservoir == "tdr"))
+
+    found = [row["verdict"] for row in timing_claims(times(seconds))]
+    assert found == ["supported", "contradicted", quadratic, linear, "supported"]
+
+
+def test_a_machine_that_drifts_does_not_change_a_timing_verdict():
+    rng, found = np.random.default_rng(0), set()
+    for drift in np.linspace(0.85, 1.15, 12):
+
+        def seconds(classifier, nodes, drift=drift, **_):
+            return nodes / 100 * rng.lognormal(0, 0.1) * drift ** (classifier == "ridge")
+
+        found.add(tuple(row["verdict"] for row in timing_claims(times(seconds))))
+    assert found == {("inconclusive", "inconclusive", "contradicted", "supported", "inconclusive")}
+
+
+def test_balanced_accuracy_is_the_mean_recall_of_the_tested_classes():
+    outcomes = Outcomes({"trial": 0}, np.array([0, 0, 0, 2]), list("abc"), np.arange(4))
+    outcomes.add(np.eye(3)[[0, 0, 0, 1]])
+    (row,) = outcomes.tables["accuracy"]
+    assert (row["accuracy"], row["balanced_accuracy"]) == (0.75, 0.5)
+
+
+def test_replicates_give_the_separation_ratios_own_spread():
+    rng, classes = np.random.default_rng(0), np.arange(200) % 2
+    points = rng.normal(size=(150, 200, 3)) + classes[:, None]
+    each = np.array([separation_replicates(own, classes, np.arange(200)) for own in points])
+    assert np.mean(9 * each.var(axis=1)) == pytest.approx(each.mean(axis=1).var(), rel=0.3)
+    assert len(separation_replicates(points[0], classes, np.arange(200) // 50)) == 4

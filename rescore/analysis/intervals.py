@@ -80,9 +80,10 @@ class Trials:
         _, self.units, self.counts = np.unique(
             np.concatenate(units), return_inverse=True, return_counts=True
         )
+        self.units_per_trial = np.mean([len(np.unique(own)) for own in units])
         # Where one trial trains on what another tests, two signals sway each other's hits. That
         # can double the variance, but never takes it past that of a single trial's test set.
-        self.overlap = min(2, len(self.counts) / np.mean([len(np.unique(own)) for own in units]))
+        self.overlap = min(2, len(self.counts) / self.units_per_trial)
 
     def mean(self, values: np.ndarray) -> Estimate:
         """Of hits or differences of hits, one for each test signal, in points."""
@@ -91,6 +92,6 @@ class Trials:
             return Estimate(means.mean(), (UNKNOWN,))
         sums = 100 * np.bincount(self.units, values)
         variance, freedom = jackknife((sums.sum() - sums) / (len(values) - self.counts))
-        # As if one more signal were won and one lost, so that agreement on a few proves nothing.
-        variance = self.overlap * variance + 2 * (100 / self.sizes.mean()) ** 2
+        # As if a coin decided the signals of two more units, so that a few that agree prove nothing.
+        variance = self.overlap * variance + 2 * 100**2 / self.sizes.mean() / self.units_per_trial
         return Estimate(means.mean(), (Noise(variance, freedom), *scatter(means)))

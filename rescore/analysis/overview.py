@@ -31,7 +31,7 @@ def overview(judged: dict[str, Tables]) -> dict[str, list[Row]]:
     ).sort_values(["mean_rank", "mean_accuracy"], ascending=[True, False])
     leads = _stacked(judged, "leads")
     pairs = [
-        _pair(first, second, own)
+        paired(first, second, own)
         for first, second in itertools.combinations(means.index, 2)
         if len(leads) and len(own := leads[(leads["first"] == first) & (leads.second == second)])
     ]
@@ -57,7 +57,7 @@ def _rows(table: pd.DataFrame) -> list[Row]:
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def _pair(first: str, second: str, leads: pd.DataFrame) -> Row:
+def paired(first: str, second: str, leads: pd.DataFrame) -> Row:
     """A data set is one observation."""
     each, count = leads.effect.to_numpy(), len(leads)
     (between,) = scatter(each) or (UNKNOWN,)

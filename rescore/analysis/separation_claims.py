@@ -22,7 +22,7 @@ def norms_separate_better(separation: pd.DataFrame, replicates: pd.DataFrame) ->
     return judged(
         "Norms separate better than states",
         "the separation ratio tends to be slightly higher for norms than for states",
-        "higher for norms in " + " and ".join(counts),
+        "higher for norms in " + " and ".join(filter(None, [", ".join(counts[:-1]), counts[-1]])),
         parts,
         "% of the separation ratio",
     )

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
@@ -30,20 +31,26 @@ def draw(tables: Tables, facts: Facts) -> Figure:
         looks["no reservoir"] = BASELINE
     if "timing" in tables:
         grid.plot(1, _by_method(tables["timing"], looks), looks, _range_of_times)
-        axes = grid.axes[1][0]
-        axes.set_yscale("log")
-        is_narrow = np.ptp(np.log10(axes.get_ylim())) < 2.5
-        axes.yaxis.set(
-            major_locator=LogLocator(subs=(1, 2, 5) if is_narrow else (1,)),
-            major_formatter=StrMethodFormatter("{x:g}"),
-            minor_formatter=NullFormatter(),
-        )
+        _scale_for_times(grid.axes[1][0])
     add_legend(grid.figure, handles(looks), 5 if len(looks) <= 5 else 4)
     return grid.labelled()
 
 
 def _by_method(rows: pd.DataFrame, names: dict) -> dict[str, pd.DataFrame]:
     return {name: own for name in names if len(own := rows[rows.method == name])}
+
+
+def _scale_for_times(axes: Axes) -> None:
+    decades = np.ptp(np.log10(axes.dataLim.intervaly))
+    if decades < 0.7:
+        axes.set_ylim(bottom=0)
+        return
+    axes.set_yscale("log")
+    axes.yaxis.set(
+        major_locator=LogLocator(subs=(1, 2, 5) if decades < 2.5 else (1,)),
+        major_formatter=StrMethodFormatter("{x:g}"),
+        minor_formatter=NullFormatter(),
+    )
 
 
 def _range_of_times(trials: pd.DataFrame) -> Interval:

@@ -43,13 +43,13 @@ def draw(tables: Tables, facts: Facts) -> Figure:
             axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
             axes.grid(axis="y")
         column[0].set_title(wrapped(method, 90 // len(readouts)))
-    panels[0, 0].set_ylabel("test accuracy (%), mean of the cells")
+    panels[0, 0].set_ylabel("test accuracy (%),\nmean of the cells")
     key = {wrapped(reservoir_name(name), 24): look for name, look in shown.items()}
     if has_raw:
-        panels[1, 0].set_ylabel("lead over the raw input (points)")
+        panels[1, 0].set_ylabel("lead over the\nraw input (points)")
         key[RAW] = BASELINE
     figure.supxlabel("principal components R")
-    add_legend(figure, handles(key | {f"R = {facts.rank}": {"color": GREY, "linestyle": ":"}}))
+    add_legend(figure, handles(key | {f"R = {facts.rank}": {"color": GREY, "linestyle": ":"}}), 6)
     return figure
 
 

@@ -32,7 +32,8 @@ def overview_blocks(tables: Tables) -> Iterator[Block]:
         yield (
             "The mean lead of the first over the second, in points, with a 95% interval over the "
             "data sets. A clear win or loss is a set whose own interval excludes zero. p is from "
-            "Wilcoxon's signed-rank test. A verdict is for one pair: if you pick the pair after "
+            "Wilcoxon's signed-rank test. A verdict takes both that interval and p. It is for one "
+            "pair: if you pick the pair after "
             "seeing this table, go by Holm's p, which allows for all of them."
         )
         yield pd.DataFrame(map(_pair, tables["pairs"].to_dict("records")))

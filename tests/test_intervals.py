@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from rescore.analysis.intervals import Estimate, Trials, line_fit, scatter
+
+
+def splits(rng, units, trials, share=0.3):
+    """The test rows of each trial, with units kept whole."""
+    distinct = np.unique(units)
+    count = round(share * len(distinct))
+    return [
+        np.flatnonzero(np.isin(units, rng.permutation(distinct)[:count])) for _ in range(trials)
+    ]
+
+
+def share_of_claims(study, runs=500):
+    """``study`` gives the units and the differences of hits of each trial."""
+    rng, claims = np.random.default_rng(0), 0
+    for _ in range(runs):
+        units, leads = zip(*study(rng), strict=True)
+        _, low, high = Trials(list(units)).mean(np.concatenate(leads)).interval()
+        claims += low > 0 or high < 0
+    return claims / runs
+
+
+def two_readouts(trials, signals=600, group=1, lead=0.0, luck=0.0):
+    """Each group suits one readout or the other in every trial, and ``luck`` moves a whole trial."""
+
+    def study(rng):
+        units = np.arange(signals) // group
+        suits = rng.normal(size=signals)[units]
+        for rows in splits(rng, units, trials):
+            first, second = rng.normal(0.5, 0.7, (2, len(rows)))
+            first += suits[rows] + lead + rng.normal(0, luck)
+            second += rng.normal(0, luck) - suits[rows]
+            yield units[rows], 1.0 * (first > 0) - (second > 0)
+
+    return study
+
+
+@pytest.mark.parametrize("trials", [1, 2, 5, 20])
+@pytest.mark.parametrize("signals, group", [(600, 1), (30, 1), (600, 30)])
+def test_no_effect_is_rarely_claimed(trials, signals, group):
+    assert share_of_claims(two_readouts(trials, signals, group), runs=2000 // trials) <= 0.06
+
+
+@pytest.mark.parametrize("trials", [3, 5])
+def test_the_luck_of_a_trial_is_not_an_effect(trials):
+    assert share_of_claims(two_readouts(trials, luck=0.3)) <= 0.07
+
+
+@pytest.mark.parametrize("trials", [1, 5, 20])
+def test_learners_that_share_a_pool_do_not_beat_chance_on_noise(trials):
+    """Nearest neighbours are the worst case: two signals decide each other's hits."""
+
+    def study(rng):
+        places, labels = rng.random(120), rng.integers(2, size=120)
+        for test in splits(rng, np.arange(120), trials):
+            train = np.delete(np.arange(120), test)
+            nearest = train[np.abs(places[test, None] - places[train]).argmin(axis=1)]
+            yield test, (labels[nearest] == labels[test]) - 0.5
+
+    assert share_of_claims(study, runs=300) <= 0.07
+
+
+def test_a_real_effect_is_found_and_more_trials_find_it_more_often():
+    one, five = (share_of_claims(two_readouts(n, lead=0.7), runs=200) for n in (1, 5))
+    assert 0.6 < one < five and five > 0.9
+
+
+def test_one_trial_gives_about_the_paired_t_interval():
+    leads = np.random.default_rng(0).choice([-1, 0, 1], 2000, p=[0.1, 0.75, 0.15])
+    _, *ends = Trials([np.arange(2000)]).mean(leads).interval()
+    assert ends == pytest.approx(stats.ttest_1samp(100 * leads, 0).confidence_interval(), abs=0.01)
+
+
+def test_repeating_a_test_set_or_its_windows_adds_no_evidence():
+    leads, units = np.random.default_rng(0).choice([-1, 0, 1], 300), np.arange(300)
+    once = Trials([units]).mean(leads).interval()
+    assert Trials([units] * 5).mean(np.tile(leads, 5)).interval() == pytest.approx(once)
+    windows = Trials([np.repeat(units, 9)]).mean(np.repeat(leads, 9)).interval()
+    assert windows == pytest.approx(once, abs=0.1)
+
+
+def test_three_signals_or_one_group_prove_nothing():
+    assert Trials([np.arange(3)]).mean(np.ones(3)).interval().low < 0
+    assert Trials([np.zeros(99)]).mean(np.ones(99)).interval() == (100, -np.inf, np.inf)
+
+
+def test_a_mean_and_a_slope_have_their_textbook_intervals():
+    x, y = np.random.default_rng(0).normal(size=(2, 8))
+    _, *ends = Estimate(y.mean(), scatter(y)).interval()
+    assert ends == pytest.approx(stats.ttest_1samp(y, 0).confidence_interval())
+    ours, theirs = line_fit(x - x.mean(), y - y.mean()), stats.linregress(x, y)
+    assert (ours.effect, ours.variance) == pytest.approx((theirs.slope, theirs.stderr**2))
