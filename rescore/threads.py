@@ -12,12 +12,21 @@ from rescore.progress import track
 Result = TypeVar("Result")
 
 _worker = threading.local()
+# Numba holds locks while it answers for the first time, which a forked child must not inherit.
+_asking = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_asking.acquire, after_in_parent=_asking.release, after_in_child=_asking.release
+    )
 
 
 def thread_count() -> int:
     """Numba's (``NUMBA_NUM_THREADS``, ``numba.set_num_threads``), without importing it."""
-    if numba := sys.modules.get("numba"):
-        return numba.get_num_threads()
+    if "numba" in sys.modules:
+        import numba  # waits, if another thread is still importing it
+
+        with _asking:
+            return numba.get_num_threads()
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return int(os.environ.get("NUMBA_NUM_THREADS") or cores or 1)
 

@@ -13,11 +13,12 @@ ACTIVATIONS = {
 
 
 def esn_states(esn, signal):
-    """Eq. 1."""
+    """Eq. 1, with leaky integration."""
     f, w_in = ACTIVATIONS[esn.activation], esn.w_in.reshape(esn.nodes, -1)
     state, states = np.zeros(esn.nodes), []
     for u in signal.reshape(len(signal), -1):
-        state = np.array([f(w_in[n] @ u + esn.w_res[n] @ state) for n in range(esn.nodes)])
+        driven = np.array([f(w_in[n] @ u + esn.w_res[n] @ state) for n in range(esn.nodes)])
+        state = (1 - esn.leak) * state + esn.leak * driven
         states.append(state)
     return np.array(states)
 

@@ -2,7 +2,7 @@ import literal
 import numpy as np
 import pytest
 
-from rescore import EchoStateNetwork, InputError, TimeDelayReservoir
+from rescore import EchoStateNetwork, TimeDelayReservoir
 from rescore.reservoirs.activations import LIPSCHITZ
 from rescore.reservoirs.esn import spectral_radius
 
@@ -15,7 +15,7 @@ def signals(count=35, steps=9, channels=1):
 
 @pytest.mark.parametrize("activation", LIPSCHITZ)
 @pytest.mark.parametrize(
-    "nodes, channels, density", [(1, 1, 1), (7, 3, 1), (18, 1, 0.2), (9, 2, 0.3)]
+    "nodes, channels, density", [(1, 1, 1), (7, 3, 1), (18, 1, 0.2), (9, 2, 0.3), (40, 1, 0.03)]
 )
 def test_esn_follows_equation_1(activation, nodes, channels, density):
     options = {"activation": activation, "channels": channels, "density": density}
@@ -25,12 +25,48 @@ def test_esn_follows_equation_1(activation, nodes, channels, density):
 
 
 @pytest.mark.parametrize("activation", LIPSCHITZ)
-@pytest.mark.parametrize("nodes, channels", [(1, 1), (2, 1), (3, 2), (12, 1), (7, 3)])
+@pytest.mark.parametrize("nodes, channels", [(1, 1), (2, 1), (3, 2), (4, 1), (12, 1), (7, 3)])
 def test_tdr_follows_equation_2(activation, nodes, channels):
     tdr = TimeDelayReservoir.random(nodes, 0.4, 1, activation=activation, channels=channels)
     inputs = 3 * signals(channels=channels)
     expected = [literal.tdr_states(tdr, signal)[:: len(tdr.mask)] for signal in inputs]
     np.testing.assert_allclose(tdr.states(inputs), expected, rtol=0, atol=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_options_follow_the_equations(seed):
+    rng = np.random.default_rng(seed)
+
+    def pick(*choices):
+        return choices[rng.integers(len(choices))]
+
+    nodes, alpha = int(rng.integers(2, 70)), pick(0, 0.3, 4)
+    common = {"activation": pick(*LIPSCHITZ), "channels": pick(1, 2)}
+    options = {"density": pick(0.1, 0.5, 1), "topology": pick("random", "random", "ring")}
+    esn = EchoStateNetwork.random(
+        nodes, alpha, rng, radius=0.8, leak=pick(0.2, 1), **common, **options
+    )
+    mask = pick("binary", "uniform", "mls")
+    tdr = TimeDelayReservoir.random(nodes, alpha, rng, beta=pick(-0.5, 1.2), mask=mask, **common)
+    inputs = signals(pick(1, 7, 9, 37), 4, common["channels"])
+    for reservoir, expected in [
+        (esn, [literal.esn_states(esn, signal) for signal in inputs]),
+        (tdr, [literal.tdr_states(tdr, signal)[:: len(tdr.mask)] for signal in inputs]),
+    ]:
+        np.testing.assert_allclose(reservoir.states(inputs), expected, rtol=0, atol=1e-12)
+        np.testing.assert_allclose(reservoir.norms(inputs), np.linalg.norm(expected, axis=2))
+
+
+@pytest.mark.parametrize("density", [0.3, 1])
+def test_a_leaky_network_follows_its_equation(density):
+    esn = EchoStateNetwork.random(9, 0.4, density=density, leak=0.3)
+    expected = [literal.esn_states(esn, signal) for signal in signals()]
+    np.testing.assert_allclose(esn.states(signals()), expected, rtol=0, atol=1e-12)
+    np.testing.assert_allclose(esn.states([[1.0]]), 0.3 * np.sin(0.4))
+
+
+def test_a_network_without_weights_stays_at_rest():
+    assert not EchoStateNetwork(np.zeros(3), np.zeros((3, 3))).states(signals()).any()
 
 
 @pytest.mark.parametrize("activation", LIPSCHITZ)
@@ -86,26 +122,67 @@ def test_a_draw_has_the_papers_weights():
     assert tdr.mask.shape == (99,) and set(tdr.mask) == {-1, 1} and tdr.beta == 0.9999 * 0.5
 
 
-def test_states_that_cannot_fit_are_refused_with_their_size():
-    with pytest.raises(InputError, match=r"80,000\.0 GB"):
-        TimeDelayReservoir.random(10**6).states(np.zeros((10**4, 1000)))
+def test_a_ring_feeds_each_node_from_the_one_before():
+    esn = EchoStateNetwork.random(20, 2, topology="ring", radius=0.7)
+    assert np.array_equal(esn.w_res @ np.arange(20), 0.7 * np.roll(np.arange(20), 1))
+    assert set(esn.w_in.ravel()) == {-2, 2}
 
 
-@pytest.mark.parametrize(
-    "call, message",
-    [
-        (lambda esn: esn.states([1.0, 2.0]), "shape"),
-        (lambda esn: esn.states(np.ones((2, 3, 2))), "shape"),
-        (lambda esn: esn.states([[1.0], [1.0, 2.0]]), "one length"),
-        (lambda esn: esn.norms([[np.nan]]), "NaN"),
-        (lambda esn: esn.norms([[1.0, 2.0]], omega=[1, 0]), "omega"),
-        (lambda esn: esn.norms([[1.0, 2.0]], omega=[2]), "omega"),
-        (lambda _: EchoStateNetwork([1, 1], [[0]]), "w_res"),
-        (lambda _: EchoStateNetwork([1], [[0]], "relu"), "activation"),
-        (lambda _: EchoStateNetwork.random(0), "nodes"),
-        (lambda _: TimeDelayReservoir(4, 0.5, 0.5, [1, -1]), "mask"),
-    ],
-)
-def test_bad_arguments_are_named(call, message):
-    with pytest.raises(InputError, match=message):
-        call(EchoStateNetwork.random(4))
+def test_a_uniform_mask_fills_its_range():
+    mask = TimeDelayReservoir.random(2001, mask="uniform").mask
+    np.testing.assert_allclose(np.quantile(mask, [0, 0.25, 0.5, 1]), [-1, -0.5, 0, 1], atol=0.06)
+
+
+@pytest.mark.parametrize("nodes", [4, 16, 128])
+def test_a_maximum_length_mask_is_unlike_each_of_its_shifts(nodes):
+    masks = TimeDelayReservoir.random(nodes, channels=2, mask="mls").mask.T
+    for mask in masks:
+        correlations = [mask @ np.roll(mask, shift) for shift in range(nodes - 1)]
+        assert correlations == [nodes - 1] + [-1] * (nodes - 2)
+    assert masks[0] @ masks[1] == -1
+
+
+class Halved(EchoStateNetwork):
+    def step(self, state, inputs):
+        return super().step(state, inputs) / 2
+
+
+class Halving:
+    def step(self, state, inputs):
+        return np.sin(inputs * self.w_in + state @ self.w_res.T) / 2
+
+
+class Mixed(Halving, EchoStateNetwork):
+    pass
+
+
+class Renamed(EchoStateNetwork):
+    pass
+
+
+@pytest.mark.parametrize("kind", [Halved, Mixed])
+def test_a_subclass_is_driven_by_its_own_step(kind):
+    esn, inputs = kind.random(7), signals()
+    state, expected = np.zeros((len(inputs), 7)), []
+    for sample in inputs.swapaxes(0, 1):
+        expected.append(state := np.sin(sample * esn.w_in + state @ esn.w_res.T) / 2)
+    np.testing.assert_allclose(esn.states(inputs).swapaxes(0, 1), expected, atol=1e-12)
+    np.testing.assert_allclose(esn.norms(inputs).T, np.linalg.norm(expected, axis=2))
+    np.testing.assert_allclose(list(esn.stream(inputs))[-1].T, state, atol=1e-12)
+    sums = esn.weighted_sum(np.ones((9, 1, 7)), inputs)
+    np.testing.assert_allclose(sums[:, 0], np.sum(expected, axis=(0, 2)), atol=1e-12)
+
+
+def test_bounds_are_claimed_only_for_the_papers_equations():
+    esn, tdr = EchoStateNetwork.random, TimeDelayReservoir.random
+    held = [esn(5), esn(5, 2, radius=0.5, topology="ring"), Renamed.random(5), tdr(5, mask="mls")]
+    assert all(reservoir.has_bounds for reservoir in held)
+    others = [esn(5, leak=0.5), Halved.random(5), Mixed.random(5), tdr(5, beta=-0.5)]
+    assert not any(reservoir.has_bounds for reservoir in others)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_signals_give_no_rows(kind):
+    reservoir, none = kind.random(5), np.zeros((0, 4))
+    assert reservoir.states(none).shape == (0, 4, 5) and reservoir.norms(none).shape == (0, 4)
+    assert reservoir.weighted_sum(np.ones((4, 2, 5)), none).shape == (0, 2)

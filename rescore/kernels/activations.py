@@ -9,12 +9,12 @@ from rescore.kernels.lanes import (
     absolute,
     any_above,
     as_exponent,
-    broadcast,
     fma,
     libm_sin,
     maximum,
     minimum,
     negate_if_odd,
+    polynomial,
     where_above,
 )
 
@@ -24,6 +24,7 @@ _SIN, _TANH, _LOGISTIC = (ACTIVATIONS[name] for name in ("sin", "tanh", "logisti
 _ROUNDER = 1.5 * 2.0**52
 # What float64 drops from pi and from log 2.
 _PI_REST, _LOG2_REST = 1.2246467991473532e-16, 2.3190468138462996e-17
+_NEAR_ZERO = 1.57  # safely under pi / 2
 _LARGEST_REDUCED = 1e12
 # (sin r - r) / r^3 in powers of r^2, highest first: a least-squares fit at Chebyshev points of
 # [-pi/2, pi/2], good to 1.2e-16.
@@ -36,29 +37,25 @@ _SINE_SERIES = (
     0.008333333333260551,
     -0.1666666666666577,
 )
-_EXPM1_SERIES = tuple(1 / math.factorial(power) for power in range(13, 0, -1))
-
-
-@inline
-def _polynomial(coefficients: tuple[float, ...], x: Lanes) -> Lanes:
-    value = broadcast(coefficients[0])
-    for index in range(1, len(coefficients)):
-        value = fma(value, x, coefficients[index])
-    return value
+_sine_series = polynomial(_SINE_SERIES)
+_expm1_series = polynomial([1 / math.factorial(power) for power in range(13, 0, -1)])
 
 
 @inline
 def _sin_near_zero(r: Lanes) -> Lanes:
     square = r * r
-    return fma(r * square, _polynomial(_SINE_SERIES, square), r)
+    return fma(r * square, _sine_series(square), r)
 
 
 @inline
 def sin(x: Lanes) -> Lanes:
-    """sin x = (-1)^k sin(x - k pi). The branches save work and change no lane's value."""
-    size = absolute(x)
-    if not any_above(size, math.pi / 2):
+    """sin x = (-1)^k sin(x - k pi). The branches save work and change no lane's value.
+
+    Without a fused multiply-add, k pi is rounded: an error of up to 2e-16 |x|, as x itself has.
+    """
+    if not any_above(x * x, _NEAR_ZERO**2):
         return _sin_near_zero(x)
+    size = absolute(x)
     counter = fma(x, 1 / math.pi, _ROUNDER)
     turns = where_above(size, math.pi / 2, counter, _ROUNDER)
     k = turns - _ROUNDER
@@ -76,7 +73,7 @@ def tanh(x: Lanes) -> Lanes:
     k = biased - (_ROUNDER + 1023)
     r = fma(k, -_LOG2_REST, fma(k, -math.log(2), doubled))
     power = as_exponent(biased)
-    m = fma(power, r * _polynomial(_EXPM1_SERIES, r), power - 1.0)
+    m = fma(power, r * _expm1_series(r), power - 1.0)
     return m / (m + 2.0)
 
 

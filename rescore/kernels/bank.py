@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from rescore.kernels.access import load, store
 from rescore.kernels.compiler import inline
 from rescore.kernels.interface import TAPS, WIDTH
-from rescore.kernels.lanes import Lanes, fma, load, minimum, roll, sqrt, store, where_above
+from rescore.kernels.lanes import Lanes, broadcast, fma, minimum, roll, sqrt, where_above
 
 # Steps that are added up before they join the total, so that float32 can count long signals.
 _SPAN = 4096
@@ -57,7 +58,7 @@ def _drive_pair(
 ) -> None:
     """Two signals at once: while one waits for its last state, the other computes."""
     weights, biases, feedback = _channel_weights(rows), load(rows[-2], 0), load(rows[-1], 0)
-    first, zero, slot = places[0], where_above(biases, biases, 0.0, 0.0), 0
+    first, zero, slot = places[0], broadcast(0.0, biases), 0
     for offset in range(0, 2 * delay * WIDTH, WIDTH):
         store(lines, offset, zero)
     for start in range(0, steps, _SPAN):

@@ -1,6 +1,7 @@
 """Turn a kernel into object code with numba."""
 
 import itertools
+import re
 from importlib import import_module
 from typing import Any
 
@@ -16,7 +17,7 @@ from rescore.kernels.interface import ENTRY, Signature
 
 # With no exceptions and no reference counts (_nrt), the code needs nothing of numba to run.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
-inline = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+inline = numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
 
 
 def compile_kernel(module: str, signature: Signature) -> bytes:
@@ -42,7 +43,9 @@ def compile_kernel(module: str, signature: Signature) -> bytes:
     def entry(words: Any) -> None:
         run(*unpack(words))
 
-    code = llvm.parse_assembly(entry.inspect_llvm())
+    # Only with a frame pointer does LLVM align the vectors that it spills to the stack.
+    text = re.sub(r"attributes #\d+ = {", r'\g<0> "frame-pointer"="all"', entry.inspect_llvm())
+    code = llvm.parse_assembly(text)
     code.get_function(entry.native_name).name = ENTRY
     # Linking to a missing symbol would end the process without a word.
     if needed := [f.name for f in code.functions if f.is_declaration and f.name[:5] != "llvm."]:

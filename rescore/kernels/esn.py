@@ -2,30 +2,78 @@
 
 import numpy as np
 
+from rescore.kernels.access import PAIR_STRIP, load, load_pair_strip, store
 from rescore.kernels.activations import activate
 from rescore.kernels.compiler import inline
 from rescore.kernels.interface import WIDTH
-from rescore.kernels.lanes import broadcast, fma, load, store
-from rescore.kernels.tiles import dense_product, gather_sample, record, restore, save
+from rescore.kernels.lanes import Lanes, broadcast, fma, join, split
+from rescore.kernels.tiles import (
+    Cursor,
+    dense_product,
+    fetch_ahead,
+    gather_sample,
+    needed_next,
+    record,
+    restore,
+    save,
+)
 
 
 @inline
-def _sparse_product(
-    ends: np.ndarray, offsets: np.ndarray, values: np.ndarray, old: np.ndarray, new: np.ndarray
+def _leaked(leak: float, value: Lanes, old: Lanes) -> Lanes:
+    return value if leak == 1 else fma(leak, value, (1 - leak) * old)
+
+
+@inline
+def _sparse_step(
+    pairs: np.ndarray,
+    offsets: np.ndarray,
+    values: np.ndarray,
+    activation: int,
+    leak: float,
+    old: np.ndarray,
+    new: np.ndarray,
+    upcoming: Cursor,
 ) -> None:
-    entry = np.uintp(0)
-    for node in range(len(ends)):
-        total = broadcast(0.0)
-        while entry < np.uintp(ends[node]):
-            total = fma(values[entry], load(old, offsets[entry]), total)
-            entry += np.uintp(1)
-        store(new, node * WIDTH, total)
+    """Two nodes at once, since each addition to one sum must wait for the one before."""
+    for lane in range(0, WIDTH, PAIR_STRIP):
+        entry, source = np.uintp(0), old[0, lane:]
+        for pair in range(len(pairs)):
+            one, other, end = pairs[pair, 0] + lane, pairs[pair, 1] + lane, pairs[pair, 2]
+            a = b = broadcast(0.0, load_pair_strip(old, 0))
+            while entry < np.uintp(end):
+                both, at = offsets[entry], entry + entry
+                a = fma(values[at], load_pair_strip(source, both & 0xFFFFFFFF), a)
+                b = fma(values[at + np.uintp(1)], load_pair_strip(source, both >> 32), b)
+                entry += np.uintp(1)
+            upcoming = fetch_ahead(upcoming)
+            a, b = split(activate(activation, join(a, b)))
+            store(new, one, _leaked(leak, a, load_pair_strip(old, one)))
+            store(new, other, _leaked(leak, b, load_pair_strip(old, other)))
+
+
+@inline
+def _dense_step(
+    weights: np.ndarray, activation: int, leak: float, old: np.ndarray, new: np.ndarray
+) -> None:
+    dense_product(weights, old, new)
+    for at in range(0, len(weights) * WIDTH, WIDTH):
+        store(new, at, _leaked(leak, activate(activation, load(new, at)), load(old, at)))
+
+
+@inline
+def _add_squares(tile: np.ndarray, nodes: int) -> None:
+    squares = broadcast(0.0, load(tile, 0))
+    for node in range(nodes):
+        value = load(tile, node * WIDTH)
+        squares = fma(value, value, squares)
+    store(tile[-1], 0, squares)
 
 
 def run(
     is_dense: bool,
     weights: np.ndarray,
-    ends: np.ndarray,
+    pairs: np.ndarray,
     offsets: np.ndarray,
     values: np.ndarray,
     activation: int,
@@ -47,18 +95,14 @@ def run(
         for time in range(start, times[-1] + 1):
             gather_sample(signals, first, time, old, nodes)
             if is_dense:
-                dense_product(weights, old, new)
+                _dense_step(weights, activation, leak, old, new)
             else:
-                _sparse_product(ends, offsets, values, old, new)
-            squares = broadcast(0.0)
-            for node in range(nodes):
-                value = activate(activation, load(new, node * WIDTH))
-                if leak != 1:
-                    value = fma(leak, value, (1 - leak) * load(old, node * WIDTH))
-                store(new, node * WIDTH, value)
-                squares = fma(value, value, squares)
+                upcoming = needed_next(first, slot, states, readout)
+                _sparse_step(pairs, offsets, values, activation, leak, old, new, upcoming)
             if time == times[slot]:
-                record(new, squares, first, slot, norms, states, readout, sums)
+                if len(norms):
+                    _add_squares(new, nodes)
+                record(new, first, slot, norms, states, readout, sums)
                 slot += 1
             old, new = new, old
         save(old, state, first)

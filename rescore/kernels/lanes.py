@@ -6,7 +6,7 @@ vector to suit the CPU. Plain numbers mix in freely. All of this works inside ke
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -14,16 +14,13 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from rescore.kernels import target
 from rescore.kernels.interface import WIDTH
 
 Lanes = Any  # in annotations; the type exists only while numba compiles
-# A matrix product sums several rows at once. This many lanes of each fit in the CPU's registers.
-STRIP = WIDTH if "+avx512f" in target.host()[2] else 8
-_BITS = ir.VectorType(ir.IntType(64), WIDTH)
+BLOCK = 8  # float64 values in a cache line
 
 
-class _LanesType(types.Type):
+class LanesType(types.Type):
     def __init__(self, width: int, number: Any = types.float64) -> None:
         super().__init__(f"Lanes{width}x{number}")
         self.number = number
@@ -31,17 +28,24 @@ class _LanesType(types.Type):
         self.floats = ir.VectorType(element, width)
 
 
-_lanes = _LanesType(WIDTH)
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.floats))
+_lanes = LanesType(WIDTH)
+register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.floats))
 
 
-def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), len(order))(order))
+def shuffle(builder: Any, order: Sequence[int], *vectors: Any) -> Any:
+    """Pick from one vector, or from two laid end to end."""
+    picks = ir.VectorType(ir.IntType(32), len(order))(list(order))
+    return builder.shuffle_vector(vectors[0], vectors[-1], picks)
+
+
+def _halves(builder: Any, vector: Any) -> list[Any]:
+    half = vector.type.count // 2
+    return [shuffle(builder, range(start, start + half), vector) for start in (0, half)]
 
 
 def _operation(emit: Callable[..., Any], *kinds: Any, result: Any = None) -> Any:
     """The signature and code generator of ``emit(builder, *vectors)``, numbers broadcast."""
-    lanes = next((kind for kind in kinds if isinstance(kind, _LanesType)), _lanes)
+    lanes = next((kind for kind in kinds if isinstance(kind, LanesType)), _lanes)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def vector(value: Any, kind: Any) -> Any:
@@ -49,7 +53,7 @@ def _operation(emit: Callable[..., Any], *kinds: Any, result: Any = None) -> Any
                 return value
             number = context.cast(builder, value, kind, lanes.number)
             first = builder.insert_element(lanes.floats(ir.Undefined), number, ir.IntType(32)(0))
-            return _shuffle(builder, first, [0] * lanes.floats.count)
+            return shuffle(builder, [0] * lanes.floats.count, first)
 
         return emit(builder, *map(vector, values, signature.args))
 
@@ -81,23 +85,40 @@ def _select_above(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> An
 
 
 def _any_above(builder: Any, a: Any, b: Any) -> Any:
-    mask = builder.bitcast(builder.fcmp_ordered(">", a, b), ir.IntType(WIDTH))
+    """For a number ``b``. Folding ``a`` to one register first is cheaper than joining masks."""
+    while a.type.count > BLOCK:
+        low, high = _halves(builder, a)
+        a, b = _select_above(builder, low, high, low, high), _halves(builder, b)[0]
+    mask = builder.bitcast(builder.fcmp_ordered(">", a, b), ir.IntType(a.type.count))
     return builder.icmp_unsigned("!=", mask, mask.type(0))
 
 
 def _shift_left(builder: Any, vector: Any, places: int) -> Any:
-    return builder.shl(builder.bitcast(vector, _BITS), _BITS([places] * WIDTH))
+    bits = ir.VectorType(ir.IntType(64), vector.type.count)
+    return builder.shl(builder.bitcast(vector, bits), bits([places] * bits.count))
 
 
 def _negate_if_odd(builder: Any, vector: Any, counter: Any) -> Any:
-    flipped = builder.xor(builder.bitcast(vector, _BITS), _shift_left(builder, counter, 63))
-    return builder.bitcast(flipped, vector.type)
+    signs = _shift_left(builder, counter, 63)
+    return builder.bitcast(builder.xor(builder.bitcast(vector, signs.type), signs), vector.type)
 
 
-broadcast = _unary(lambda builder, a: a)
+def polynomial(coefficients: Sequence[float]) -> Any:
+    """The function of ``Lanes`` with these coefficients, highest power first, by Horner's rule."""
+
+    def emit(builder: Any, x: Any) -> Any:
+        value, *rest = (x.type([number] * x.type.count) for number in coefficients)
+        for coefficient in rest:
+            value = _llvm("llvm.fmuladd")(builder, value, x, coefficient)
+        return value
+
+    return _unary(emit)
+
+
+broadcast = _binary(lambda builder, number, like: number)
 absolute = _unary(_llvm("llvm.fabs"))
 sqrt = _unary(_llvm("llvm.sqrt"))
-roll = _unary(lambda builder, a: _shuffle(builder, a, [WIDTH - 1, *range(WIDTH - 1)]))  # as np.roll
+roll = _unary(lambda builder, a: shuffle(builder, [WIDTH - 1, *range(WIDTH - 1)], a))  # as np.roll
 libm_sin = _unary(_llvm("llvm.sin"))  # exact for any argument, but one scalar call per lane
 maximum = _binary(lambda builder, a, b: _select_above(builder, a, b, a, b))
 minimum = _binary(lambda builder, a, b: _select_above(builder, b, a, a, b))
@@ -111,35 +132,25 @@ negate_if_odd = _binary(_negate_if_odd)
 as_exponent = _unary(lambda builder, a: builder.bitcast(_shift_left(builder, a, 52), a.type))
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any, lanes: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, values[0])
-    offset = context.cast(builder, values[1], signature.args[1], types.intp)
-    return builder.bitcast(builder.gep(array.data, [offset]), lanes.floats.as_pointer())
-
-
-def _loader(width: int) -> Any:
-    """For ``array.flat[offset : offset + width]`` of a C-contiguous array, unchecked."""
+@intrinsic
+def join(_: Any, a: Any, b: Any) -> Any:
+    """Two vectors as one, so that their instructions alternate and hide each other's latency."""
+    width = 2 * a.floats.count
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, signature, values, signature.return_type)
-        return builder.load(address, align=4)
+        return shuffle(builder, range(width), *values)
 
-    return intrinsic(
-        lambda _, array, offset: (_LanesType(width, array.dtype)(array, offset), generate)
-    )
-
-
-load, load_strip = _loader(WIDTH), _loader(STRIP)
+    return LanesType(width)(a, b), generate
 
 
 @intrinsic
-def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
-    """The converse of ``load``."""
+def split(_: Any, joined: Any) -> Any:
+    """The converse of ``join``."""
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values, value), align=4)
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return context.make_tuple(builder, signature.return_type, _halves(builder, values[0]))
 
-    return types.void(array, offset, value), generate
+    return types.UniTuple(LanesType(joined.floats.count // 2), 2)(joined), generate
 
 
 def _define_operator(symbol: Any, emit: Callable[..., Any]) -> None:
@@ -147,7 +158,7 @@ def _define_operator(symbol: Any, emit: Callable[..., Any]) -> None:
 
     @overload(symbol)
     def _(a, b):  # type: ignore[no-untyped-def]  # numba wants the lambda's own signature
-        return (lambda a, b: operation(a, b)) if _LanesType in (type(a), type(b)) else None
+        return (lambda a, b: operation(a, b)) if LanesType in (type(a), type(b)) else None
 
 
 _define_operator(operator.add, ir.IRBuilder.fadd)

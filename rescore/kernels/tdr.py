@@ -2,24 +2,65 @@
 
 import numpy as np
 
+from rescore.kernels.access import PAIR_STRIP, load, load_pair_strip, store
 from rescore.kernels.activations import activate
 from rescore.kernels.compiler import inline
 from rescore.kernels.interface import WIDTH
-from rescore.kernels.lanes import Lanes, broadcast, fma, load, store
-from rescore.kernels.tiles import gather_sample, record, restore, save
+from rescore.kernels.lanes import Lanes, broadcast, fma, join, split
+from rescore.kernels.tiles import (
+    Cursor,
+    fetch_ahead,
+    gather_sample,
+    needed_next,
+    record,
+    restore,
+    save,
+)
 
 
 @inline
 def _head(
-    gains: np.ndarray, node: int, beta: float, delayed: Lanes, tile: np.ndarray, sample_row: int
+    channels: int, gains: np.ndarray, beta: float, delayed: Lanes, tile: np.ndarray, sample: int
 ) -> Lanes:
-    total = fma(gains[node, 0], load(tile, sample_row * WIDTH), beta * delayed)
-    for channel in range(1, gains.shape[1]):
-        total = fma(gains[node, channel], load(tile, (sample_row + channel) * WIDTH), total)
+    total = beta * delayed
+    for channel in range(channels):
+        total = fma(gains[channel], load_pair_strip(tile, sample + channel * WIDTH), total)
     return total
 
 
+@inline
+def _shift(
+    channels: int,
+    gains: np.ndarray,
+    beta: float,
+    activation: int,
+    tile: np.ndarray,
+    lane: int,
+    upcoming: Cursor,
+) -> Lanes:
+    """Move nodes 1 to N - 1 on, two at a time, and return the sum of their squares."""
+    last, sample = len(gains), (len(gains) + 1) * WIDTH + lane
+    oldest = load_pair_strip(tile, lane)
+    squares = broadcast(0.0, oldest)
+    for node in range(1, last, 2):
+        upcoming = fetch_ahead(upcoming)
+        at, following = node * WIDTH + lane, min(node + 1, last - 1)
+        a, b = load_pair_strip(tile, at + WIDTH), load_pair_strip(tile, at + 2 * WIDTH)
+        a = _head(channels, gains[np.uintp(node)], beta, a, tile, sample)
+        b = _head(channels, gains[np.uintp(following)], beta, b, tile, sample)
+        a, b = split(activate(activation, join(a, b)))
+        store(tile, at, a)
+        store(tile, at + WIDTH, b)
+        squares = fma(a, a, squares)
+        if node + 1 == last:  # b is spare, and overwritten below
+            break
+        squares = fma(b, b, squares)
+    store(tile, last * WIDTH + lane, oldest)
+    return fma(oldest, oldest, squares)
+
+
 def run(
+    has_one_channel: bool,
     gains: np.ndarray,
     beta: float,
     activation: int,
@@ -37,26 +78,27 @@ def run(
 
     Over those steps, X_n becomes f(gain_n z + beta X_{n+1}) and the last node becomes X_0.
     """
-    nodes = len(state)
+    nodes, channels = len(state), 1 if has_one_channel else gains.shape[1]
     for first in range(0, len(signals), WIDTH):
         slot = 0
         restore(state, first, tile)
         gather_sample(signals, first, max(start - 1, 0), tile, nodes)
         for time in range(start, times[-1] + 1):
-            oldest, delayed = load(tile, 0), load(tile, min(1, nodes - 1) * WIDTH)
-            squares = broadcast(0.0)
+            delayed = load(tile, min(1, nodes - 1) * WIDTH)
+            store(tile[-1], 0, broadcast(0.0, delayed))
             if time > 0 and nodes > 1:
-                for node in range(1, nodes - 1):
-                    source = load(tile, (node + 1) * WIDTH)
-                    value = activate(activation, _head(gains, node, beta, source, tile, nodes))
-                    store(tile, node * WIDTH, value)
-                    squares = fma(value, value, squares)
-                store(tile, (nodes - 1) * WIDTH, oldest)
-                squares = fma(oldest, oldest, squares)
+                upcoming = needed_next(first, slot, states, readout)
+                for lane in range(0, WIDTH, PAIR_STRIP):
+                    squares = _shift(channels, gains, beta, activation, tile, lane, upcoming)
+                    store(tile[-1], lane, squares)
             gather_sample(signals, first, time, tile, nodes)
-            value = activate(activation, _head(gains, 0, beta, delayed, tile, nodes))
+            total = beta * delayed
+            for channel in range(channels):
+                total = fma(gains[0, channel], load(tile, (nodes + channel) * WIDTH), total)
+            value = activate(activation, total)
             store(tile, 0, value)
+            store(tile[-1], 0, fma(value, value, load(tile[-1], 0)))
             if time == times[slot]:
-                record(tile, fma(value, value, squares), first, slot, norms, states, readout, sums)
+                record(tile, first, slot, norms, states, readout, sums)
                 slot += 1
         save(tile, state, first)

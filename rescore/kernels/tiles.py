@@ -5,18 +5,23 @@ Lane ``j`` of a tile belongs to signal ``first + j``. Lanes past the last signal
 
 import numpy as np
 
+from rescore.kernels.access import STRIP, load, load_strip, prefetch, store, transpose_block
 from rescore.kernels.compiler import inline
 from rescore.kernels.interface import WIDTH
-from rescore.kernels.lanes import STRIP, Lanes, fma, load, load_strip, sqrt, store
+from rescore.kernels.lanes import BLOCK, fma, sqrt
+
+# Rows of memory, and the row and offset up to which they have been fetched.
+Cursor = tuple[np.ndarray, int, int]
 
 
 @inline
 def gather_sample(signals: np.ndarray, first: int, time: int, tile: np.ndarray, row: int) -> None:
     """Put each channel of the signals at ``time`` into the tile, from ``row`` on."""
-    for lane in range(WIDTH):
-        signal = min(first + lane, len(signals) - 1)
-        for channel in range(signals.shape[2]):
-            tile[row + channel, lane] = signals[signal, time, channel]
+    last = len(signals) - 1
+    for channel in range(signals.shape[2]):
+        samples, lanes = signals[:, time, channel], tile[row + channel]
+        for lane in range(WIDTH):
+            lanes[lane] = samples[np.uintp(min(first + lane, last))]
 
 
 @inline
@@ -54,9 +59,41 @@ def dense_product(weights: np.ndarray, old: np.ndarray, new: np.ndarray) -> None
 
 
 @inline
+def needed_next(first: int, slot: int, states: np.ndarray, readout: np.ndarray) -> Cursor:
+    """What ``record`` is going to wait for: its place in the states, or the readout's weights."""
+    return (readout[slot] if len(readout) else states[first : first + WIDTH, slot]), 0, 0
+
+
+@inline
+def fetch_ahead(cursor: Cursor) -> Cursor:
+    """Ask for the next few lines so that memory works while the CPU computes."""
+    rows, row, offset = cursor
+    if row < len(rows):
+        for _ in range(BLOCK):
+            prefetch(rows[row], offset)
+            row, offset = (row, offset + BLOCK) if offset + BLOCK < rows.shape[1] else (row + 1, 0)
+    return rows, row, offset
+
+
+@inline
+def _scatter(tile: np.ndarray, states: np.ndarray, slot: int) -> None:
+    """``states[:, slot] = tile.T``, in whole squares where they fit. The last ones overlap."""
+    signals, times, nodes = states.shape
+    if min(signals, nodes) < BLOCK:
+        for lane in range(signals):
+            for node in range(nodes):
+                states[lane, slot, node] = tile[node, lane]
+        return
+    for lanes in range(0, signals, BLOCK):
+        for rows in range(0, nodes, BLOCK):
+            lane, node = min(lanes, signals - BLOCK), min(rows, nodes - BLOCK)
+            place = (lane * times + slot) * nodes + node
+            transpose_block(tile, node * WIDTH + lane, states, place, times * nodes)
+
+
+@inline
 def record(
     tile: np.ndarray,
-    squares: Lanes,
     first: int,
     slot: int,
     norms: np.ndarray,
@@ -64,14 +101,13 @@ def record(
     readout: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Note the state in whichever outputs are not empty. The tile's last row is scratch."""
+    """Note the state in whichever outputs are not empty. The tile ends in its squared norm."""
     if len(norms):
-        store(tile, (len(tile) - 1) * WIDTH, sqrt(squares))
+        store(tile[-1], 0, sqrt(load(tile[-1], 0)))
         for lane in range(min(WIDTH, len(norms) - first)):
             norms[first + lane, slot] = tile[len(tile) - 1, lane]
-    for lane in range(min(WIDTH, len(states) - first)):
-        for node in range(states.shape[2]):
-            states[first + lane, slot, node] = tile[node, lane]
+    if len(states):
+        _scatter(tile, states[first : first + WIDTH], slot)
     if len(sums):
         total, term = sums[first // WIDTH, 0], sums[first // WIDTH, 1]
         dense_product(readout[slot], tile, term)

@@ -1,9 +1,10 @@
 """Reservoirs whose equation is a compiled kernel."""
 
 import math
+import sys
 from collections.abc import Callable, Collection, Iterator
-from numbers import Real
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -21,7 +22,7 @@ Seed = int | np.random.Generator | None
 _SIGNALS_PER_PART = 4 * WIDTH
 
 
-class _Outputs(NamedTuple):
+class Outputs(NamedTuple):
     """A kernel skips those that are left empty."""
 
     norms: np.ndarray = np.empty((0, 0))
@@ -36,10 +37,12 @@ class Compiled(Reservoir):
 
     def __init_subclass__(cls) -> None:
         """A subclass that brings a ``step`` of its own means that, and not the kernel."""
-        if "step" in vars(cls) and "_bind" not in vars(cls):
+        kind = next(base for base in cls.__mro__ if "_bind" in vars(base))
+        if cls.step is not cast(type[Reservoir], kind).step:
             driving = ("_stream", "_states", "_norms", "_weighted_sum")
             for name in (*driving, "has_bounds", "is_thread_safe"):
-                setattr(cls, name, vars(Reservoir)[name])
+                if getattr(cls, name) is getattr(kind, name) and name not in vars(cls):
+                    setattr(cls, name, vars(Reservoir)[name])
 
     def _bind(self, signals: np.ndarray) -> Advance:
         """The kernel with the weights filled in, checked anew since they may have been replaced."""
@@ -50,19 +53,23 @@ class Compiled(Reservoir):
         return LIPSCHITZ[self.activation]
 
     def _stream(self, signals: np.ndarray, times: np.ndarray) -> Iterator[np.ndarray]:
-        advance, state, start = self._bind(signals), self._zero_state(len(signals)), 0
-        for slot, time in enumerate(times):
-            advance(signals, start, times[slot : slot + 1], state, *_Outputs())
-            start = time + 1
-            yield state[:, : len(signals)]
+        """Binds at once: what was checked may change before the first state is asked for."""
+        advance, state = self._bind(signals), self._zero_state(len(signals))
+
+        def states(ends: list[int]) -> Iterator[np.ndarray]:
+            for previous, time in pairwise([-1, *ends]):
+                advance(signals, previous + 1, np.array([time]), state, *Outputs())
+                yield state[:, : len(signals)]
+
+        return states(times.tolist())
 
     def _states(self, signals: np.ndarray, times: np.ndarray, out: np.ndarray) -> np.ndarray:
-        self._drive(signals, times, lambda part: _Outputs(states=out[part]))
+        self._drive(signals, times, lambda part: Outputs(states=out[part]))
         return out
 
     def _norms(self, signals: np.ndarray, times: np.ndarray) -> np.ndarray:
         norms = np.empty((len(signals), len(times)))
-        self._drive(signals, times, lambda part: _Outputs(norms=norms[part]))
+        self._drive(signals, times, lambda part: Outputs(norms=norms[part]))
         return norms
 
     def _weighted_sum(
@@ -70,12 +77,13 @@ class Compiled(Reservoir):
     ) -> np.ndarray:
         sums = aligned_zeros(-(-len(signals) // WIDTH), 2, weights.shape[1], WIDTH)
         self._drive(
-            signals, times, lambda part: _Outputs(readout=weights, sums=sums[part.start // WIDTH :])
+            signals, times, lambda part: Outputs(readout=weights, sums=sums[part.start // WIDTH :])
         )
-        return np.concatenate(sums[:, 0], axis=1).T[: len(signals)]
+        totals = sums[:, 0].swapaxes(1, 2).reshape(len(sums) * WIDTH, weights.shape[1])
+        return totals[: len(signals)]
 
     def _drive(
-        self, signals: np.ndarray, times: np.ndarray, outputs: Callable[[slice], _Outputs]
+        self, signals: np.ndarray, times: np.ndarray, outputs: Callable[[slice], Outputs]
     ) -> None:
         advance = self._bind(signals)
 
@@ -90,7 +98,10 @@ class Compiled(Reservoir):
 
 
 def check_number(value: Any, name: str, least: float = -math.inf, most: float = math.inf) -> float:
-    if not (isinstance(value, Real) and least <= float(value) <= most and math.isfinite(value)):
+    if isinstance(value, np.ndarray | np.generic) and not value.ndim:
+        value = value.item()
+    is_finite = isinstance(value, int | float) and abs(value) <= sys.float_info.max
+    if not (is_finite and least <= value <= most):
         span = f" from {least:g} to {most:g}" if most < math.inf else f" of at least {least:g}"
         raise InputError(f"`{name}` must be a number{span * (least > -math.inf)}, not {value!r}.")
     return float(value)

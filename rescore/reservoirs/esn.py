@@ -13,6 +13,7 @@ from rescore.reservoirs.base import finite_array
 from rescore.reservoirs.compiled import (
     Advance,
     Compiled,
+    Outputs,
     Seed,
     check_choice,
     check_number,
@@ -20,6 +21,7 @@ from rescore.reservoirs.compiled import (
     feedback_strength,
     start_draw,
 )
+from rescore.reservoirs.memory import require_memory
 
 # Above this share of non-zero weights, multiplying by the zeros is cheaper than skipping them.
 DENSE_FROM = 0.6
@@ -85,6 +87,7 @@ class EchoStateNetwork(Compiled):
         check_number(density, "density", 0, 1)
         check_choice(distribution, "distribution", ["normal", "uniform"])
         check_choice(topology, "topology", ["random", "ring"])
+        require_memory("Weights", (nodes, nodes), "Take fewer `nodes`, or a time-delay reservoir.")
         if topology == "ring":
             w_res = radius * np.roll(np.eye(nodes), 1, axis=0)
         else:
@@ -96,6 +99,14 @@ class EchoStateNetwork(Compiled):
     @property
     def has_bounds(self) -> bool:
         return self.leak == 1
+
+    def step(self, state: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+        """One step of the equation, for a subclass to build on."""
+        signals, times = self._checked(np.asarray(inputs)[:, None], None)
+        columns = self._zero_state(len(signals))
+        columns[:, : len(signals)] = np.transpose(state)
+        self._bind(signals)(signals, 0, times, columns, *Outputs())
+        return columns[:, : len(signals)].T
 
     def _weights(self) -> np.ndarray:
         """The input sits in the tile just after the state, so one product serves both."""
@@ -114,17 +125,34 @@ class EchoStateNetwork(Compiled):
     def _bind(self, signals: np.ndarray) -> Advance:
         weights = self._weights()
         check_reach(weights, signals)
-        rows, columns = np.nonzero(weights)
-        is_dense = len(rows) > DENSE_FROM * weights.size
-        ends = np.searchsorted(rows, np.arange(self.nodes), side="right")
-        arrays = weights, ends, columns * WIDTH, weights[rows, columns]
-        fixed = is_dense, *arrays, ACTIVATIONS[self.activation], float(self.leak)
+        is_dense = bool(np.count_nonzero(weights) > DENSE_FROM * weights.size)
+        activation = ACTIVATIONS[self.activation]
+        fixed = is_dense, weights, *_paired_rows(weights), activation, float(self.leak)
 
         def advance(*arguments: object) -> None:
             tiles = aligned_zeros(2, weights.shape[1] + 1, WIDTH)
             run_kernel("rescore.kernels.esn", *fixed, tiles, *arguments)
 
         return advance
+
+
+def _paired_rows(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The non-zero weights, with rows of like length side by side and the shorter one padded.
+
+    Gives each pair's two offsets in a tile and the end of its entries; each entry's two offsets in
+    one word; and its two weights. An odd row is paired with itself.
+    """
+    rows, columns = np.nonzero(weights)
+    counts = np.bincount(rows, minlength=len(weights))
+    order = np.argsort(counts)
+    pairs = np.append(order, order[-1:] if len(order) % 2 else order[:0]).reshape(-1, 2)
+    lengths = counts[pairs[:, 1]]
+    pair, place = np.nonzero(np.arange(counts.max()) < lengths[:, None])
+    nodes, place = pairs[pair], place[:, None]
+    sources = columns.take((counts.cumsum() - counts)[nodes] + place, mode="clip")
+    values = np.where(place < counts[nodes], weights[nodes, sources], 0.0)
+    offsets = (sources[:, 0] | sources[:, 1] << 32) * WIDTH
+    return np.column_stack([pairs * WIDTH, lengths.cumsum()]), offsets, values.ravel()
 
 
 def _random_links(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rescore.errors import InputError
-from rescore.kernels.interface import ACTIVATIONS, WIDTH
+from rescore.kernels.interface import ACTIVATIONS, WIDTH, Constant
 from rescore.kernels.runtime import aligned_zeros, run_kernel
 from rescore.reservoirs.base import check_count, finite_array
 from rescore.reservoirs.compiled import (
@@ -97,12 +97,15 @@ class TimeDelayReservoir(Compiled):
                 f"`mask` needs the shape ({entries},) or ({entries}, channels) for {self.nodes} "
                 f"nodes, not {mask.shape}."
             )
-        return check_number(self.alpha, "alpha") * mask.reshape(entries, -1)[-np.arange(entries)]
+        alpha = check_number(self.alpha, "alpha")
+        with np.errstate(over="ignore"):  # check_reach says it better
+            return alpha * mask.reshape(entries, -1)[-np.arange(entries)]
 
     def _bind(self, signals: np.ndarray) -> Advance:
         gains, rows = self._gains(), self.nodes + self.channels + 1
-        check_reach(gains, signals)
-        fixed = gains, check_number(self.beta, "beta"), ACTIVATIONS[self.activation]
+        beta = check_number(self.beta, "beta")
+        check_reach(np.column_stack([gains, np.full(len(gains), beta)]), signals)
+        fixed = Constant(self.channels == 1), gains, beta, ACTIVATIONS[self.activation]
 
         def advance(*arguments: object) -> None:
             run_kernel("rescore.kernels.tdr", *fixed, aligned_zeros(rows, WIDTH), *arguments)
