@@ -144,6 +144,13 @@ def test_learns_levels(steps):
     assert accuracy(model, signals[30:], classes[30:]) == 1
 
 
+def test_learns_where_in_a_short_signal_a_spike_is():
+    classes = np.arange(135) % 3
+    signals = np.random.default_rng(0).uniform(0.1, 0.3, (135, 12, 1))
+    signals[np.arange(135), 4 + classes] = 1
+    assert accuracy(fitted(signals[:45], classes[:45]), signals[45:], classes[45:]) > 0.95
+
+
 def test_learns_from_one_example_of_each_class():
     assert accuracy(fitted(*problem(per_class=1)), *problem(seed=1)) == 1
 

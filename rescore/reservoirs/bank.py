@@ -16,6 +16,8 @@ CHANNELS_PER_RING = 2
 # What a ring reads, between zeros. The signal's edges show its level, which the difference hides.
 SIGNAL, DIFFERENCE = range(2)
 _EXAMPLES = 128
+# A short signal still gets delays up to 3: taps that reach its edges tell where a thing happens.
+_SHORTEST_REACH = 3.8
 # This saturates any node, and times the largest weight it still fits in float32.
 _LARGEST_INPUT = {"float32": 1e25, "float64": np.inf}
 
@@ -55,7 +57,7 @@ class RingBank:
     @classmethod
     def drawn(cls, rings: int, steps: int, channels: int, rng: np.random.Generator) -> Self:
         """Delays grow geometrically until the taps span the signal. Weights sum to zero."""
-        longest = max((steps - 1) / (TAPS - 1), 1)
+        longest = max((steps - 1) / (TAPS - 1), min(steps, _SHORTEST_REACH))
         delays = (longest ** ((np.arange(rings) + 0.5) / rings)).astype(np.int64)
         read = rng.random((rings, channels)).argsort()[:, :CHANNELS_PER_RING]
         weights = rng.standard_normal((*read.shape, TAPS, WIDTH))
