@@ -38,6 +38,8 @@ class Subspaces:
         energies, directions = np.linalg.eigh(centred.T @ centred)
         whitening = directions / np.sqrt(np.maximum(energies, 0) + DAMPING)
         sizes = np.bincount(classes)
+        # With more members than axes, any class would span them all unless the penalty grew.
+        penalty = PENALTY * max(len(points) / _MOST_AXES, 1)
         centres = np.zeros((len(sizes), len(mean)))
         bases = np.zeros((len(sizes), min(sizes.max(), _MOST_RANK), len(mean)))
         for index, (centre, basis) in enumerate(zip(centres, bases, strict=True)):
@@ -45,7 +47,7 @@ class Subspaces:
             centre[:] = members.mean(axis=0)
             components = principal_components(members - centre, len(basis))
             spans = np.square((members - centre) @ components.T).sum(axis=0)
-            basis[: len(components)] = components * np.sqrt(spans / (spans + PENALTY))[:, None]
+            basis[: len(components)] = components * np.sqrt(spans / (spans + penalty))[:, None]
         return cls(mean, whitening, centres, bases)
 
     def scores(self, points: np.ndarray) -> np.ndarray:
