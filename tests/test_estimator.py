@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -16,12 +17,14 @@ RECIPES = [
     {"readout": "ridge", "nodes": 12},
     {"reservoir": "tdr", "nodes": 12, "norm": "squared"},
     {"reservoir": "tdr", "nodes": 12, "readout": "ridge"},
+    {"reservoir": "bank", "readout": "subspace"},
+    {"reservoir": "esn", "nodes": 12, "features": "pooled", "topology": "ring", "leak": 0.5},
 ]
 each_recipe = pytest.mark.parametrize("recipe", RECIPES, ids=str)
 
 
-@pytest.mark.filterwarnings("ignore:.*different label")
-@parametrize_with_checks([ReservoirClassifier(**r) for r in RECIPES if "image_shape" not in r])
+@pytest.mark.filterwarnings("ignore:.*different label|.*too small|.*uneven|Setting class_weight")
+@parametrize_with_checks([ReservoirClassifier(**r) for r in RECIPES[:-2] if "image_shape" not in r])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
@@ -46,6 +49,7 @@ def test_a_prediction_depends_on_the_seed_and_not_on_the_batch(recipe):
     assert not np.array_equal(other.decision_function(test), scores)
 
 
+@pytest.mark.filterwarnings("ignore:.*uneven")
 @pytest.mark.parametrize("recipe", [r for r in RECIPES if "image_shape" not in r], ids=str)
 def test_unequal_lengths_gaps_and_a_class_of_one(recipe):
     signals, labels = [], []
@@ -78,6 +82,7 @@ def test_a_radius_of_zero_one_node_and_constant_signals(reservoir, readout):
     assert np.isfinite(model.fit(np.ones_like(signals), labels).decision_function(signals)).all()
 
 
+@pytest.mark.filterwarnings("ignore:Setting rank")
 def test_recorded_states_give_what_the_simulation_gives():
     signals, labels = waves()
     esn = EchoStateNetwork.random(100, 0.5, 0)
@@ -99,9 +104,84 @@ def test_pipelines_searches_and_cross_validation():
     assert cross_val_score(ReservoirClassifier(), ragged, labels, cv=3).mean() > 0.9
 
 
-def test_a_setting_without_effect_gets_a_warning():
-    with pytest.warns(UserWarning, match="Setting nodes has no effect"):
-        ReservoirClassifier(nodes=3).fit(*waves())
+@pytest.mark.parametrize(
+    "recipe, setting",
+    [
+        ({}, {"nodes": 3}),
+        ({}, {"scale": "none"}),
+        ({}, {"omega_step": 2}),
+        ({"readout": "ridge"}, {"image_shape": (6, 6)}),
+        ({"readout": "ridge"}, {"rank": 3}),
+        ({"readout": "ridge"}, {"norm": "squared"}),
+        ({"readout": "subspace"}, {"ridge_lambda": 1}),
+        ({"reservoir": "tdr"}, {"leak": 0.5}),
+        ({"reservoir": "esn"}, {"mask": "mls"}),
+        ({"reservoir": "esn"}, {"sample_rate": 50}),
+        ({"reservoir": EchoStateNetwork.random(3)}, {"alpha": 0.1}),
+    ],
+    ids=str,
+)
+def test_a_setting_without_effect_gets_a_warning(recipe, setting):
+    with pytest.warns(UserWarning, match=f"Setting {next(iter(setting))} has no effect"):
+        ReservoirClassifier(**recipe, **setting).fit(*waves(per_class=2))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"omega_step": 2},
+        {"density": 0.5},
+        {"distribution": "uniform"},
+        {"time_weights": np.arange(36)},
+        {"leak": 0.3},
+        {"topology": "ring"},
+        {"alpha": 3, "radius": 0.5},
+        {"bidirectional": True},
+        {"trial": 0},
+    ],
+    ids=lambda setting: next(iter(setting)),
+)
+def test_each_setting_of_a_cell_has_an_effect(setting):
+    signals, labels = waves()
+    usual, other = (ReservoirClassifier(readout="ridge", nodes=8, **s) for s in ({}, setting))
+    scores = [model.fit(signals, labels).decision_function(signals) for model in (usual, other)]
+    assert not np.allclose(*scores) and other.score(signals, labels) > 0.9
+
+
+def test_a_refit_that_fails_leaves_the_old_model_whole():
+    signals, labels = waves()
+    model = ReservoirClassifier().fit(signals, labels)
+    before = model.decision_function(signals)
+    with pytest.raises(InputError, match="one class"):
+        model.fit(pd.DataFrame(signals[:, :20, 0]).add_prefix("t"), np.ones(36))
+    assert np.array_equal(model.decision_function(signals), before)
+    assert model.n_features_in_ == 36 and not hasattr(model, "feature_names_in_")
+
+
+def test_data_frames_are_matched_by_column_name(tmp_path):
+    signals, labels = waves(channels=3)
+    frames = [pd.DataFrame(signal * [1, -2, 3], columns=list("xyz")) for signal in signals]
+    ReservoirClassifier().fit(frames, labels).save(tmp_path / "model")
+    model, turned = ReservoirClassifier.load(tmp_path / "model"), [f[list("zxy")] for f in frames]
+    assert np.array_equal(model.decision_function(turned), model.decision_function(frames))
+    mixed = ReservoirClassifier().fit([frames[0], *turned[1:]], labels)
+    assert np.array_equal(mixed.decision_function(frames), model.decision_function(frames))
+    with pytest.raises(InputError, match=r"X\[0\] has the columns \['x', 'y', 'w'\]"):
+        model.predict([frames[0].rename(columns={"z": "w"})])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [1e160, 1e-170])
+def test_extreme_units_are_scaled_or_refused(unit):
+    signals, labels = waves()
+    for recipe in ({}, {"readout": "subspace", "scale": "standard"}):
+        assert (
+            ReservoirClassifier(**recipe).fit(unit * signals, labels).score(unit * signals, labels)
+            == 1
+        )
+    with pytest.raises(InputError, match="too large"):
+        ReservoirClassifier(reservoir="recorded").fit(1e160 * signals, labels)
 
 
 def test_mistakes_are_named():

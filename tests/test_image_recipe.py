@@ -5,17 +5,19 @@ import pytest
 from sklearn.datasets import load_digits
 
 from rescore.errors import InputError
+from rescore.model.model import Model
+from rescore.model.settings import Settings
 from rescore.readouts import local_subspace
 from rescore.readouts.local_subspace import LocalSubspaceReadout
-from rescore.recipes.image import ImageRecipe
-from rescore.recipes.views import views
+from rescore.reservoirs.views import views
 
 DIGITS, LABELS = load_digits(return_X_y=True)
 DIGITS = DIGITS.reshape(-1, 8, 8)
 
 
 def fitted(images, classes, seed=0):
-    return ImageRecipe.fit(as_signals(images), np.asarray(classes), images.shape[1:3], seed)
+    settings = Settings(image_shape=images.shape[1:3], random_state=seed)
+    return Model.fit(settings, as_signals(images), np.asarray(classes), calibrate=False)
 
 
 def as_signals(images):
@@ -50,6 +52,7 @@ def test_tells_apart_place_and_blank_from_one_example_each(shape):
     assert scores.argmax(axis=1).tolist() == [0, 1, 2]
 
 
+@pytest.mark.filterwarnings("ignore:.*different label")
 def test_nothing_but_blank_images_gives_a_tie():
     images = np.zeros((4, 3, 3))
     scores = fitted(images, [0, 0, 1, 1]).scores(as_signals(images))
@@ -58,7 +61,7 @@ def test_nothing_but_blank_images_gives_a_tie():
 
 def test_a_signal_of_the_wrong_length_is_refused():
     with pytest.raises(InputError, match="56 pixels, but a signal has length 64"):
-        ImageRecipe.fit(as_signals(DIGITS[:20]), LABELS[:20], (8, 7), 0)
+        Model.fit(Settings(image_shape=(8, 7)), as_signals(DIGITS[:20]), LABELS[:20])
     with pytest.raises(InputError, match="length 63"):
         fitted(DIGITS[:20], LABELS[:20]).scores(as_signals(DIGITS[:2])[:, 1:])
 
@@ -66,21 +69,21 @@ def test_a_signal_of_the_wrong_length_is_refused():
 def test_only_the_normalised_view_ignores_a_shift():
     images = np.zeros((2, 16, 16, 1))
     images[0, :8, :8, 0] = images[1, 5:13, 7:15, 0] = DIGITS[3]
-    plain, normalised = views(images).swapaxes(0, 1)
+    plain, normalised = views(images, 16, 0.25, 0.6).swapaxes(0, 1)
     np.testing.assert_allclose(plain, images, atol=1e-9)
     np.testing.assert_allclose(normalised[0], normalised[1], atol=1e-6)
 
 
 def test_a_local_subspace_passes_between_the_members():
-    members, rng = np.array([[-1.0, 0], [0, 2], [1, 0]]), np.random.default_rng(0)
-    readout = LocalSubspaceReadout.fit(members, np.array([0, 1, 0]), rng)
-    # The squared distances 0.75^2 and 1.25^2, plus 0.1 |w|^2.
-    np.testing.assert_allclose(readout.scores(np.array([[0, 0.75]])), [[-0.6125, -1.6625]])
+    members = np.array([[-1.0, 0], [1, 0], [0, 3]])
+    readout = LocalSubspaceReadout(np.zeros(2), np.eye(2), members, np.array([2, 3]))
+    # The squared distances 1 and 4, plus 0.1 |w|^2.
+    np.testing.assert_allclose(readout.scores(np.array([[0, 1.0]])), [[-1.05, -4.1]])
 
 
 def test_a_large_class_is_thinned(monkeypatch):
     monkeypatch.setattr(local_subspace, "_MOST_MEMBERS", 3)
     classes = np.array([1, 0, 1, 1, 1, 1])
-    readout = LocalSubspaceReadout.fit(classes[:, None], classes, np.random.default_rng(0))
-    assert readout.members.ravel().tolist() == [0, 1, 1, 1]
+    readout = LocalSubspaceReadout.fit(1.0 * classes[:, None], classes, np.random.default_rng(0))
+    assert (readout.members.ravel() * np.sign(readout.axes[0])).tolist() == [-1, 1, 1, 1]
     assert readout.ends.tolist() == [1, 4]

@@ -19,6 +19,10 @@ RECIPES = {
     "esn_ridge": {"readout": "ridge", "nodes": 4},
     "tdr_subspace": {"reservoir": "tdr", "nodes": 4, "rank": 2},
     "recorded": {"reservoir": "recorded", "rank": 2},
+    "signal_subspace": {"reservoir": "bank", "readout": "subspace", "class_weight": "balanced"},
+    "pooled": {"reservoir": "esn", "nodes": 4, "leak": 0.5, "features": "pooled", "omega_step": 2},
+    "last": {"reservoir": "tdr", "mask": "mls", "features": "last", "bidirectional": True},
+    "weighted": {"readout": "ridge", "time_weights": [1, 0.5] * 18, "class_weight": {"fast": 2}},
 }
 
 
@@ -51,14 +55,25 @@ def test_a_file_of_a_released_format_scores_as_it_did(name):
     signals = np.sin(np.arange(1, 4)[:, None, None] * np.arange(72).reshape(36, 2) / 9)
     model = ReservoirClassifier.load(STORED / f"{name}.model")
     expected = json.loads((STORED / "scores.json").read_text())[name]
-    np.testing.assert_allclose(model.decision_function(signals), expected, atol=1e-6)
+    np.testing.assert_allclose(
+        model.decision_function(signals), expected, atol=1e-6 if "-1" in name else 1e-4
+    )
     assert model.classes_.tolist() == ["Slow", "fast", "slow"]
 
 
+@pytest.mark.parametrize("path", sorted(STORED.glob("*-1.model")), ids=lambda path: path.stem)
+def test_a_migrated_model_is_saved_whole(path, saved):
+    old, signals = ReservoirClassifier.load(path), waves(channels=2)[0]
+    old.save(saved)
+    new = ReservoirClassifier.load(saved)
+    assert np.array_equal(new.decision_function(signals), old.decision_function(signals))
+    assert new.get_params() == old.get_params() and archive.peek(saved, "format") == 2
+
+
 def test_delays_that_would_take_a_kernel_out_of_its_arrays_are_refused(saved):
-    model = ReservoirClassifier.load(STORED / "signal-1.model")
-    model._model.recipe.bank.delays[:] = 0
-    model.save(saved)
+    stored = archive.load(STORED / "signal-1.model", None)
+    stored["model"]["recipe"]["bank"]["delays"][:] = 0
+    archive.save(saved, **stored)
     with pytest.raises(InputError, match="model is damaged"):
         ReservoirClassifier.load(saved)
 
@@ -88,8 +103,8 @@ def test_damage_anywhere_is_refused_or_harmless(saved):
 
 
 def test_a_newer_format_is_refused(saved):
-    archive.save(saved, format=2, model={"$type": "NotYetInvented"})
-    with pytest.raises(InputError, match=r"newer release.*format 2"):
+    archive.save(saved, format=3, model={"$type": "NotYetInvented"})
+    with pytest.raises(InputError, match=r"newer release.*format 3"):
         ReservoirClassifier.load(saved)
 
 

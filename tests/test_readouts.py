@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 from rescore.readouts.decision import decide
+from rescore.readouts.ranks import largest_rank
 from rescore.readouts.ridge import output_weights
 from rescore.readouts.subspace import SubspaceReadout, principal_components
-from rescore.reservoirs.recorded import RecordedStates
+from rescore.readouts.whitened_subspace import WhitenedSubspaceReadout
+from rescore.reservoirs.identity import Identity
 
 
 def equation_3(state, classes, ridge_lambda):
@@ -24,7 +26,7 @@ def test_ridge_follows_equations_3_and_4(nodes):
         terms = [
             omegas[t] * equation_3(train[t], classes, ridge_lambda) @ test[t] for t in range(4)
         ]
-        scores = RecordedStates(nodes).weighted_sum(weights, test.transpose(2, 0, 1))
+        scores = Identity(nodes).weighted_sum(weights, test.transpose(2, 0, 1))
         np.testing.assert_allclose(scores, sum(terms).T, atol=1e-9)
 
 
@@ -47,6 +49,30 @@ def test_subspace_follows_algorithm_2(features):
             d = [np.sum(((np.eye(features) - u @ u.T) @ b) ** 2) for b in test]
             np.testing.assert_allclose((1 - scores[:, k]) * np.sum(test**2, axis=1), d, atol=1e-10)
         np.testing.assert_allclose(readout.truncated(rank).scores(test), scores)
+
+
+@pytest.mark.parametrize("width", [8, 50], ids=["more signals", "more features"])
+def test_the_whitened_subspace_follows_its_equation(width):
+    rng, classes = np.random.default_rng(0), np.arange(30) % 4 % 3
+    train, test = rng.random((30, width)), rng.random((5, width))
+    x, new = ((v - train.mean(axis=0)) / (train.std(axis=0) + 0.01) for v in (train, test))
+    x, new = (v / np.sqrt(np.square(x).sum(axis=1).mean()) for v in (x, new))
+    _, values, axes = np.linalg.svd(x, full_matrices=False)
+    whitening = (axes.T / np.sqrt(values**2 + 0.1))[:, values > 1e-9]
+    z, new = (v @ whitening / np.linalg.norm(v @ whitening, axis=1)[:, None] for v in (x, new))
+    scores = WhitenedSubspaceReadout.fit(train, classes, rng, 0.01).scores(test)
+    for k in range(3):
+        members, offsets = (v - z[classes == k].mean(axis=0) for v in (z[classes == k], new))
+        w = np.linalg.solve(members @ members.T + 10 * np.eye(len(members)), members @ offsets.T).T
+        d = np.square(offsets - w @ members).sum(axis=1) + 10 * np.square(w).sum(axis=1)
+        np.testing.assert_allclose(scores[:, k], -d, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "sizes, rank", [([9, 12], 9), ([1, 30, 40], 30), ([2, 30, 40], 30), ([1, 1], 1), ([99, 99], 49)]
+)
+def test_only_a_class_that_is_not_rare_limits_the_rank(sizes, rank):
+    assert largest_rank(sizes, 50) == rank
 
 
 def test_a_class_gets_no_component_that_it_does_not_span():

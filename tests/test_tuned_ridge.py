@@ -1,68 +1,84 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from waves import waves
 
-from rescore.readouts.tuned_ridge import PENALTIES, SPREAD_FLOOR, TunedRidge
+from rescore import ReservoirClassifier
+from rescore.readouts.tuned_ridge import PENALTIES, TunedRidge
 
-
-def problem(count, width, signal, seed):
-    rng = np.random.default_rng(seed)
-    classes = rng.permutation(count) % 3
-    return rng.random((count, width)) + signal * rng.random((3, width))[classes], classes
-
-
-def standardised(features):
-    """With a column of ones, and the penalty matrices that leave that column free."""
-    scaled = (features - features.mean(axis=0)) / (features.std(axis=0) + SPREAD_FLOOR)
-    unit = np.diag([1.0] * scaled.shape[1] + [0.0]) * np.square(scaled).sum(axis=1).mean()
-    return np.column_stack([scaled, np.ones(len(scaled))]), [unit * p for p in PENALTIES]
-
-
-def solver(design, penalty):
-    return np.linalg.solve(design.T @ design + penalty, design.T)
-
-
-def streamed(features, classes):
-    return TunedRidge.fit_streamed(np.array_split(features, 4), classes, features.shape[1])
-
-
+FLOOR = 0.01
 CASES = [(20, 50, 0.1), (20, 50, 1.0), (40, 6, 0.0), (40, 6, 0.5), (30, 25, 0.4), (60, 10, 3.0)]
 
 
+def problem(count, width, signal, seed=0):
+    rng = np.random.default_rng(seed)
+    classes = rng.permutation(count) % 4 % 3
+    return rng.random((count, width)) + signal * rng.random((3, width))[classes], classes
+
+
+def fit(features, classes, class_weight=None):
+    return TunedRidge.fit(features, classes, np.random.default_rng(0), FLOOR, class_weight)
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
 @pytest.mark.parametrize("case", CASES)
-def test_fit_takes_the_penalty_that_refitting_without_each_signal_finds_best(case):
-    features, classes = problem(*case, seed=0)
-    (design, penalties), targets = standardised(features), np.eye(3)[classes]
+def test_it_takes_the_penalty_that_refitting_without_each_signal_finds_best(case, class_weight):
+    features, classes = problem(*case)
+    weights = len(classes) / 3 / np.bincount(classes)[classes] if class_weight else 1 + 0 * classes
+    scaled = (features - features.mean(axis=0)) / (features.std(axis=0) + FLOOR)
+    spread = weights @ np.square(scaled - weights @ scaled / len(scaled)).sum(axis=1) / len(scaled)
+    design, targets = np.column_stack([scaled, np.ones(len(scaled))]), np.eye(3)[classes]
+
+    def solution(penalty, w):
+        ridge = penalty * spread * np.diag([1] * scaled.shape[1] + [0])
+        return np.linalg.solve(w * design.T @ design + ridge, w * design.T @ targets)
+
+    def left_out(penalty):
+        without = weights * (1 - np.eye(len(design)))
+        return np.array([x @ solution(penalty, w) for x, w in zip(design, without, strict=True)])
 
     def error(penalty):
-        left_out = np.array(
-            [
-                row @ solver(np.delete(design, i, 0), penalty) @ np.delete(targets, i, 0)
-                for i, row in enumerate(design)
-            ]
-        )
-        return np.square(np.maximum(np.where(targets, 1 - left_out, left_out), 0)).sum()
+        scores = left_out(penalty)
+        return weights @ np.square(np.maximum(np.where(targets, 1 - scores, scores), 0)).sum(axis=1)
 
-    expected = design @ solver(design, min(penalties, key=error)) @ targets
-    assert_allclose(TunedRidge.fit(features.copy(), classes).scores(features), expected, atol=1e-9)
+    readout, best = fit(features, classes, class_weight), min(PENALTIES, key=error)
+    assert_allclose(readout.scores(features), design @ solution(best, weights), atol=1e-9)
+    assert_allclose(readout.held_out[1], left_out(best), atol=1e-8)
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_streaming_takes_the_penalty_of_generalised_cross_validation(case):
-    features, classes = problem(*case, seed=1)
-    (design, penalties), targets = standardised(features), np.eye(3)[classes]
+def test_one_signal_past_the_sample_changes_little(monkeypatch):
+    features, classes = problem(300, 400, 0.2)
+    whole = fit(features[:201], classes[:201]).scores(features[201:])
+    monkeypatch.setattr("rescore.readouts.axes.MOST_SIGNALS", 200)
+    assert_allclose(fit(features[:201], classes[:201]).scores(features[201:]), whole, atol=0.03)
 
-    def error(hat):
-        return np.square(targets - hat @ targets).sum() / (len(hat) - hat.trace()) ** 2
 
-    expected = min((design @ solver(design, p) for p in penalties), key=error) @ targets
-    assert_allclose(streamed(features, classes).scores(features), expected, atol=1e-9)
+@pytest.mark.parametrize("readout", ["ridge", "subspace"])
+def test_many_signals_are_streamed_and_all_are_used(readout, monkeypatch):
+    monkeypatch.setattr("rescore.readouts.axes.MOST_SIGNALS", 150)
+    monkeypatch.setattr("rescore.readouts.axes._BLOCK", 128)
+    monkeypatch.setattr("rescore.model.model._BYTES_KEPT", 0)
+    monkeypatch.setattr("rescore.model.calibration._MOST", 100)
+    signals, labels = waves(per_class=1400, steps=16)
+    signals += np.random.default_rng(2).normal(0, 1, signals.shape)
+    model, test = (
+        ReservoirClassifier(reservoir="bank", readout=readout),
+        (signals[1::2], labels[1::2]),
+    )
+    few = model.fit(signals[::28], labels[::28]).score(*test)
+    tracemalloc.start()
+    model.fit(signals[::2], labels[::2])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2100 * 12288 * 4 and model.score(*test) > few
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("fit", [TunedRidge.fit, streamed])
+@pytest.mark.parametrize("floor", [0, FLOOR])
 @pytest.mark.parametrize("classes", [[0], [0, 0, 0], [0, 1, 1, 1, 2, 2, 1]])
-def test_constant_features_give_the_class_shares(fit, classes):
+def test_constant_features_give_the_class_shares(floor, classes):
     classes = np.array(classes)
-    readout = fit(np.full((len(classes), 5), 0.7), classes)
+    readout = TunedRidge.fit(np.full((len(classes), 5), 0.7), classes, None, floor)
     assert_allclose(readout.scores(np.ones((1, 5)))[0], np.bincount(classes) / len(classes))

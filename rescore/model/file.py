@@ -142,6 +142,8 @@ def _tried(model: Model) -> Model:
         ):
             raise ValueError(f"its settings contradict its {folder.removesuffix('s')}")
     steps = encoder.preparation.steps
+    if bool(encoder.preparation.front_end) != (model.settings.front_end == "spectrum"):
+        raise ValueError("its settings contradict its front end")
     if model.steps and not encoder.preparation.front_end and model.steps < steps:
         raise ValueError("its lengths contradict each other")
     if model.column_names and len(model.column_names) != model.steps:

@@ -31,6 +31,10 @@ class Subspaces:
     centres: Annotated[np.ndarray, Shape("_ _")]
     bases: Annotated[np.ndarray, Shape("_ _ _")]
 
+    def __post_init__(self) -> None:
+        if {*self.whitening.shape, self.centres.shape[1], self.bases.shape[2]} != {len(self.mean)}:
+            raise ValueError("the subspaces differ in their axes")
+
     @classmethod
     def fit(cls, points: np.ndarray, classes: np.ndarray) -> Self:
         mean = points.mean(axis=0, dtype=float)
