@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from rescore.data.layout import Layout
@@ -58,3 +60,86 @@ def test_errors_name_the_place_and_cause(folder, name, text, message):
     (folder / name).write_text(text)
     with pytest.raises(InputError, match=message):
         read(folder)
+
+
+ROWS = "x,y\n1,2\n3,1\n"
+
+
+def test_a_folder_for_each_class_without_hidden_files(write, load):
+    hidden = ["d/walk/._1.csv", "d/.git/1.csv", "d/__MACOSX/1.csv", "d/run/~$1.xlsx"]
+    for name in ["d/walk/10.csv", "d/walk/2.csv", "d/007/2.csv", *hidden]:
+        write(name, "\0" if name in hidden else ROWS)
+    contents = load("d")
+    assert contents.names == ["007/2.csv", "walk/2.csv", "walk/10.csv"]
+    assert contents.signals.labels.tolist() == ["007", "walk", "walk"]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("{label}_{who}_1.CSV", {"pattern": "{label}_{group}_{take}.csv"}),
+        ("{who}/{label}/(1).txt", {"pattern": "{group}\\{label}\\(*).txt"}),
+        ("{who}-{label}.log", {"pattern": "{who}-{act}.log", "label": "act", "group": "who"}),
+    ],
+)
+def test_paths_give_labels_and_groups(write, load, name, options):
+    for label, who in [("a", "ann"), ("b", "bo")]:
+        last = write("d/" + name.format(label=label, who=who), ROWS)
+    write("d/notes.txt", "windy")
+    trained = load("d", **options)
+    Path("d/notes.txt").unlink()
+    for signals in (trained.signals, load("d", trained).signals):
+        assert (signals.labels.tolist(), signals.groups.tolist()) == (["a", "b"], ["ann", "bo"])
+    assert len(load(last, trained).signals) == 1
+    assert load(write("new/unknown.csv", ROWS).parent, trained).names == ["unknown.csv"]
+
+
+def test_a_name_that_fits_a_pattern_in_two_ways_is_doubted(write, load):
+    write("d/sit_down_1.csv", ROWS)
+    with pytest.warns(UserWarning, match="'sit_down' and not 'sit'"):
+        load("d", pattern="{label}_{take}.csv")
+
+
+@pytest.mark.parametrize(
+    ("names", "options", "message"),
+    [
+        (["a/b/1.csv"], {}, "`pattern`"),
+        (["train/1.csv", "test/1.csv"], {}, "train and test are no classes"),
+        (["1.csv"], {"pattern": "{label}.wav"}, r"no file, such as 1\.csv, fits"),
+        (["a/1.csv"], {"group": "who"}, "`group` names a column 'who'"),
+    ],
+)
+def test_a_folder_that_is_unclear_is_refused(write, load, names, options, message):
+    for name in names:
+        write(f"d/{name}", ROWS)
+    with pytest.raises(InputError, match=message):
+        load("d", **options)
+
+
+def test_a_table_may_give_groups_and_name_files_in_folders(write, load):
+    write("d/day1/r.csv", ROWS)
+    write("d/day2/r.csv", ROWS)
+    write("d/meta.csv", "path,who,kind\nday2\\r.csv,bo,b;c\nday1/r.csv,ann,a;c\n")
+    trained = load("d", label="kind", group="who")
+    for signals in (trained.signals, load("d", trained).signals):
+        assert (signals.labels.tolist(), signals.groups.tolist()) == (["a;c", "b;c"], ["ann", "bo"])
+
+
+def test_a_column_of_each_recording_may_hold_its_label(write, load):
+    write("d/1.csv", "x,gait\n1,walk\n2,walk\n")
+    write("d/2.csv", "x,gait\n3,run\n1,run\n")
+    assert load("d").signals.labels.tolist() == ["walk", "run"]
+
+
+@pytest.mark.parametrize("text", ["1,5,2\n3,4,0\n", "Run 7\nu,1,5,2\nv,3,4,0\n"])
+def test_a_row_for_each_channel(write, load, text):
+    path = write("d/a/1.csv", text)
+    trained = load("d", axes="channels-time")
+    for contents in (trained, load("d", trained), load(path, trained)):
+        assert contents.signals.values.tolist() == [[[1, 3], [5, 4], [2, 0]]]
+
+
+def test_recordings_of_one_row_are_doubted(write, load):
+    write("d/a/1.csv", "1,5,2\n")
+    with pytest.warns(UserWarning, match="`axes`"):
+        load("d")

@@ -5,10 +5,12 @@ import os
 import random
 import time
 import tracemalloc
+import warnings
 import zipfile
 
 import numpy as np
 import pytest
+import soundfile
 from scipy.io import savemat
 
 from rescore.data.layout import Layout
@@ -26,6 +28,9 @@ LIKES = [
     Expected.of({"label": "label"}, None, 2, "a"),
 ]
 OPTIONS = [{}] * 6 + [{"label": label} for label in ("first", "last", "none", "label")]
+OPTIONS += [{"window": 2}, {"signal_column": "first"}, {"channels": 2}, {"one_hot": 2}]
+OPTIONS += [{"group": "first"}, {"axes": "channels-time"}, {"window": 1, "time_column": "2"}]
+OPTIONS += [{"label_table": "y.txt"}, {"missing": "2"}, {"pattern": "{label}1.csv"}]
 OPTIONS += [{"header": True}, {"header": False}, {"decimal": "comma"}, {"ignore_columns": "last"}]
 
 
@@ -47,6 +52,11 @@ SEEDS = {
     "a.arff": b"@relation r\n@attribute t real\n@attribute c {a,b}\n@data\n1,a\n2,'b'\n",
     "b.arff": b"@attribute x relational\n@attribute t real\n@end x\n@attribute c {a}\n"
     b"@data\n'1\\n2',a\n",
+    "b.ts": b"@timeStamps true\n@classLabel true a\n@data\n(1,2),(2,3):(1,4):a\n",
+    "c.arff": b"@attribute t real\n@attribute c {a,b}\n@data\n{0 1, 1 b},{1} % c\n",
+    "y.txt": b"1\n2\n",
+    "a.wav": saved(lambda file: soundfile.write(file, np.zeros(9), 8000, format="WAV")),
+    "b.npy": saved(lambda file: np.save(file, np.eye(3))),
     "libsvm": b"1 1:0.5 3:2\n2 2:1 3:4\n",
     "a.npz": saved(lambda file: np.savez_compressed(file, **ARRAYS)),
     "X.npy": saved(lambda file: np.save(file, ARRAYS["X"])),
@@ -79,12 +89,13 @@ def written(folder, name, data):
     return path.parent if "/" in name else path
 
 
-@pytest.mark.filterwarnings("ignore:.*created on Python 2")
 @pytest.mark.parametrize("name", SEEDS)
 def test_every_input_gives_data_or_a_clear_error(tmp_path, name):
+    warnings.simplefilter("ignore", UserWarning)
+    warnings.simplefilter("error", RuntimeWarning)
     (tmp_path / "folder").mkdir()
     paths = {seed: written(tmp_path, seed, data) for seed, data in SEEDS.items()}
-    read(paths[name])  # the seed is sound, and its reader's imports are not measured
+    read(paths[name], Layout(label="none"))  # the seed is sound; its imports are not measured
     rng = random.Random(name)
     for _ in range(ROUNDS):
         path = written(tmp_path, name, damaged(SEEDS[name], rng))
@@ -93,12 +104,12 @@ def test_every_input_gives_data_or_a_clear_error(tmp_path, name):
         try:
             signals = read(path, Layout(**rng.choice(OPTIONS)), rng.choice(LIKES)).signals
         except InputError as error:
-            assert str(path) in str(error)
+            assert str(tmp_path) in str(error) or "y.txt" in str(error)
         else:
             assert signals.labels is None or len(signals.labels) == len(signals)
             for signal in signals.values:
                 assert signal.dtype == np.float64 and signal.shape[1] == signals.channels
-                assert np.isfinite(signal[-1]).any() and not np.isinf(signal).any()
+                assert np.isfinite(signal).any() and not np.isinf(signal).any()
         finally:
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()

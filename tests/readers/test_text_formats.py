@@ -65,3 +65,61 @@ def test_unlabelled_libsvm_counting_from_zero(read_text):
 def test_errors_name_the_place_and_cause(read_text, text, message):
     with pytest.raises(InputError, match=message):
         read_text(text, "data")
+
+
+@pytest.mark.parametrize(
+    ("row", "label"),
+    [
+        ("1,2,#a % checked, twice", "#a"),
+        ("1\t2\t#a", "#a"),
+        ("1 2 'b, c'", "b, c"),
+        (r"1,2,'it\'s 5%' % it's so", "it's 5%"),
+        (r'"1", 2, "a\\b"', "a\\b"),
+        ("1,2,#a,{1}", "#a"),
+        ("{0 1, 1 2}", "#a"),
+        ("{0 1,1 2,2 'b, c'}, {1.0}", "b, c"),
+    ],
+)
+def test_arff_as_weka_describes_it(read_text, row, label):
+    head = (
+        "% about\n@relation r\n@attribute\tu\treal % {volts}\n@attribute 'v\\'s' NUMERIC\n"
+        "@attribute c {#a, 'b, c','it\\'s 5%',\"a\\\\b\"} % {kinds}\n@data % from here\n"
+    )
+    signals = read_text(head + row, "d.arff").signals
+    assert (signals.values.ravel().tolist(), signals.labels.tolist()) == ([1, 2], [label])
+
+
+def test_arff_weights_are_not_used_and_labels_must_be_declared(read_text):
+    with pytest.warns(UserWarning, match="weights"):
+        read_text(FLAT + "1,2,a,{5}", "d.arff")
+    with pytest.raises(InputError, match="line 7: the label 'A' is not declared"):
+        read_text(FLAT + "1,2,a\n1,2,A", "d.arff")
+
+
+def test_arff_attributes_are_matched_by_name_and_may_be_a_stream(read_text):
+    trained = read_text(FLAT + "1,2,a\n3,0,a\n", "d.arff")
+    other = "@attribute c {a}\n@attribute t2 real\n@attribute 't 1' real\n@data\na,2,1\n"
+    assert read_text(other, "e.arff", trained).signals.values.ravel().tolist() == [1, 2]
+    stream = read_text(FLAT + "1,2,a\n3,0,a\n", "d.arff", window=2)
+    assert stream.signals.values.tolist() == [[[1, 2], [3, 0]]]
+
+
+@pytest.mark.parametrize("stamp", ["{}", "2024-01-31 10:0{}:00", "2024-01-31T10:0{}:00Z", "0.{}"])
+def test_ts_with_time_stamps(read_text, stamp):
+    one, two, three = (stamp.format(n) for n in (1, 2, 3))
+    line = f"({two},5),({one},4), ({three},?):({one},7),({three},9):a"
+    signals = read_text(f"@timeStamps true\n@classLabel true a\n@data\n{line}", "d.ts").signals
+    np.testing.assert_equal(signals.values, [[[4, 7], [5, np.nan], [np.nan, 9]]])
+
+
+@pytest.mark.parametrize(
+    ("tags", "message"),
+    [
+        ("@dimensions 3\n", "2 channels, but @dimensions is 3"),
+        ("@equalLength true\n@seriesLength 3\n", "1 values, but @seriesLength is 3"),
+        ("@timeStamps true\n", "expected pairs"),
+    ],
+)
+def test_ts_is_held_to_its_tags(read_text, tags, message):
+    with pytest.raises(InputError, match=message):
+        read_text(tags + TS, "d.ts")

@@ -98,7 +98,7 @@ def _split(text: str, count: int | None = None) -> list[str]:
     cells = text.split(",") if is_plain else _BY_COMMAS.findall(text)
     while len(cells) > (count or 0) and not cells[-1].strip():
         cells.pop()
-    if count and len(cells) != count:
+    if count and (len(cells) != count or not cells[-1]):
         cells = _BY_SPACES.findall(text)
     return [_unquoted(cell) for cell in cells]
 

@@ -85,10 +85,10 @@ def recalled(table: Table, layout: Layout, like: Expected | None, count: int | N
         return layout
     earlier, names = remembered(like), {name.lower() for name in table.names}
     had_names = bool(like.data.channel_names or like.data.column_names)
-    is_bare = table.width == count
     options: dict[str, object] = {}
     for option in _OPTIONS:
         before = getattr(earlier, option)
+        is_bare = table.width == count and not (option == "label" and before in _EDGES)
         if before is not None and getattr(layout, option) is None:
             present = [
                 name

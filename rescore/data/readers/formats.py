@@ -110,7 +110,7 @@ def binary_format(path: Path) -> Format | None:
             return "xlsx" if "xl/workbook.xml" in names else "npz"
         refuse_by_suffix(path)
         raise InputError(f"{path}: zip archives are not read. {_UNPACK}.")
-    if b"\0" in start or not start.isascii():
+    if suffix(path) != ".xls":  # as which many instruments save plain text
         refuse_by_suffix(path)
     named = SUFFIXES.get(suffix(path))
     return None if named == "csv" else named

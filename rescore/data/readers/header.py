@@ -63,6 +63,8 @@ def is_numeric_header(
         return False
     if any(cell.strip().lower() in ("label", "class", "id") for cell in cells):
         return True
+    if not cells[0] and [row[0] for row in below] == list("01234"):  # pandas' index
+        return True
     first, others = numbers_among(cells), [numbers_among(row)[1:-1] for row in below]
     if not (trend := _trend(first)):
         return False

@@ -56,7 +56,7 @@ class LabelTable:
         group = layout.group or remembered(like).group
         group = group if self.has_column(group) else None
         rows = max(self.readings, key=lambda rows: _naming(rows, keys), default=[])
-        if all(names) or (_naming(rows, keys) >= len(names) and len(rows[-1][1]) > 1):
+        if all(names) or (2 * _naming(rows, keys) >= len(names) and len(rows[-1][1]) > 1):
             header, body, key = self._by_name(rows, keys, found.ids or names)
         else:
             count = len(names)

@@ -19,8 +19,7 @@ def match_columns(path: Path, found: Found, like: Expected) -> None:
     order, missing = _order(names, known)
     stems = [{re.sub(r"[\d.,]+", "#", name.lower()) for name in part} for part in (names, known)]
     is_numbered = all("#" in stem for stem in stems[0] | stems[1])
-    shared = min(len(names), len(known))
-    if is_numbered and stems[0] == stems[1] and order[:shared] == list(range(shared)):
+    if is_numbered and all(a.lower() == b.lower() for a, b in zip(names, known, strict=False)):
         return
     is_shifted = len(stems[0]) == len(stems[1]) == 1 and missing in (known[:1], known[-1:])
     if is_numbered and (

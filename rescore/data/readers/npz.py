@@ -1,5 +1,6 @@
 """NumPy's .npy files and .npz archives of them. Nothing is ever unpickled."""
 
+import io
 import math
 import zipfile
 from pathlib import Path
@@ -31,8 +32,9 @@ def _array(path: Path, name: str, file: IO[bytes], values_before: int) -> np.nda
     """numpy allocates whatever a header asks for, so the header is read first."""
     size = file.seek(0, 2)
     file.seek(0)
-    is_old = npy.read_magic(file) == (1, 0)
-    shape, _, dtype = (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(file)
+    start = io.BytesIO(file.read(2**16))
+    is_old = npy.read_magic(start) == (1, 0)
+    shape, _, dtype = (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(start)
     if dtype.hasobject:
         raise InputError(
             f"{path}: {name} holds pickled objects, which are unsafe to load. "

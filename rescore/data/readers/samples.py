@@ -103,14 +103,11 @@ def _roles(table: Table, given: Layout, like: Expected | None) -> tuple[Layout, 
             and not columns.holds(table.column(roles["label"][0]), like.classes)
         ):
             roles["label"] = []  # new data, without the column of labels
-        elif (
-            spare == 1
-            and not (roles.get("time_column") or given.time_column)
-            and not (known and table.names)
-        ):
+        elif spare == 1 and not (roles.get("time_column") or given.time_column):
             is_rising = len(steps := _steps(table, free[0])) > 1 and (steps > 0).all()
             is_date = all(number(cell) is None for cell in table.column(free[0]))
-            roles["time_column"] = free[:1] if is_rising or is_date else []
+            is_unknown = not table.names or free[0] in named
+            roles["time_column"] = free[:1] if is_unknown and (is_rising or is_date) else []
     return layout, roles
 
 
