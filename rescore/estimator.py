@@ -84,12 +84,17 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator, Settings):
     ['fast']
     """
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from signals and one label for each."""
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn from signals and one label for each.
+
+        Give each signal's person or session in ``groups`` to calibrate for new ones.
+        """
         with whole_or_unchanged(self):
             signals = signals_of(self, X, reset=True)
+            labels, groups = _labels(y, signals), None if groups is None else column_or_1d(groups)
+            check_consistent_length(labels, groups)
             description = {"channel_names": channel_names(X)}
-            model = Model.fit(settings_of(self), signals, _labels(y, signals), description)
+            model = Model.fit(settings_of(self), signals, labels, description, groups=groups)
             steps = getattr(self, "n_features_in_", None)  # with any padding
             columns = tuple(getattr(self, "feature_names_in_", ())) or None
             return self._adopt(replace(model, steps=steps, column_names=columns))

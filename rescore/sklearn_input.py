@@ -1,5 +1,6 @@
 """Signals from whatever a scikit-learn user passes as ``X``."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
@@ -52,6 +53,9 @@ def signals_of(estimator: Any, X: Any, reset: bool, names: Sequence[str] | None 
         array = validate_data(estimator, X, reset=reset, allow_nd=True, **rules)
         if array.ndim > 3 or not array.size:
             raise InputError(f"X must be (signals, time[, channels]), not {array.shape}.")
+        if reset and array.ndim == 2 and estimator.reservoir == "recorded":
+            advice = "Recorded states are (signals, time, nodes); this 2-D X is taken as one node."
+            warnings.warn(advice, stacklevel=3)
         return without_padding(array.reshape(*array.shape[:2], -1))
 
     names, signals = names or channel_names(X), []

@@ -149,6 +149,11 @@ def test_each_setting_of_a_cell_has_an_effect(setting):
     assert not np.allclose(*scores) and other.score(signals, labels) > 0.9
 
 
+def test_flat_recorded_states_get_a_warning():
+    with pytest.warns(UserWarning, match="taken as one node"):
+        ReservoirClassifier(reservoir="recorded").fit(np.eye(4), [0, 0, 1, 1])
+
+
 def test_a_refit_that_fails_leaves_the_old_model_whole():
     signals, labels = waves()
     model = ReservoirClassifier().fit(signals, labels)

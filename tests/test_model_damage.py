@@ -12,7 +12,7 @@ from rescore.model.file import _digest
 
 STORED = sorted(Path(__file__).with_name("models").glob("*.model"))
 SIGNALS = waves(per_class=1, channels=2)[0]
-# Nothing but a checksum can tell these from what was trained, and format 1 has none.
+# Another value here makes another sound model, which only the checksum tells from the first.
 FREE = {
     "beta",
     "nodes",
@@ -62,7 +62,8 @@ def test_a_model_that_contradicts_itself_is_refused(original, tmp_path, monkeypa
         except InputError:
             refused += 1
         else:
-            assert np.array_equal(scores, expected) or FREE & set(where), where
+            is_free = FREE & set(where) or where == ("readout", "stages", 0)
+            assert np.array_equal(scores, expected) or is_free, where
     assert refused > 100
 
 

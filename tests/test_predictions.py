@@ -10,8 +10,6 @@ from waves import waves
 
 from rescore import InputError, ReservoirClassifier
 from rescore.model.confidence import fit_temperature, probabilities
-from rescore.model.model import Model
-from rescore.model.settings import Settings
 
 SUBSPACES = [
     {"reservoir": "bank", "readout": "subspace"},
@@ -55,9 +53,9 @@ def test_calibration_keeps_groups_whole():
     rng, groups = np.random.default_rng(0), np.arange(240) // 6
     signals, new = rng.normal(size=(2, 40, 30, 1))
     copies = signals[groups] + rng.normal(0, 0.01, (240, 30, 1))
-    judged = Model.fit(Settings(), copies, groups % 2, groups=groups).judge(new)
-    assert judged.probabilities.max(axis=1).mean() < 0.7
-    assert np.mean(judged.typicality < 0.05) < 0.2
+    model = ReservoirClassifier().fit(copies, groups % 2, groups)
+    assert model.predict_proba(new).max(axis=1).mean() < 0.7
+    assert np.mean(model.score_samples(new) < 0.05) < 0.2
 
 
 def test_a_training_set_too_small_for_the_threshold_says_so():

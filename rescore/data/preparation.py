@@ -32,6 +32,10 @@ class Preparation:
     front_end: Spectrum | None = None
     resamples: bool = True  # images cannot be
 
+    def __post_init__(self) -> None:
+        if self.front_end and len(self.offset) != self.inputs * self.front_end.cosines.shape[1]:
+            raise ValueError("the front end gives other channels than are scaled")
+
     @classmethod
     def fit(cls, signals: Batch, scaling: Scaling, front_end: Spectrum | None = None) -> Self:
         """Take the median length and the statistics of the training signals.
@@ -40,7 +44,9 @@ class Preparation:
         """
         signals = _through(front_end, signals)
         is_array = isinstance(signals, np.ndarray)
-        samples = np.reshape(signals, (-1, signals[0].shape[1])) if is_array else np.vstack(signals)
+        samples = (
+            np.reshape(signals, (-1, signals[0].shape[1])) if is_array else np.vstack([*signals])
+        )
         low, high = np.fmin.reduce(samples), np.fmax.reduce(samples)
         if (empty := np.flatnonzero(np.isnan(low))).size:
             raise InputError(f"Channel {empty[0] + 1} has no value in any training signal.")

@@ -32,6 +32,10 @@ class Spectrum:
     floor: float = 1e-4
     silence: float = 1e-3
 
+    def __post_init__(self) -> None:
+        if self.floor < 0 or not 0 <= self.silence <= 1:
+            raise ValueError("the floor and the silence must be shares")
+
     @classmethod
     def fit(cls, signals: list[np.ndarray], sample_rate: float | None) -> Self:
         """From (time, channels) signals without gaps."""

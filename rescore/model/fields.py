@@ -55,7 +55,7 @@ def _checked(name: str, hint: Any, value: Any, sizes: dict[str, int]) -> Any:
 
 def _has_shape(array: Any, shape: Shape, sizes: dict[str, int]) -> bool:
     axes = shape.axes.split()
-    return (
+    return bool(
         isinstance(array, np.ndarray)
         and array.dtype.kind in shape.kinds
         and array.ndim == len(axes)
@@ -64,5 +64,5 @@ def _has_shape(array: Any, shape: Shape, sizes: dict[str, int]) -> bool:
             for axis, size in zip(axes, array.shape, strict=True)
         )
         and (array.dtype.kind != "f" or (array.itemsize in (4, 8) and np.isfinite(array).all()))
-        and (shape.above is None or bool((array > shape.above).all()))
+        and (shape.above is None or (array > shape.above).all())
     )

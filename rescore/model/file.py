@@ -13,11 +13,12 @@ from rescore import archive
 from rescore.errors import InputError
 from rescore.model import own_reservoir
 from rescore.model.checks import check
+from rescore.model.consistency import require_consistent
 from rescore.model.encoder import Encoder
 from rescore.model.fields import build, plain
 from rescore.model.migrations import MIGRATIONS, Tree
 from rescore.model.model import Model
-from rescore.model.presets import TABLES, arguments_for, part_class, parts_of
+from rescore.model.presets import TABLES, part_class, parts_of
 from rescore.model.settings import Settings
 from rescore.reservoirs.base import Reservoir
 from rescore.reservoirs.kinds import import_kind
@@ -27,22 +28,19 @@ _OWN = "own"
 
 
 def save_model(path: str | Path, model: Model) -> None:
-    encoder, settings = model.encoder, dict(vars(model.settings))
+    encoder, classes, settings = model.encoder, model.classes, dict(vars(model.settings))
     if not parts_of(model.settings).kind:  # no name in a file may lead to an import
-        settings["reservoir"] = (
-            "object" if isinstance(settings["reservoir"], Reservoir) else "class"
-        )
+        is_object = isinstance(settings["reservoir"], Reservoir)
+        settings["reservoir"] = "object" if is_object else "class"
     if isinstance(settings["class_weight"], dict):  # JSON's keys are text
         settings["class_weight"] = list(settings["class_weight"].items())
-    parts = {
+    parts: Tree = {
         "reservoir": _tagged("reservoirs", encoder.reservoir),
         "features": _tagged("features", encoder.features),
     }
     tree = plain(replace(model, encoder=replace(encoder, **parts))) | {
         "settings": settings,
-        "classes": np.array(model.classes.tolist())
-        if model.classes.dtype == object
-        else model.classes,
+        "classes": np.array(classes.tolist()) if classes.dtype == object else classes,
         "readout": _tagged("readouts", model.readout),
     }
     archive.save(path, format=FORMAT, model=tree, sha256=_digest(tree))
@@ -69,13 +67,14 @@ def load_model(path: str | Path, reservoir: type | str | None = None) -> Model:
         name = entry["class"] if entry["part"] == _OWN else None
     own = name and own_reservoir.rebuilt(entry, _supplied(path, name, reservoir))
     with archive.blaming(path):
-        return _tried(_built(tree, own))
+        require_consistent(model := _built(tree, own))
+    return model
 
 
 def _tagged(folder: str, part: Any) -> Tree:
-    home = f"{type(part).__module__.removeprefix(f'rescore.{folder}.')}:{type(part).__name__}"
-    if type(part).__module__.startswith("rescore.") and home in TABLES[folder].values():
-        return {"part": next(tag for tag, x in TABLES[folder].items() if x == home)} | plain(part)
+    for tag, home in TABLES[folder].items():
+        if f"rescore.{folder}.{home}" == f"{type(part).__module__}:{type(part).__name__}":
+            return {"part": tag} | plain(part)
     return {"part": _OWN} | own_reservoir.stored(part)
 
 
@@ -122,36 +121,3 @@ def _built(tree: Tree, own: Reservoir | None) -> Model:
     check(settings := Settings(**values))
     readout = part("readouts", tree["readout"])
     return build(Model, tree, sizes, settings=settings, encoder=encoder, readout=readout)
-
-
-def _tried(model: Model) -> Model:
-    """The parts must be those that the settings describe, and must work together."""
-    encoder, parts = model.encoder, parts_of(model.settings)
-    described = [
-        ("features", parts.features, encoder.features),
-        ("readouts", parts.readout, model.readout),
-    ]
-    for folder, tag, part in [
-        *described,
-        *[("reservoirs", parts.kind, encoder.reservoir)] * bool(parts.kind),
-    ]:
-        given = arguments_for(getattr(part, "random", type(part)), parts.values).items()
-        held = [(getattr(part, name, None), value) for name, value in given if value is not None]
-        if type(part) is not part_class(folder, tag or "") or any(
-            isinstance(own, str | int | float | tuple) and own != value for own, value in held
-        ):
-            raise ValueError(f"its settings contradict its {folder.removesuffix('s')}")
-    steps = encoder.preparation.steps
-    if bool(encoder.preparation.front_end) != (model.settings.front_end == "spectrum"):
-        raise ValueError("its settings contradict its front end")
-    if model.steps and not encoder.preparation.front_end and model.steps < steps:
-        raise ValueError("its lengths contradict each other")
-    if model.column_names and len(model.column_names) != model.steps:
-        raise ValueError("its column names contradict its length")
-    if len(model.classes) < 2 or not np.array_equal(np.unique(model.classes), model.classes):
-        raise ValueError("its classes are not distinct and in order")
-    usual = np.zeros(model.channels) if encoder.preparation.front_end else encoder.preparation.fill
-    judged = model.judge(np.broadcast_to(usual, (1, steps, model.channels)))
-    if judged.scores.shape != (1, len(model.classes)) or not np.isfinite(judged.scores).all():
-        raise ValueError("its parts give no scores")
-    return model

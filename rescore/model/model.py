@@ -174,11 +174,8 @@ def _kept(encoded: Encoded, readout: Any) -> Vectors:
     """The vectors themselves if they are few enough, so that no signal is driven twice."""
     if hasattr(readout, "streams_states"):
         return encoded
-    return (
-        np.asarray(encoded)
-        if np.asarray(encoded[:1]).nbytes * len(encoded) <= _BYTES_KEPT
-        else encoded
-    )
+    size = np.asarray(encoded[:1]).nbytes * len(encoded)
+    return np.asarray(encoded) if size <= _BYTES_KEPT else encoded
 
 
 @functools.cache

@@ -17,7 +17,7 @@ def stored(reservoir: Reservoir) -> dict[str, Any]:
     attributes = {n: x for n, x in vars(reservoir).items() if n != "constructed_with"}
     can_repeat = all(map(_is_plain, [*arguments, *keywords.values()]))
     answer = _answer(reservoir)
-    entry = {
+    entry: dict[str, Any] = {
         "class": kind.__name__,
         "call": [arguments, keywords] if can_repeat else None,
         "attributes": {name: value for name, value in attributes.items() if _is_plain(value)},

@@ -82,6 +82,11 @@ class WhitenedSubspaceReadout:
     stages: tuple[Subspaces, ...]
     order: Annotated[np.ndarray, Shape("classes", "i", above=-1)]
 
+    def __post_init__(self) -> None:
+        known = [len(stage.centres) for stage in self.stages]
+        if known != list(range(known[0], len(self.order) + 1)):
+            raise ValueError("the stages do not add up to the classes")
+
     @classmethod
     def fit(
         cls,
