@@ -1,4 +1,4 @@
-"""The paper's 72 cells through Snakemake, cold, on two cores, beside one thread of NumPy."""
+"""The paper's grid through Snakemake, cold, on two cores, beside one thread of NumPy."""
 
 import os
 import re
@@ -13,54 +13,63 @@ import numpy as np
 import pandas as pd
 import plain_numpy
 import yaml
-from threadpoolctl import threadpool_limits
 
-from rescore import archive
 from rescore.data.download import fetch_usps
-from rescore.data.pool import Split
-from rescore.reservoirs.kinds import draw_for_cell
-from rescore.study.plan import Plan
+from rescore.study.config import Config, validated
+from rescore.study.plan import plans_of
 from rescore.study.template import copy_template
+from rescore.study.trial import Trial
+
+
+def against_numpy(data: Path, is_cut_down: bool) -> float:
+    """Snakemake's wall time over NumPy's. Each runs every cell, once."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy_template(study := Path(folder))
+        config = yaml.safe_load((study / "config.yaml").read_text())
+        config["data_dir"] = str(fetch_usps(data).parent.absolute())
+        for kind in ("esn", "tdr") if is_cut_down else ():
+            config[kind] |= {"nodes": [25], "alphas": [0.5]}
+        (study / "config.yaml").write_text(yaml.safe_dump(config))
+        return through_snakemake(study) / in_numpy(study, validated(Config, config))
 
 
 def through_snakemake(study: Path) -> float:
     """Nothing is cached but the download: the kernels are compiled on the clock."""
-    data = fetch_usps(Path("data")).parent.absolute()
     command = [sys.executable, "-m", "snakemake", "results/usps/accuracy.csv", "--cores=2"]
     environment = os.environ | {"RESCORE_CACHE_DIR": str(study / "cache")}
-    started = time.perf_counter()
-    command += ["--config", f"data_dir={data}"]
-    subprocess.run(command, cwd=study, env=environment, check=True, capture_output=True)
-    wall = time.perf_counter() - started
+    started, used = time.perf_counter(), _cpu_of_children()
+    run = subprocess.run(command, cwd=study, env=environment, capture_output=True, text=True)
+    wall, cpu = time.perf_counter() - started, _cpu_of_children() - used
+    assert not run.returncode, run.stderr
 
     logs = "".join(path.read_text() for path in study.glob("results/**/*.log"))
     jobs, start_up = np.array(re.findall(r"([\d.]+) s of CPU, ([\d.]+) s", logs), float).sum(axis=0)
-    cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     print(f"Snakemake: {wall:.0f} s of wall time and {cpu:.0f} s of CPU")
     print(f"  jobs starting {start_up / cpu:.0%}, jobs working {(jobs - start_up) / cpu:.0%}")
-    print(f"  Snakemake itself, and jobs ending {1 - jobs / cpu:.0%}")
+    print(f"  Snakemake itself, and jobs ending {1 - jobs / cpu:.0%}", flush=True)
     return wall
 
 
-def in_numpy(study: Path) -> float:
-    plan = Plan.of(yaml.safe_load((study / "config.yaml").read_text()))
-    split = archive.load_one(study / "results/usps/work/0/split.npz", Split)
-    signals = np.concatenate([split.train, split.test])[:, :, 0]
-    classes = np.concatenate([split.train_classes, split.test_classes])
-    ours = pd.read_csv(study / "results/usps/accuracy.csv").groupby(["reservoir", "nodes", "alpha"])
-    started, gaps = time.perf_counter(), []
+def in_numpy(study: Path, config: Config) -> float:
+    plan, work = plans_of(config)["usps"], study / "results/usps/work"
+    trial = Trial.load(work / "pools/input.npz", work / "0/split.npz")
+    rows = np.concatenate([trial.train_rows, trial.test_rows])
+    signals, classes = trial.pool.signals(rows)[:, :, 0], trial.pool.classes[rows]
+    keys = ["reservoir", "nodes", "alpha"]
+    ours = pd.read_csv(study / "results/usps/accuracy.csv").groupby(keys)
+    wall, gaps = 0.0, []
     for cell in plan.cells.values():
-        reservoir = draw_for_cell(plan.config.seed, 1, trial=0, **cell)
-        work = reservoir, signals, classes, len(split.train), plan.config.model_dump()
-        found = list(plain_numpy.accuracies(*work))
-        gaps += list(np.abs(ours.get_group(tuple(cell.values())).accuracy - found))
-    wall = time.perf_counter() - started
-    print(f"NumPy: {wall:.0f} s; {len(gaps)} accuracies differ by at most {max(gaps):.4f}")
-    assert max(gaps) < 0.001
+        reservoir = trial.encoder(trial.settings(cell.settings)).reservoir
+        given = reservoir, signals, classes, len(trial.train), plan.config.model_dump()
+        started = time.perf_counter()
+        found = list(plain_numpy.accuracies(*given))
+        wall += time.perf_counter() - started
+        gaps += list(np.abs(ours.get_group(tuple(map(cell.columns.get, keys))).accuracy - found))
+    print(f"NumPy: {wall:.0f} s for {len(plan.cells)} cells")
+    print(f"  {len(gaps)} accuracies differ by at most {max(gaps):.4f}")
+    assert max(gaps) < 0.001, "NumPy's accuracies differ from the workflow's."
     return wall
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
-        copy_template(Path(folder))
-        print(f"Ratio: {through_snakemake(Path(folder)) / in_numpy(Path(folder)):.2f}")
+def _cpu_of_children() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])

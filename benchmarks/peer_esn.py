@@ -1,12 +1,12 @@
 """Time one peer's ESN in the peers' environment: peer_esn.py NAME INPUTS.npz OUTPUT.npz."""
 
 import sys
-import time
+import timeit
 from collections.abc import Callable
 
 import numpy as np
 
-# From (signals, time, 1) to the states, or to None if they cannot be set beside ours.
+# From (signals, time, 1) to the states, or to None if the peer returns none.
 Drive = Callable[[np.ndarray], np.ndarray | None]
 
 
@@ -35,7 +35,7 @@ def reservoirpy_jax(w_in: np.ndarray, w_res: np.ndarray) -> Drive:
 
 
 def rclib(w_in: np.ndarray, w_res: np.ndarray) -> Drive:
-    """It draws its own weights, and loops over time in C++ only to feed a readout."""
+    """It draws its own weights, and its loop over time in C++ returns only a readout's output."""
     from rclib import ESN, readouts, reservoirs
 
     model = ESN()
@@ -53,12 +53,9 @@ def rclib(w_in: np.ndarray, w_res: np.ndarray) -> Drive:
 if __name__ == "__main__":
     name, inputs, output = sys.argv[1:]
     given = dict(np.load(inputs))
-    build = {f.__name__: f for f in (reservoir_computing, reservoirpy, reservoirpy_jax, rclib)}[
-        name
-    ]
-    drive = build(given["w_in"], given["w_res"])
+    builders = {f.__name__: f for f in (reservoir_computing, reservoirpy, reservoirpy_jax, rclib)}
+    drive, signals = builders[name](given["w_in"], given["w_res"]), given["signals"]
     # The warm-up gives the states to check: reservoirpy starts its next run where this one ends.
-    states = drive(given["signals"][:50])
-    started = time.perf_counter()
-    drive(given["signals"])
-    np.savez(output, seconds=time.perf_counter() - started, states=[] if states is None else states)
+    states = drive(signals[:50])
+    seconds = min(timeit.repeat(lambda: drive(signals), number=1, repeat=int(given["runs"])))
+    np.savez(output, seconds=seconds, states=[] if states is None else states)
