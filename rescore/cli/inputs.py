@@ -25,8 +25,11 @@ def say(message: str) -> None:
 def read_training(file: Path, layout: Layout, part: str | None, settings: Settings) -> "Contents":
     from rescore.data.readers import read
 
+    is_recorded = settings.reservoir == "recorded"
+    if is_recorded and not layout.axes:  # more nodes than steps is no sign of swapped axes here
+        layout = layout.but(axes="time-channels")
     contents = _announced(file, read(file, layout), part or "train")
-    if settings.reservoir == "recorded" and contents.description["flat"]:
+    if is_recorded and contents.description["flat"]:
         warnings.warn(
             f"{file} has two axes, so each row is taken as the states of one node over time. "
             "Recorded states are (signals, time, nodes); if a row holds several nodes, say how "

@@ -18,7 +18,6 @@ from rescore.data.signals import Batch, Signals
 from rescore.data.splits import Rows, fold_rows, how_split
 from rescore.errors import InputError
 from rescore.model.settings import Settings
-from rescore.progress import track
 
 _FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
 _figure = click.option(
@@ -109,7 +108,7 @@ def _held_out(
     from rescore.model.model import Model
 
     predicted, said = np.empty_like(labels), set()
-    for train, test in track(splits, len(splits)):
+    for fold, (train, test) in enumerate(splits, 1):
         groups, spans = (x if x is None else x[train] for x in (signals.groups, signals.spans))
         with warnings.catch_warnings(record=True) as caught:
             values = _rows(signals.values, train)
@@ -123,6 +122,7 @@ def _held_out(
             if (gist := re.sub(r"\d+", "", str(warning.message))) not in said:
                 said.add(gist)
                 say(f"Warning: {warning.message}")
+        say(f"Fold {fold}: {(predicted[test] == labels[test]).sum()} of {len(test)} right.")
     return predicted
 
 

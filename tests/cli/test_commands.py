@@ -155,7 +155,7 @@ def test_a_model_remembers_how_its_file_was_read():
 
 
 def test_recorded_states_with_no_axis_of_nodes_get_a_word():
-    signals, labels = waves(channels=2)
+    signals, labels = waves(steps=12, channels=50)
     np.savez("flat.npz", X=signals.reshape(36, -1), y=labels)
     np.savez("states.npz", X=signals, y=labels)
     assert "has two axes" in succeeding("fit flat.npz -o model --reservoir recorded").stderr

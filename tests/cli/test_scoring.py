@@ -60,13 +60,13 @@ def test_labels_that_mean_nothing_score_as_chance():
 def test_a_person_is_never_on_both_sides():
     """Each person has a shape and a class of their own, which tell nothing of the next."""
     rng = np.random.default_rng(0)
-    signals = np.repeat(rng.normal(size=(20, 12)), 5, axis=0) + rng.normal(0, 0.01, (100, 12))
-    rows = pd.DataFrame(signals).add_prefix("t").assign(who=np.repeat(range(20), 5))
-    rows.assign(label=np.repeat(["a", "b"], 50)).to_csv("people.csv", index=False)
-    command = "evaluate people.csv --reservoir none --rank 10"
+    signals = np.repeat(rng.normal(size=(80, 60)), 5, axis=0) + rng.normal(0, 0.01, (400, 60))
+    rows = pd.DataFrame(signals).add_prefix("t").assign(who=np.repeat(range(80), 5))
+    rows.assign(label=np.repeat(["a", "b"], 200)).to_csv("people.csv", index=False)
+    command = "evaluate people.csv --reservoir none --rank 40"
     leaking, whole = (succeeding(f"{command} {x} who") for x in ("--ignore-columns", "--group"))
     assert accuracy(leaking) > 0.95 and accuracy(whole) < 0.75
-    assert "each of the 20 groups whole" in whole.stdout and "over 20 groups" in whole.stdout
+    assert "each of the 80 groups whole" in whole.stdout and "over 80 groups" in whole.stdout
 
 
 def test_one_recording_is_split_into_blocks_of_time():
