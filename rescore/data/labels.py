@@ -1,6 +1,7 @@
 """One spelling for each class, whichever file or array it came from."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -23,7 +24,7 @@ def canonical(labels: Iterable[object]) -> np.ndarray:
 
 
 def spelling(label: str) -> str:
-    text = label.strip()
+    text = unicodedata.normalize("NFC", label.strip())  # macOS spells é as two characters
     if not _NUMBER.fullmatch(plain := text.replace("\N{MINUS SIGN}", "-")):
         return text
     return by_value(plain) if "." in plain and Decimal(plain) == int(Decimal(plain)) else plain

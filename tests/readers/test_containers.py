@@ -146,6 +146,14 @@ def test_vectors_of_one_length_are_named_channels(load):
     np.testing.assert_equal(load("d").signals.values, X[:2])
 
 
+@pytest.mark.parametrize("others", [{"Fs": 8192}, {"t": np.arange(10) / 4}])
+def test_a_recording_may_be_called_y(load, others):
+    Path("d/a").mkdir(parents=True)
+    savemat("d/a/1.mat", {"y": X[0, :, 0], **others})
+    for contents in (load("d"), load("d/a/1.mat", load("d"))):
+        np.testing.assert_equal(contents.signals.values, X[:1, :, :1])
+
+
 def test_channels_first_is_doubted(load):
     np.savez("d.npz", X=(turned := np.tile(X, (1, 3, 5)).transpose(0, 2, 1)), y=Y)
     with pytest.warns(UserWarning, match="10 time step.* 30 channels.*`axes`"):
@@ -159,8 +167,8 @@ def test_a_workbook_with_a_title_totals_and_another_sheet(load):
         [label, *x] for label, x in zip(["007", 1, 1.0, "1.10"], X[..., 0].tolist(), strict=True)
     ]
     for row in [["Trial 3"], [], ["Class", *range(10)], *rows, [], ["Total", "=SUM(B4:B7)"]]:
-        book.active.append(row)
-    book.create_sheet("notes").append(["windy"])
+        book["Sheet"].append(row)
+    book.create_sheet("notes", 0).append(["windy"])
     book.save("d.xlsx")
     with pytest.warns(UserWarning, match="the sheet 'Sheet' only"):
         signals = load("d.xlsx").signals

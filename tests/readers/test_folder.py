@@ -131,6 +131,15 @@ def test_a_column_of_each_recording_may_hold_its_label(write, load):
     assert load("d").signals.labels.tolist() == ["walk", "run"]
 
 
+def test_a_column_of_labels_beside_other_folder_names_is_doubted(write, load):
+    write("d/ann/1.csv", "x,label\n1,walk\n2,walk\n")
+    with pytest.warns(UserWarning, match="not the folders' names"):
+        assert load("d").signals.labels.tolist() == ["walk"]
+    assert load("d", pattern="{label}/*").signals.labels.tolist() == ["ann"]
+    signals = load("d", pattern="{group}/*").signals
+    assert (signals.labels.tolist(), signals.groups.tolist()) == (["walk"], ["ann"])
+
+
 @pytest.mark.parametrize("text", ["1,5,2\n3,4,0\n", "Run 7\nu,1,5,2\nv,3,4,0\n"])
 def test_a_row_for_each_channel(write, load, text):
     path = write("d/a/1.csv", text)

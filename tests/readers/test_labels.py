@@ -26,3 +26,7 @@ def test_all_else_is_kept_as_written():
         "12345678901234567891",
     ]
     assert canonical(labels).tolist() == labels
+
+
+def test_an_accent_is_one_letter_however_it_is_encoded():
+    assert set(canonical(["caf\u00e9", "cafe\u0301"])) == {"caf\u00e9"}

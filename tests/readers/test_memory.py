@@ -92,6 +92,12 @@ def test_a_new_stream_may_lack_the_labels_and_the_counter(read_text, columns):
     np.testing.assert_equal(read_text(table[:, columns], like=trained).signals.values, X)
 
 
+def test_values_do_not_stand_in_for_labels(read_text):
+    trained = read_text(np.c_[X[0, :, 0], np.repeat([1, 2], 5)], window=5, label="last")
+    later = read_text(np.c_[np.arange(10) / 9, X[0, :, 0]], like=trained)
+    np.testing.assert_equal(later.signals.values.ravel(), X[0, :, 0])
+
+
 def test_labels_do_not_stand_in_for_a_missing_channel(read_text):
     table = np.c_[range(60), X.reshape(-1, 3), np.repeat([1, 2], 30)]
     trained = read_text(table, window=10, time_column="first", label="last")

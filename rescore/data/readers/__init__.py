@@ -123,7 +123,7 @@ def _read_recording(path: Path, layout: Layout, like: Expected | None) -> Found:
 
 def _read_file(path: Path, layout: Layout, like: Expected | None, labelled: bool) -> Found:
     reader = import_module(f"{__name__}.{_READERS[layout.format or 'csv']}")
-    if not layout.label_table:
+    if not layout.label_table or layout.label_table == "none":
         found = reader.read(path, layout, like)
     else:
         table = LabelTable.read(label_file(path, layout.label_table), layout)
@@ -137,6 +137,10 @@ def _read_file(path: Path, layout: Layout, like: Expected | None, labelled: bool
         label = fields_of(pattern, root, [whole], []).get(whole, {}).get("label")
         if label and all(recording.label is None for recording in found.recordings):
             found.recordings = [recording._replace(label=label) for recording in found.recordings]
+    if not (found.data.width or layout.format in ("csv", "xlsx", "arff")):
+        for option in ("ignore_columns", "signal_column", "time_column"):
+            if getattr(layout, option) not in (None, "none"):
+                found.notes.append(Doubt(f"has no columns, so the option `{option}` is not used."))
     if layout.group not in (None, "none") and labelled and found.recordings[0].group is None:
         raise InputError(f"{path}: has no column {layout.group!r} for the option `group`.")
     return found

@@ -77,9 +77,10 @@ def _as_table(
 ) -> Table | None:
     """The arrays as one recording: a matrix, or vectors of one length with a channel in each."""
     found = {name: a for name, a in arrays.items() if a.size > 1 and a.dtype.kind in "biuf"}
-    is_plane = {"x", "y"} <= found.keys() and found["x"].shape == found["y"].shape and is_recording
-    if is_plane and layout.label != "y":
-        roles.clear()  # x and y are channels here
+    if "y" in found and layout.label != "y" and all(a.size == max(a.shape) for a in found.values()):
+        is_measured = found["y"].dtype.kind == "f" and (np.modf(found["y"])[0] != 0).any()
+        if is_measured or (is_recording and (len(found) == 1 or "x" in found)):
+            roles.clear()  # y is a channel here, as MATLAB's own sounds have it
     found.pop(roles.get("labels", ""), None)
     if roles.get("signals") in found:
         found = {"": found[roles["signals"]]}

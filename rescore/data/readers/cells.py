@@ -39,7 +39,7 @@ def text_rows(path: Path, separator: str) -> Iterator[Row]:
     line, cells = 0, list[str]()
     try:
         for cells in reader:
-            if "".join(cells).strip(BLANK):
+            if "".join(cells).strip().strip(BLANK):
                 yield (line := reader.line_num), cells
     except csv.Error as error:
         raise InputError(f"{path}, after line {line}: {error}. Is a quote left open?") from None
@@ -67,31 +67,28 @@ def _separator(path: Path, decimal: str | None, earlier: Layout) -> str:
 
 
 def workbook_rows(path: Path) -> tuple[list[Row], list[str]]:
-    """The rows of the first sheet that has any, with formulas as they were last calculated."""
+    """The rows of the fullest sheet that is visible, with formulas as last calculated."""
     from openpyxl import load_workbook
 
-    rows, notes = list[Row](), list[str]()
+    sheets: dict[str, list[Row]] = {}
     with damage_reported(path, ".xlsx"), opened(path) as file, warnings.catch_warnings():
         members(path)
         warnings.simplefilter("ignore")  # of styles and extensions that openpyxl does not keep
-        total, title = 0, ""
-        for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
+        total, book = 0, load_workbook(file, read_only=True, data_only=True)
+        for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
             sheet.reset_dimensions()  # some programs state them wrongly
-            for line, values in enumerate(
-                sheet.values if sheet.sheet_state == "visible" else [], 1
-            ):
+            for line, values in enumerate(sheet.values, 1):
                 check_size(path, total := total + len(values), "values")
                 check_size(path, line, "lines")
                 cells = ["" if value is None else str(value) for value in values]
                 if "".join(cells).strip():
-                    if title not in ("", sheet.title):
-                        notes = [Doubt(f"read the sheet {title!r} only, and not the others.")]
-                        break
-                    title = sheet.title
-                    rows.append((line, cells))
+                    sheets.setdefault(sheet.title, []).append((line, cells))
+    title = max(sheets, key=lambda name: sum(len(row[1]) for row in sheets[name]), default="")
+    rows = sheets.pop(title, [])
     width = max((len(cells) for _, cells in rows), default=0)
     check_size(path, width * len(rows), "values")
-    return [(line, cells + [""] * (width - len(cells))) for line, cells in rows], notes
+    notes = [Doubt(f"read the sheet {title!r} only, and not {name!r}.") for name in sheets]
+    return [(line, cells + [""] * (width - len(cells))) for line, cells in rows], list(notes[:1])
 
 
 def filled(cells: list[str]) -> list[str]:

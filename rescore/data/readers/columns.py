@@ -144,12 +144,13 @@ def holds(cells: list[str], classes: tuple[str, ...]) -> bool:
 
 
 def is_one_hot(rows: list[list[str]], count: int) -> bool:
-    ends = ([number(cell.replace(",", ".")) for cell in _as_digits(row[-count:])] for row in rows)
-    return all(end.count(1) == 1 and end.count(0) == count - 1 for end in ends)
+    """Whether each row ends in so many cells that are a 1 among zeros."""
+    return all(sorted(as_digits(row[-count:])) == ["0"] * (count - 1) + ["1"] for row in rows)
 
 
-def _as_digits(cells: list[str]) -> list[str]:
-    return [{"true": "1", "false": "0"}.get(cell.strip().lower(), cell) for cell in cells]
+def as_digits(cells: list[str]) -> list[str]:
+    words = (cell.strip().lower().replace(",", ".") for cell in cells)
+    return [{"true": "1", "false": "0"}.get(word) or by_value(word) for word in words]
 
 
 def labels_of(table: Table, indices: list[int], cells: np.ndarray) -> np.ndarray:

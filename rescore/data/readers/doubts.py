@@ -61,11 +61,7 @@ def about_training(found: Found, signals: Signals, layout: Layout) -> Iterator[s
     ):
         yield from _about_clocks(found)
     is_open = layout.format in ("folder", "mat", "npz", "npy") and not data.channel_names
-    if (
-        is_open
-        and signals.channels > steps
-        and not (data.layout.axes or layout.channels or layout.window)
-    ):
+    if is_open and signals.channels > steps and not (data.layout.axes or layout.window):
         yield (
             f"a signal is read as {steps} time step(s) of {signals.channels} channels. Set the "
             "option `axes` to channels-time if it is the reverse, or else to time-channels."

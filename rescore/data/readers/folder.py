@@ -8,6 +8,8 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from rescore.data.layout import Layout
 from rescore.data.listing import label_file, visible_files
 from rescore.data.readers.contents import Doubt, Expected, Found, Recording, remembered
@@ -29,15 +31,18 @@ def read(
 ) -> Found:
     everything, notes = visible_files(path), list[str]()
     files = [file for file in everything if _kind(file)]
-    pattern = layout.pattern or remembered(like).pattern
+    earlier = remembered(like)
+    pattern = layout.pattern or earlier.pattern
     fields = fields_of(pattern, path, everything, notes) if pattern else {}
     if layout.pattern and not fields:
         example = f", such as {everything[0].relative_to(path)}," if everything else ""
         raise InputError(f"{path}: no file{example} fits the `pattern` {pattern}.")
     check_bytes(path, fields or [file for file in files if file.parent == path])
     said = next(iter(fields.values()), {})
-    table = label_file(path, layout.label_table) if layout.label_table else None
-    if not table and "label" not in said and layout.label not in said:
+    table = None
+    if layout.label_table and layout.label_table != "none":
+        table = label_file(path, layout.label_table)
+    elif not (layout.label_table or "label" in said or layout.label in said):
         table = _find_table(path, files)
     if table and table.exists():
         files = [file for file in files if not file.samefile(table)]
@@ -45,42 +50,31 @@ def read(
     if left_out := len(set(files) - set(fields)) if fields else 0:
         text = f"left out {left_out} file(s) that the `pattern` {pattern} does not fit"
         notes.append(text if layout.pattern else Doubt(f"{text}."))
-    fields = fields or _without_pattern(path, files, table, notes)
+    if not fields:
+        fields = _without_pattern(path, files, table, notes)
+        check_bytes(path, fields)
     if not fields:
         for file in everything:
             refuse_by_suffix(file)
         raise InputError(f"{path}: the folder holds no recordings ({', '.join(_RECORDINGS)}).")
-    if not said:
-        check_bytes(path, fields)
-    said, earlier = next(iter(fields.values())), remembered(like)
-    labels = (
-        LabelTable.read(table, layout) if table and labelled and layout.label != "none" else None
-    )
     label = next((name for name in (layout.label, earlier.label) if name in said), "label")
     group = layout.group or earlier.group or "group"
-    # Whatever the paths or the table say is not looked for within the files.
-    is_outside = bool(table) or (label in said and layout.label in (None, label))
-    inner = layout.but(format=None, label="none" if is_outside else layout.label)
-    if group in said or (labels and labels.has_column(group)) or (table and not labelled):
-        inner = inner.but(group="none")
-    found = _joined(path, list(fields), inner, like, reader)
-    found.notes += notes
-    parts = {file.relative_to(path).as_posix(): said for file, said in fields.items()}
-    for index, old in enumerate(found.recordings):
-        own = parts.get(old.name or "") or parts.get((old.name or "").rpartition(":")[0], {})
-        is_named = is_outside and not table
-        new = old._replace(label=own[label] if is_named else old.label)
-        found.recordings[index] = new._replace(group=own.get(group, old.group))
-    found.data.layout = found.data.layout.but(
-        label=(label if label != "label" else None) if is_outside else found.data.layout.label,
-        group=layout.group if inner.group == "none" else found.data.layout.group,
+    labels = LabelTable.read(table, layout) if table and (labelled or layout.group) else None
+    # Whatever the pattern or the table says is not looked for within the files.
+    is_label_said = bool(table) or (label in said and layout.label in (None, label))
+    is_group_said = group in said or bool(labels and labels.has_column(group))
+    inner = layout.but(
+        label="none" if is_label_said else layout.label,
+        group="none" if is_group_said else layout.group,
     )
-    if labels:
+    found = _joined(path, fields, inner, like, reader, label, group)
+    found.notes += notes
+    if is_label_said:
+        found.data.layout = found.data.layout.but(label=label if label in said else None)
+    if is_group_said:
+        found.data.layout = found.data.layout.but(group=layout.group)
+    if labels and labelled:
         labels.apply(found, layout, like)
-    elif is_outside and not table:
-        found.notes.append(f"labels from the {'paths' if pattern else 'names of the folders'}")
-    elif labelled and found.recordings[0].label is None:
-        found.notes.append("no labels; the option `pattern`, `label_table` or `label` says where")
     return found
 
 
@@ -115,18 +109,39 @@ def _without_pattern(
 
 
 def _joined(
-    path: Path, files: list[Path], layout: Layout, like: Expected | None, reader: Reader
+    path: Path,
+    files: dict[Path, dict[str, str]],
+    layout: Layout,
+    like: Expected | None,
+    reader: Reader,
+    label: str,
+    group: str,
 ) -> Found:
     """All recordings, with the channels and sample rate of the model or else of the first file."""
     check_size(path, len(files), "signals")
     recordings, total, notes = list[Recording](), 0, dict[str, None]()
     model, first = like, None
-    for file in files:
+    for file, said in files.items():
         found = reader(file, layout, like)
         if like:
             match_channels(file, found, like, is_model=like is model)
         name = file.relative_to(path).as_posix()
-        named = [r._replace(name=f"{name}:{r.name}" if r.name else name) for r in found.recordings]
+        own = found.recordings[0].label
+        if label in said and own is None:
+            notes["labels from the paths"] = None
+        elif label in said and not (layout.label or model) and np.any(own != said[label]):
+            advice = "To take them from there, set the option `pattern` to {label}/*."
+            notes[Doubt(f"the labels are those in the files, not the folders' names. {advice}")] = (
+                None
+            )
+        named = [
+            recording._replace(
+                name=f"{name}:{recording.name}" if recording.name else name,
+                label=said.get(label) if own is None else recording.label,
+                group=said.get(group, recording.group),
+            )
+            for recording in found.recordings
+        ]
         check_size(path, total := total + sum(r.values.size for r in named), "values")
         recordings += named
         notes |= dict.fromkeys(found.notes)

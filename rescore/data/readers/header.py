@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from rescore.data.readers.cells import numbers_among
-from rescore.data.readers.contents import Doubt, Expected
+from rescore.data.readers.contents import Doubt, Expected, remembered
 from rescore.errors import InputError
 
 LABEL_NAME = re.compile(r"(class[ _]?)?labels?|class(es|_?val)?|targets?|category", re.I)
@@ -57,7 +57,8 @@ def is_numeric_header(
 ) -> bool:
     """Columns are often named by their step, time or wavelength."""
     known = set(like.data.column_names or like.data.channel_names or ()) if like else set()
-    if len(known) > 3 and 10 * len(known & {cell.strip() for cell in cells}) > 9 * len(known):
+    shared = known & {cell.strip() for cell in cells}
+    if len(shared) > max(0.9 * len(known), 1 if remembered(like).header else 3):
         return True
     if not below:
         return False

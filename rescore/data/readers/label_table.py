@@ -24,9 +24,7 @@ from rescore.errors import InputError
 @dataclass(frozen=True)
 class LabelTable:
     path: Path
-    readings: list[
-        list[Row]
-    ]  # with each separator that the file holds, since few cells are numbers
+    readings: list[list[Row]]  # one for each separator in the file: only the names tell which
     array: np.ndarray | None = None
     is_spaced: bool = False  # whether only spaces could separate
 
@@ -84,11 +82,13 @@ class LabelTable:
         """The header, the row of each recording, and the column that names them."""
         start = next((i for i, row in enumerate(rows) if _naming([row], keys)), None)
         if start is None:
-            raise InputError(f"{self.path}: no row names a recording, such as {names[0]}.")
+            advice = "If it is no table of labels, set the option `label_table` to none."
+            raise InputError(f"{self.path}: no row names a recording, such as {names[0]}. {advice}")
         header, body = self._split(rows, start)
         usable = [i for i in range(len(body[0][1])) if header[i : i + 1] != [""]] or [0]
         if len(usable) == 1:  # else a column without a name is a pandas index
             usable = list(range(len(body[0][1])))
+        usable.sort(key=lambda i: not any(map(ID_NAME.fullmatch, header[i : i + 1])))
         key = max(usable, key=lambda i: len({_find(cells[i], keys) for _, cells in body} - {None}))
         found: dict[int, Row] = {}
         for line, cells in body:
@@ -116,9 +116,8 @@ class LabelTable:
             rows = [(at, [" ".join(cells)] if is_word(cells[0]) else cells) for at, cells in rows]
         first, below = rows[0][1] if rows else [""], {c for _, cells in rows[1:] for c in cells}
         is_named = first[0] == "" or any(map(LABEL_NAME.fullmatch, first))
-        start = int(
-            is_named or (len(rows) > count and is_word(first[-1]) and first[-1] not in below)
-        )
+        is_spare = len(rows) > count and is_word(first[-1]) and first[-1] not in below
+        start = int(is_named or is_spare)
         if len(rows) - start != count:
             raise InputError(f"{self.path}: {len(rows) - start} labels, but {count} are needed.")
         return self._split(rows, start)
@@ -145,16 +144,12 @@ class LabelTable:
         names = dict(enumerate(header))
         others = [i for i in range(width) if i != key and names.get(i, "-") not in ("", group)]
         others = [i for i in others if key is not None or not ID_NAME.fullmatch(names.get(i, "-"))]
-        titled = [i for i in names if names[i] == before] or [
-            i for i in names if LABEL_NAME.fullmatch(names[i])
-        ]
+        titled = [i for i in names if LABEL_NAME.fullmatch(names[i])]
+        titled = [i for i in names if names[i] == before] or titled
         hot = [[cells[i] for i in others] for _, cells in body]
         if not (label or titled) and len(others) > 1 and columns.is_one_hot(hot, len(others)):
             classes = [names.get(index, str(k)) for k, index in enumerate(others)]
-            return [
-                classes[[spelling(c).lower() in ("1", "true") for c in row].index(True)]
-                for row in hot
-            ], "none"
+            return [classes[columns.as_digits(row).index("1")] for row in hot], "none"
         if len(titled or others) != 1 and not (label or header) and before in ("first", "last"):
             label = before
         if label and self.array is None:

@@ -18,16 +18,14 @@ def match_columns(path: Path, found: Found, like: Expected) -> None:
         return
     order, missing = _order(names, known)
     stems = [{re.sub(r"[\d.,]+", "#", name.lower()) for name in part} for part in (names, known)]
-    is_numbered = all("#" in stem for stem in stems[0] | stems[1])
-    if is_numbered and all(a.lower() == b.lower() for a, b in zip(names, known, strict=False)):
-        return
-    is_shifted = len(stems[0]) == len(stems[1]) == 1 and missing in (known[:1], known[-1:])
-    if is_numbered and (
-        not order or (is_shifted and len(names) == len(known) and order == sorted(order))
-    ):
-        cause = f"its columns ({listed(names)}) are not named as in training ({listed(known)})"
-        found.notes.append(Doubt(f"{cause}, and are taken in their order."))
-        return
+    if all("#" in stem for stem in stems[0] | stems[1]):
+        if all(a.lower() == b.lower() for a, b in zip(names, known, strict=False)):
+            return
+        is_shifted = names[1:] == known[:-1] or names[:-1] == known[1:]  # from 0, and from 1
+        if missing and (is_shifted or not order):
+            cause = f"its columns ({listed(names)}) are not named as in training ({listed(known)})"
+            found.notes.append(Doubt(f"{cause}, and are taken in their order."))
+            return
     _refuse_missing(path, "column", missing, names, "the training data has")
     _reorder(found, order, names, axis=0)
     found.data.column_names = known
@@ -58,7 +56,6 @@ def match_channels(path: Path, found: Found, like: Expected, is_model: bool = Tr
         if not 0.8 < step / (before := like.data.time_steps.get(clock) or step) < 1.25:
             cause = f"{clock!r} goes in steps of {step:.2g}, but {whose} {before:.2g}"
             found.notes.append(Doubt(f"the sample rate differs: {cause}."))
-    found.data.time_steps = like.data.time_steps or found.data.time_steps
 
 
 def _order(names: list[str], known: list[str]) -> tuple[list[int], list[str]]:
@@ -81,8 +78,7 @@ def _refuse_missing(
     if missing:
         raise InputError(
             f"{path}: lacks the {noun} {listed(list(map(repr, missing)))}, which {whose}. It has "
-            f"{listed(names)}. Name them as in training, or set the option `header` to false to "
-            "take them in their order."
+            f"{listed(names)}. Name them as in training."
         )
 
 

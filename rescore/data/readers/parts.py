@@ -18,7 +18,7 @@ def read_parts(files: list[str], layout: Layout) -> tuple[dict[str, Signals], di
     train, test, notes = first.signals, first.test, list[str]()
     labels = required_labels(files[0], train)
     if len(files) > 1:
-        if table := layout.label_table:
+        if (table := layout.label_table) and table != "none":
             layout = layout.but(label_table=table_for_test(Path(files[1]), table))
             own = label_file(Path(files[1]), layout.label_table or "")
             if own.resolve() == label_file(Path(files[0]), table).resolve() and not train.names:

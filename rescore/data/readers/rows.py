@@ -174,4 +174,8 @@ def _ends_in_totals(rows: list[Recording], like: Expected | None) -> bool:
         # Rows that are all different classes, or have none, may well include their own mean.
         is_grouped = last.label is not None and 2 * len(labels) <= len(above)
         candidates = [total, total / len(above)] if is_grouped else [total]
-        return any(np.abs(last.values - x).max() < 0.005 * np.abs(x).max() for x in candidates)
+        spread = np.abs(np.nan_to_num(above[0].values) - total / len(above)).max()
+        return any(
+            np.abs(last.values - x).max() < min(0.005 * np.abs(x).max(), 0.05 * spread)
+            for x in candidates
+        )

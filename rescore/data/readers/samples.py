@@ -1,7 +1,5 @@
 """A table with a sample in each row: one recording, a stream, or many recordings in long form."""
 
-from contextlib import suppress
-
 import numpy as np
 
 from rescore.data.layout import Layout
@@ -9,7 +7,7 @@ from rescore.data.readers import columns
 from rescore.data.readers.columns import Roles
 from rescore.data.readers.contents import Description, Doubt, Expected, Found, Recording
 from rescore.data.readers.header import ID_NAME, LABEL_NAME, is_annotation, is_word
-from rescore.data.readers.limits import check_size
+from rescore.data.readers.long import parted
 from rescore.data.readers.table import Table
 from rescore.data.readers.text import number
 from rescore.errors import InputError
@@ -40,14 +38,16 @@ def read_samples(table: Table, given: Layout, like: Expected | None) -> Found:
     owners, classes = roles.get("group", []) + roles.get("signal_column", []), roles["label"]
     is_long = bool(roles.get("signal_column"))
     # A stream is taken in the order of its rows, so its clock is not read.
-    values, texts = table.read(kept, owners + classes + (clocks if is_long else []))
-    keys, texts = texts[:, : len(owners)], texts[:, len(owners) :]
-    labels = columns.labels_of(table, classes, texts[:, : len(classes)]) if classes else None
+    dates = [i for i in clocks if is_long and None in map(number, table.column(i))]
+    ticks = [i for i in clocks if is_long and i not in dates]
+    values, texts = table.read(kept + ticks, owners + classes + dates)
+    values, times = np.split(values, [len(kept)], axis=1)
+    keys, marks, stamps = np.split(texts, [len(owners), len(owners + classes)], axis=1)
+    labels = columns.labels_of(table, classes, marks) if classes else None
     notes = [*table.notes, *columns.notes_on(table, roles)]
     recordings = [Recording(str(table.path), values, labels)]
     if owners:
-        times = _times(texts[:, len(classes) :], notes) if is_long else []
-        parts = _parts(table, keys, times, is_long, notes)
+        parts = parted(table.path, keys, stamps, times, is_long, notes)
         recordings = [
             Recording(
                 f"{table.path}, {'signal' if is_long else 'group'} {keys[rows[0], -1]}",
@@ -94,20 +94,20 @@ def _roles(table: Table, given: Layout, like: Expected | None) -> tuple[Layout, 
     if not layout.ignore_columns:
         others = [i for i in columns.free(table, roles) if i in named]
         roles["ignore_columns"] += [i for i in others if LABEL_NAME.fullmatch(table.names[i])]
-    if like:
-        spare = len(free := columns.free(table, roles)) - like.channels
-        is_recalled = roles["label"] and not given.label and layout.label not in table.names
-        if (
-            spare == -1
-            and is_recalled
-            and not columns.holds(table.column(roles["label"][0]), like.classes)
-        ):
+    if not like:
+        return layout, roles
+    if roles["label"] and layout.label and not given.label and layout.label not in table.names:
+        cells = table.column(roles["label"][0])
+        is_needed = len(columns.free(table, roles)) < like.channels
+        is_measured = any((number(cell) or 0) % 1 > 0 for cell in cells)
+        if (is_needed or is_measured) and not columns.holds(cells, like.classes):
             roles["label"] = []  # new data, without the column of labels
-        elif spare == 1 and not (roles.get("time_column") or given.time_column):
-            is_rising = len(steps := _steps(table, free[0])) > 1 and (steps > 0).all()
-            is_date = all(number(cell) is None for cell in table.column(free[0]))
-            is_unknown = not table.names or free[0] in named
-            roles["time_column"] = free[:1] if is_unknown and (is_rising or is_date) else []
+    free = columns.free(table, roles)
+    if len(free) == like.channels + 1 and not (roles.get("time_column") or given.time_column):
+        is_rising = len(steps := _steps(table, free[0])) > 1 and (steps > 0).all()
+        is_date = all(number(cell) is None for cell in table.column(free[0]))
+        is_unknown = not table.names or free[0] in named
+        roles["time_column"] = free[:1] if is_unknown and (is_rising or is_date) else []
     return layout, roles
 
 
@@ -128,51 +128,3 @@ def _time_steps(table: Table, clocks: list[int], notes: list[str]) -> dict[str, 
         elif table.names and len(steps) > 3 and 0 < (step := float(np.median(steps))) < np.inf:
             found[table.names[index]] = step
     return found
-
-
-def _times(cells: np.ndarray, notes: list[str]) -> list[np.ndarray]:
-    """Each clock as numbers to sort by."""
-    import pandas as pd
-
-    def parsed(column: np.ndarray) -> np.ndarray:
-        with suppress(ValueError):
-            return column.astype(float)
-        with suppress(ValueError, OverflowError):
-            stamps = pd.to_datetime(column, format="ISO8601", utc=True)
-            return np.asarray((stamps - stamps.min()).total_seconds())
-        with suppress(ValueError, OverflowError):
-            return np.asarray(pd.to_timedelta(column).total_seconds())
-        return np.full(len(column), np.nan)
-
-    times = [parsed(column) for column in cells.T]
-    if any(np.isnan(column).any() for column in times):
-        advice = "Write times as numbers or as 2024-01-31 23:59:59, or set `time_column` to none."
-        notes.append(Doubt(f"not every time can be read, so rows keep their order. {advice}"))
-        return []
-    return times
-
-
-def _parts(
-    table: Table, keys: np.ndarray, times: list[np.ndarray], is_long: bool, notes: list[str]
-) -> list[np.ndarray]:
-    """The rows of each recording in the order of time, and the recordings as they first appear."""
-    numbers: dict[tuple[str, ...], int] = {}
-    owners = np.array([numbers.setdefault(key, len(numbers)) for key in zip(*keys.T, strict=True)])
-    check_size(table.path, len(numbers), "signals")
-    if any("" in key for key in numbers):
-        row = (keys == "").any(axis=1).argmax() + 1
-        raise InputError(f"{table.path}: row {row} of the data names no signal or no group.")
-    order = np.lexsort([*times[::-1], owners])
-    is_same = np.diff(owners[order]) == 0
-    if (
-        times
-        and 2 * np.all([is_same, *(np.diff(t[order]) == 0 for t in times)], 0).sum()
-        >= is_same.sum()
-        > 0
-    ):
-        advice = "If the ids repeat from one person or session to the next, set the option `group`."
-        notes.append(Doubt(f"times repeat within a signal. {advice}"))
-    elif is_long and not times and (np.diff(owners) < 0).any():
-        advice = "If they are not in the order of time, set the option `time_column`."
-        notes.append(Doubt(f"the rows of a signal lie apart, and keep their order. {advice}"))
-    return np.split(order, np.flatnonzero(~is_same) + 1)

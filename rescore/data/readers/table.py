@@ -120,7 +120,9 @@ def read_table(
         garbled = any(UNDECODED in cell for cells in head for cell in cells)
         raise InputError(f"{path}: {NOT_UTF8 if garbled else 'found no rows of numbers.'}")
     start, settings = found
-    stated = remembered(like).header and None if layout.header is None else layout.header
+    stated = layout.header
+    if stated is None and remembered(like).header is False:
+        stated = False  # a remembered true is not forced on a file: its names are recognised
     if stated is not False and not (start and 2 * len(head[start - 1]) > len(head[start])):
         place, below = f"{path}, line {rows[start][0]}", head[start + 1 : start + 6]
         start += stated or header.is_numeric_header(place, head[start], below, like, notes)
