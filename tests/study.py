@@ -1,7 +1,9 @@
 """A copy of the checkout, in which a test runs Snakemake as a user would."""
 
 import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
 from collections import Counter
@@ -53,6 +55,11 @@ class Study:
         cores = [f"--cores={cores}"] if cores else []
         return ["snakemake", *arguments, *cores, "--configfile", SMALL]
 
+    def planned(self, *arguments):
+        """How many jobs of each rule a dry run shows."""
+        self.run(*arguments, "--dry-run")
+        return Counter(re.findall(r"(?m)^(?:local)?rule (\w+):", self.output))
+
     def start(self, command):
         return subprocess.Popen(
             command,
@@ -62,6 +69,8 @@ class Study:
             stderr=subprocess.STDOUT,
             text=True,
             start_new_session=True,
+            # Tests that were started in the background would pass on that SIGINT is ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def run(self, *arguments, **options):

@@ -4,8 +4,10 @@ from scipy.stats import binomtest
 from waves import waves
 
 from rescore.analysis.comparison import error_row
-from rescore.analysis.selection import Selection
+from rescore.analysis.selection import Candidates, best_model
 from rescore.data.pool import Split
+from rescore.data.splits import fold_rows
+from rescore.model.settings import Settings
 from rescore.readouts.decision import accuracy
 
 
@@ -20,9 +22,26 @@ def test_an_error_row_is_in_percent_with_wilsons_interval():
 
 
 def test_selection_passes_over_settings_that_cannot_work():
-    classes, test = np.repeat([0, 1, 2], 12), waves(seed=1)[0] + 1.5
-    selection = Selection(waves()[0] + 1.5, classes, 0.25, seed=0)
-    scores, chosen = selection.best_subspace(selection.no_reservoir(), [2, 36])
-    assert chosen["rank"] == 2 and accuracy(scores(test), classes) == 1
-    scores, chosen = selection.best_ridge(selection.reservoirs("tdr", [8], [0.5]), [1e30, 1e-4])
-    assert chosen["lambda"] == 1e-4 and accuracy(scores(test), classes) == 1
+    classes, train, test = np.repeat([0, 1, 2], 12), waves()[0] + 1.5, waves(seed=1)[0] + 1.5
+    folds = fold_rows(classes, 3, seed=0)
+    blind = Candidates(Settings(reservoir="tdr", nodes=8, alpha=0), ranks=[2])
+    model, _ = best_model(
+        [blind, Candidates(Settings(reservoir="none"), ranks=[2])], train, classes, folds
+    )
+    assert model.settings.reservoir == "none" and accuracy(model.scores(test), classes) == 1
+    ridge = Candidates(Settings(reservoir="tdr", nodes=8, readout="ridge"), lambdas=[1e30, 1e-4])
+    model, choice = best_model([ridge], train, classes, folds)
+    assert choice == {"ridge_lambda": 1e-4} and accuracy(model.scores(test), classes) == 1
+
+
+def test_validation_scores_only_what_a_fold_held_out():
+    """Each vector is an axis of its own, so it can be recalled but never foreseen."""
+    classes, vectors = np.arange(12) % 3, np.eye(12)
+    candidates = Candidates(Settings(reservoir="none"), ranks=[4])
+    assert accuracy(next(candidates.tried(vectors, classes, vectors)).scores, classes) == 1
+    assert candidates.validated(vectors, classes, fold_rows(classes, 4, 0)) == [
+        ({"rank": 4}, 1 / 3)
+    ]
+    # A class that a fold's training lacks must not shift the others' numbers.
+    lacking = [(np.flatnonzero(classes > 0), np.arange(12))]
+    assert candidates.validated(vectors, classes, lacking) == [({"rank": 4}, 2 / 3)]

@@ -45,7 +45,7 @@ def in_excerpt_scale(split: Split) -> Split:
 
 
 def paper_candidates(kind: str, settings: dict[str, Any]) -> dict[str, list[Candidates]]:
-    """What each algorithm chooses from on an ``esn`` or a ``tdr``, or Algorithm 2 on ``raw`` pixels."""
+    """What each algorithm chooses from on an ``esn`` or ``tdr``; on ``raw``, Algorithm 2 only."""
     base = Settings(reservoir="none", scale="none", random_state=settings["seed"], trial=0)
     sweeps: dict[str, dict[str, Any]] = {
         "subspace": {"ranks": settings["ranks"], "norms": get_args(Norm)}

@@ -83,7 +83,7 @@ class Candidates:
 def best_model(
     options: Iterable[Candidates], signals: Batch, classes: np.ndarray, folds: Sequence[Rows]
 ) -> tuple[Model, dict[str, Any]]:
-    """The first of those that validate best, fitted on all the signals, and its readout's choice."""
+    """The first of those that validate best, fitted on all the signals, and its choice."""
     found = []
     for candidates in options:
         encoded = Encoder.fit(candidates.settings, signals).encode(signals)

@@ -13,7 +13,10 @@ _ROUTINE_EVENTS = {
     *("workflow_started", "run_info", "resources_info"),
     *("job_info", "group_info", "job_started", "job_finished"),
 }
-_ROUTINE_LINES = ("Select jobs to execute", "Touching output file", "Using shell")
+_ROUTINE_LINES = (
+    *("Select jobs to execute", "Touching output file", "Using shell"),
+    *("Adding ", "Loading script code"),  # to the report
+)
 _PROGRESS_LINES, _SECONDS_APART = 20, 3
 
 

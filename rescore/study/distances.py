@@ -18,7 +18,7 @@ def separation_tables(
     classes: np.ndarray,
     units: np.ndarray,
 ) -> dict[str, list[Row]]:
-    """Of the states (``ridge``) and the norms (``subspace``), each at the time that it is largest."""
+    """Of the states (``ridge``) and the norms (``subspace``), each at its best time."""
     of_states = separation_ratio(
         [reservoir.stream(signals[classes == k], omega) for k in np.unique(classes)]
     )

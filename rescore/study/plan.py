@@ -12,7 +12,7 @@ from rescore.study.cells import INPUT, Cell, cells_of
 from rescore.study.config import Config, Dataset, Source, validated
 from rescore.study.survey import Survey, bad_key, check_settings
 
-COMPARISON, OVERVIEW, DOWNLOADS = "comparison", "overview", "downloads"
+COMPARISON, OVERVIEW = "comparison", "overview"
 _OVERRIDABLE = {
     "esn": sections.Esn,
     "tdr": sections.Tdr,
@@ -27,7 +27,7 @@ def plans_of(config: Config) -> dict[str, "Plan"]:
     names = config.dataset if isinstance(config.dataset, list) else [config.dataset]
     defined = sorted(name for name, entry in config.datasets.items() if entry)
     for name in map(str, names or [names]):
-        if name.lower() in (COMPARISON, OVERVIEW, DOWNLOADS):
+        if name.lower() in (COMPARISON, OVERVIEW):
             problem = f"the name {name!r} is reserved for results/{name.lower()}/, so take another"
             raise bad_key("dataset", problem)
         if name not in defined:
@@ -71,21 +71,22 @@ class Plan:
         if entry.recorded_states:
             yield from cells_of("recorded", {"kind": "recorded"}, unscaled, self._key)
         taken = {INPUT, "recorded"}
-        if self.has_inputs:
-            shared = self.preparation | unscaled | {"activation": config.activation}
-            shared |= {"image_shape": self.image_shape}
-            for kind, grid in (("esn", config.esn), ("tdr", config.tdr)):
-                if grid:
-                    swept = grid.model_dump(include={"nodes", "alphas"})
-                    fixed = grid.model_dump(exclude=set(swept))
-                    yield from cells_of(kind, swept | {"kind": kind}, shared | fixed, kind)
-                    taken.add(kind)
-            for name, given in (config.reservoirs or {}).items():
+        shared = self.preparation | unscaled | {"activation": config.activation}
+        shared |= {"image_shape": self.image_shape}
+        for kind, grid in (("esn", config.esn), ("tdr", config.tdr)):
+            if grid and self.has_inputs:
+                swept = grid.model_dump(include={"nodes", "alphas"})
+                fixed = grid.model_dump(exclude=set(swept))
+                yield from cells_of(kind, swept | {"kind": kind}, shared | fixed, kind)
+                taken.add(kind)
+        for name, given in (config.reservoirs or {}).items():
+            # States drive no further reservoir.
+            if given is not None and (self.has_inputs or _reads_states(given, entry)):
                 _claim(name, taken, key := f"reservoirs.{name}")
-                yield from cells_of(name, given or {}, shared, key)
-            if entry.operating_points:
-                baseline = {"kind": "none", "features": _EVERY_FEATURE}
-                yield from cells_of(RAW, baseline, shared, self._key)
+                yield from cells_of(name, given, shared, key)
+        if entry.operating_points and self.has_inputs:
+            baseline = {"kind": "none", "features": _EVERY_FEATURE}
+            yield from cells_of(RAW, baseline, shared, self._key)
         for name in entry.operating_points:
             _claim(name, taken, key := f"{self._key}.operating_points.{name}")
             recorded = {"kind": "recorded", "features": _EVERY_FEATURE}
@@ -105,7 +106,7 @@ class Plan:
 
     @property
     def reservoirs(self) -> dict[str, Cell]:
-        """The cells that give states, less those that differ from another in their features only."""
+        """The cells that give states, less those that differ from another only in features."""
         first: dict[str, str] = {}
         for name, cell in self.cells.items():
             if cell.has_states:
@@ -133,7 +134,8 @@ class Plan:
     @property
     def recorded(self) -> list[str]:
         """The sources that hold states."""
-        return [name for name in self.sources if name != INPUT or self.entry.recorded_states]
+        cells = self.cells.values()
+        return sorted({cell.source for cell in cells if cell.settings["reservoir"] == "recorded"})
 
     @property
     def compiled_kinds(self) -> list[str]:
@@ -214,6 +216,10 @@ class Plan:
     @property
     def _key(self) -> str:
         return f"datasets.{self.name}"
+
+
+def _reads_states(given: dict[str, Any], entry: Dataset) -> bool:
+    return entry.recorded_states and given.get("kind") == "recorded"
 
 
 def _claim(name: str, taken: set[str], key: str) -> None:

@@ -34,7 +34,7 @@ def versions(code: list[str]) -> str:
 
 
 def remove_outdated(folder: Path) -> None:
-    """A folder's results, and an overview that drew on them. Files of other names are the user's."""
+    """A folder's results, and an overview that drew on them. Other files are the user's."""
     record = folder.with_name("overview") / "resolved_config.yaml"
     with suppress(FileNotFoundError):
         if folder.name in yaml.safe_load(record.read_bytes())["datasets"]:

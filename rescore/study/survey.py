@@ -36,7 +36,7 @@ class Survey:
         return len(range(0, self.steps, omega_step))
 
     def ranks(self, omega_step: int, ranks: list[int], headline_rank: int) -> tuple[list[int], int]:
-        """The sweep, which the headline joins, and the headline; clipped to what the data allows."""
+        """The sweep with the headline in it, and the headline, clipped to what the data allows."""
         limit = largest_rank(self.training_sizes, self.times(omega_step))
         clipped = sorted({min(rank, limit) for rank in [*ranks, headline_rank]})
         return clipped, min(headline_rank, limit)
@@ -72,7 +72,7 @@ def check_recordings(pools: Iterable[tuple[str, Pool]], recorded: list[str], key
         if name in recorded and pool.samples.shape[1] == 1:
             notices.append(
                 f"Warning: the recorded states{f' of `{name}`' * (name != 'input')} have one node. "
-                "States are (signals, time, nodes), and a 2-D array or a table is read as (signals, "
+                "States are (signals, time, nodes), and a 2-D array or a table is (signals, "
                 "time). If a row holds several nodes, say so with `channels` and `axes`."
             )
     return notices

@@ -7,6 +7,7 @@ def finished(tmp_path_factory):
     """The small config, run whole from a path with spaces. Tests must leave it as it is."""
     study = Study.new(tmp_path_factory.mktemp("finished") / "my study")
     study.run(cores=8)
+    study.first_output = study.output
     return study
 
 

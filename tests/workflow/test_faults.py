@@ -29,14 +29,14 @@ def fresh(tmp_path):
 
 def start_and_reach_the_grid(study):
     process = study.start(study.command(*TARGETS, cores=1))
-    while not list(study.folder.glob("results/digits/work/0/*/reservoir.npz")):
+    while not list(study.folder.glob("results/digits/work/0/*/features.npz")):
         assert process.poll() is None, process.stdout.read()
         time.sleep(0.005)
     return process
 
 
-def assert_recovers(study, undisturbed):
-    study.run(*TARGETS)
+def assert_recovers(study, undisturbed, *options):
+    study.run(*TARGETS, *options)
     assert study.repeatable_tables() == undisturbed.repeatable_tables()
 
 
@@ -88,18 +88,14 @@ def test_a_full_disk(fresh, undisturbed):
 def test_a_truncated_download(fresh, server):
     body = "".join(f"{'ab'[n % 2]},{n},{n % 2},{n % 3},1\n" for n in range(20)).encode()
     remote = f"{{url: '{server.url}/mine.csv', sha256: '{hashlib.sha256(body).hexdigest()}'}}"
-    local = fresh.copy(fresh.folder.with_name("local"))
-    (local.folder / "mine.csv").write_bytes(body)
-    for study, path in [(fresh, remote), (local, "mine.csv")]:
-        study.configure(f"{{dataset: mine, datasets: {{mine: {{path: {path}}}}}}}")
+    fresh.configure(f"{{dataset: mine, datasets: {{mine: {{path: {remote}}}}}}}")
     server.files["/mine.csv"], server.cut_short = body, {"/mine.csv"}
-    assert f"Fetch {server.url}/mine.csv yourself" in fresh.fail()
+    assert f"Fetch {server.url}/mine.csv yourself" in fresh.fail("results/mine/checksums.txt")
     assert not [path for path in fresh.folder.glob("data/**/*") if path.is_file()]
 
     server.cut_short.clear()
-    for study in (fresh, local):
-        study.run("results/mine/accuracy.csv")
-    assert fresh.table("accuracy", "mine").equals(local.table("accuracy", "mine"))
+    fresh.run("results/mine/checksums.txt")
+    assert [path.read_bytes() for path in fresh.folder.glob("data/*/mine.csv")] == [body]
 
 
 def test_without_usps_the_run_stops_and_nothing_stands_in(fresh):
@@ -110,18 +106,18 @@ def test_without_usps_the_run_stops_and_nothing_stands_in(fresh):
 
 def test_a_deleted_intermediate(undisturbed, tmp_path):
     study = undisturbed.copy(tmp_path / "study")
-    for path in (f"{CELL}/norms.npz", f"{CELL}/subspace.npz", ACCURACY):
+    for path in (f"{CELL}/features.npz", f"{CELL}/subspace.npz", ACCURACY):
         (study.folder / path).unlink()
-    assert_recovers(study, undisturbed)
-    assert f"Missing output files: {CELL}/norms.npz" in study.output
+    assert_recovers(study, undisturbed, "--config", "console=jobs")
+    assert f"Missing output files: {CELL}/features.npz" in study.output
 
 
 def test_a_damaged_intermediate_is_named_and_never_read(undisturbed, tmp_path):
     study = undisturbed.copy(tmp_path / "study")
-    with (study.folder / CELL / "norms.npz").open("r+b") as norms:
-        norms.seek(100_000)
-        norms.write(b"damage")
+    with (study.folder / CELL / "features.npz").open("r+b") as features:
+        features.seek(100_000)
+        features.write(b"damage")
     output = study.fail(*TARGETS)
-    assert f"{CELL}/norms.npz is damaged" in output and "Traceback" not in output
-    (study.folder / CELL / "norms.npz").unlink()
+    assert f"{CELL}/features.npz is damaged" in output and "Traceback" not in output
+    (study.folder / CELL / "features.npz").unlink()
     assert_recovers(study, undisturbed)

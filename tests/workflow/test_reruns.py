@@ -1,4 +1,5 @@
-from study import ACCURACY
+import yaml
+from study import ACCURACY, TINY
 
 GRID = ("generate_states", "classify_ridge", "classify_subspace", "verify_bounds")
 
@@ -8,12 +9,7 @@ def grid_jobs(jobs):
 
 
 def planned(study, *targets):
-    """The rules of a dry run."""
-    study.run(*targets, "--dry-run")
-    lines = study.output.splitlines()
-    return {
-        line.split()[1].rstrip(":") for line in lines if line.startswith(("rule ", "localrule "))
-    }
+    return set(study.planned(*targets))
 
 
 def test_a_second_run_does_nothing(study):
@@ -23,14 +19,20 @@ def test_a_second_run_does_nothing(study):
 
 def test_editing_the_ranks_reruns_neither_states_nor_ridge(study):
     study.configure("subspace: {ranks: [3]}")
-    assert planned(study) & set(GRID) == {"classify_subspace"}
     assert grid_jobs(study.run(ACCURACY)) == {"classify_subspace": 8}
     assert set(study.table("accuracy")["rank"].dropna()) == {3, 15}
+    # The record describes this run, and no result of the run before stays beside it.
+    results = study.folder / "results/digits"
+    assert yaml.safe_load((results / "resolved_config.yaml").read_text())["subspace"]["ranks"] == [
+        3,
+        15,
+    ]
+    assert [path.name for path in results.glob("*.csv")] == ["accuracy.csv"]
+    assert not [*results.glob("figures/*"), *results.glob("*.md"), *results.glob("*.model")]
 
 
 def test_editing_the_lambdas_reruns_neither_states_nor_subspace(study):
     study.configure("ridge: {lambdas: [1e-2]}")
-    assert planned(study) & set(GRID) == {"classify_ridge"}
     assert grid_jobs(study.run(ACCURACY)) == {"classify_ridge": 8}
     assert set(study.table("accuracy").ridge_lambda.dropna()) == {0.01}
 
@@ -49,25 +51,18 @@ def test_editing_an_activation_changes_the_numbers(study, tmp_path):
     before = study.table("accuracy")
     study.environment["RESCORE_CACHE_DIR"] = str(tmp_path / "cache")
     study.edit("rescore/kernels/activations.py", "return sin(x)", "return sin(x * 0.5)")
-    assert study.run(ACCURACY)["generate_states"] == 8
-    assert not study.table("accuracy").equals(before)
+    assert study.configure(TINY).run(ACCURACY)["generate_states"] == 2
+    assert len(study.table("accuracy").merge(before)) < len(study.table("accuracy"))
 
 
 def test_editing_a_figure_a_claim_or_a_readout_reruns_no_states(study):
-    for path, expected in [
-        ("figures/ranks.py", {"plot_ranks", "all"}),
-        (
-            "analysis/claims.py",
-            {"judge_claims", "collect_table", "write_summary", "record_provenance"},
-        ),
-    ]:
-        before = planned(study)
+    for path in ("figures/ranks.py", "analysis/claims.py"):
         study.edit(f"rescore/{path}", "\nfrom ", "\n# edited\nfrom ")
-        assert planned(study) - before == expected
+    rules = planned(study)
+    assert {"plot_figures", "judge_claims"} <= rules and not rules & {*GRID, "choose_best"}
     study.edit("rescore/readouts/ridge.py", "\nfrom ", "\n# edited\nfrom ")
     assert planned(study) & set(GRID) == {"classify_ridge"}
-    for readout in (study.folder / "rescore/readouts").glob("*.py"):
-        readout.write_text(readout.read_text() + "# edited\n")
+    study.edit("rescore/readouts/subspace.py", "\nfrom ", "\n# edited\nfrom ")
     assert planned(study) & set(GRID) == {"classify_ridge", "classify_subspace"}
 
 

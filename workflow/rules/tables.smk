@@ -23,12 +23,10 @@ CAPACITIES = {
 
 
 def rows_to_collect(wildcards):
-    optional = {"capacity": CAPACITIES[wildcards.folder]} if wildcards.folder in CAPACITIES else {}
-    if wildcards.table not in (tables := TABLES[wildcards.folder] | optional):
-        sys.exit(
-            f"Error: `{wildcards.folder}` has no {wildcards.table}.csv, but {', '.join(tables)}."
-        )
-    return tables[wildcards.table]
+    folder, table = wildcards.folder, wildcards.table
+    if not (rows := CAPACITIES.get(folder) if table == "capacity" else TABLES[folder].get(table)):
+        raise InputError(f"The study on `{folder}` has no {table}.csv.")
+    return rows
 
 
 def table_files(*folders):
@@ -50,7 +48,7 @@ rule collect_table:
     log:
         f"{FOLDER}/logs/collect_{{table}}.log",
     wildcard_constraints:
-        table=r"\w+",
+        table=one_of(sorted({"capacity"}.union(*TABLES.values()))),
     localrule: True
     threads: 1
     resources:
