@@ -11,7 +11,7 @@ datasets:
     builtin: usps
     split: {train_per_class: 400}
     scale: none
-    validation: {algorithm_1: false} # which would make the run a quarter longer
+    validation: {algorithm_1: false} # to keep the run short
   usps_standard: # the standard split into 7291 and 2007 digits
     builtin: usps_standard
     scale: none

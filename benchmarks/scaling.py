@@ -1,5 +1,6 @@
 """Time and memory at ten times the usual size. Each case gets a new process."""
 
+import argparse
 import multiprocessing
 import resource
 import subprocess
@@ -18,20 +19,21 @@ SIZES = [(11_000, 256), (110_000, 256), (11_000, 2560)]
 RECIPES = ["subspace", "ridge", "signal", "image"]
 
 
-def fit_and_predict(name: str, count: int, steps: int) -> tuple[float, float]:
-    """Seconds, and the peak memory in MB beyond the signals, the interpreter included."""
+def fit_and_predict(name: str, count: int, steps: int) -> str:
+    """Fits on all and predicts a tenth. Memory is beyond the signals, the interpreter included."""
     signals, labels = np.random.default_rng(0).random((count, steps)), np.arange(count) % 10
-    recipe = {"signal": {}, "image": {"image_shape": (16, steps // 16)}}.get(
-        name, {"readout": name}
-    )
-    ReservoirClassifier(**recipe).fit(signals[:20], labels[:20])
+    recipes = {"signal": {}, "image": {"image_shape": (16, steps // 16)}}
+    model = ReservoirClassifier(**recipes.get(name, {"readout": name}))
+    model.fit(signals[:20], labels[:20])  # compiles
     started = time.perf_counter()
-    ReservoirClassifier(**recipe).fit(signals, labels).predict(signals)
-    peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return time.perf_counter() - started, (peak - signals.nbytes) / 1e6
+    model.fit(signals, labels)
+    fitted = time.perf_counter()
+    model.predict(signals[: count // 10])
+    peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - signals.nbytes
+    return f"{fitted - started:.1f} + {time.perf_counter() - fitted:.1f} s, {peak / 1e6:.0f} MB"
 
 
-def dry_run(cells: int) -> tuple[float, float]:
+def dry_run(cells: int) -> str:
     alphas = [round(step / (cells / 8 + 1), 4) for step in range(1, cells // 8 + 1)]
     grids = [f"{kind}={{alphas: {alphas}}}" for kind in ("esn", "tdr")]
     with tempfile.TemporaryDirectory() as folder:
@@ -40,15 +42,17 @@ def dry_run(cells: int) -> tuple[float, float]:
         command = [sys.executable, "-m", "snakemake", "--dry-run", "--config", *grids]
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
     peak = 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    return time.perf_counter() - started, peak / 1e6
+    return f"{time.perf_counter() - started:.1f} s, {peak / 1e6:.0f} MB"
 
 
 if __name__ == "__main__":
-    cases = [(dry_run, cells) for cells in (72, 720)]
-    cases += [(fit_and_predict, recipe, *size) for recipe in RECIPES for size in SIZES]
-    with ProcessPoolExecutor(
-        1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
-    ) as pool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="tiny sizes, to try the script")
+    fewer = 100 if parser.parse_args().quick else 1
+    cases = [(dry_run, max(cells // fewer, 8)) for cells in (72, 720)]
+    cases += [(fit_and_predict, name, n // fewer, steps) for name in RECIPES for n, steps in SIZES]
+    spawning = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, spawning, max_tasks_per_child=1) as pool:
         for function, *arguments in cases:
-            taken, megabytes = pool.submit(function, *arguments).result()
-            print(f"{function.__name__}{arguments}: {taken:.1f} s, {megabytes:.0f} MB", flush=True)
+            result = pool.submit(function, *arguments).result()
+            print(f"{function.__name__}{arguments}: {result}", flush=True)

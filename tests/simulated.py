@@ -48,7 +48,7 @@ def simulate(
 
 
 def with_separation(tables, truth, seed=0):
-    """Each trial's ratios share an error, which shows in their replicates as a jackknife's would."""
+    """All cells share an error, which shows in their replicates as a jackknife's would."""
     rng, rows, replicates = np.random.default_rng(seed), [], []
     blocks = defaultdict(lambda: rng.normal(0, 0.05, 10))
     for row in tables["accuracy"].drop_duplicates(["cell", "trial"]).itertuples():

@@ -25,7 +25,7 @@ def share_of_claims(study, runs=500):
 
 
 def two_readouts(trials, signals=600, group=1, lead=0.0, luck=0.0):
-    """Each group suits one readout or the other in every trial, and ``luck`` moves a whole trial."""
+    """A group suits one readout or the other in every trial; ``luck`` moves a whole trial."""
 
     def study(rng):
         units = np.arange(signals) // group

@@ -16,7 +16,7 @@ from rescore.study.trial import Trial
 
 DEFAULTS = Path(__file__).parents[1] / "config.yaml"
 MINE = "dataset: mine\ndatasets: {mine: {path: mine.csv, %s}}"
-ONLY = "{esn: null, tdr: null, reservoirs: {x: %s}}"
+ONLY = "{esn: null, tdr: null, activation: tanh, reservoirs: {x: %s}}"
 SMALL = Survey([12] * 3, [8] * 3, tested=12, steps=40, channels=1, length=40)
 
 

@@ -81,7 +81,7 @@ def _standings(standings: list[Row]) -> Iterator[str]:
             f"{subject} is {place}: {effect_text(best, 'lead')} points."
         )
     if IMPROVED in baselines:
-        yield f"The improved recipe, which is not the paper's, scores {_percent(baselines[IMPROVED])}."
+        yield f"The improved recipe, not the paper's, scores {_percent(baselines[IMPROVED])}."
 
 
 def _percent(row: Row) -> str:

@@ -72,7 +72,7 @@ def line_fit(x: np.ndarray, y: np.ndarray, means: int = 1) -> Estimate:
 
 
 class Trials:
-    """The test signals of all trials, end to end. A unit is a signal, or its group if it has one."""
+    """The test signals of all trials, end to end. A unit is a signal, or its group if any."""
 
     def __init__(self, units: list[np.ndarray]) -> None:
         self.sizes = np.array([len(own) for own in units])
@@ -92,6 +92,6 @@ class Trials:
             return Estimate(means.mean(), (UNKNOWN,))
         sums = 100 * np.bincount(self.units, values)
         variance, freedom = jackknife((sums.sum() - sums) / (len(values) - self.counts))
-        # As if a coin decided the signals of two more units, so that a few that agree prove nothing.
+        # As if a coin decided the signals of two more units, so a few that agree prove nothing.
         variance = self.overlap * variance + 2 * 100**2 / self.sizes.mean() / self.units_per_trial
         return Estimate(means.mean(), (Noise(variance, freedom), *scatter(means)))

@@ -17,7 +17,7 @@ _FEATURES = {"pooled": "pooled states", "last": "the last state"}
 
 
 def frame(rows: Iterable[Row]) -> pd.DataFrame:
-    """Rows of cells gain their ``settings``, a key ``cell``, and their readout's name ``method``."""
+    """A cell's rows gain its ``settings``, a key ``cell``, and their readout's name ``method``."""
     return pd.DataFrame([row | _labels(row) if "trial" in row else row for row in rows])
 
 

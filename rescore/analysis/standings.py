@@ -19,7 +19,7 @@ class Standings:
         self.picks = dict(sorted(picks, key=lambda pick: -pick[1].accuracy.mean()))
 
     def rows(self) -> list[Row]:
-        """The most accurate first. ``lead`` is over the raw input, ``gap`` to the best reservoir."""
+        """The best first. ``lead`` is over the raw input, and ``gap`` to the best reservoir."""
         reservoirs = [name for name in self.picks if name in set(self.evidence.cells.reservoir)]
         # The test signals picked the best, so the gaps' intervals must hold for every pair.
         among = len(list(itertools.combinations(reservoirs, 2)))

@@ -50,7 +50,7 @@ def draw_figures(
     files = defaultdict(list)
     for path in paths:
         files[Path(path).stem].append(path)
-    drawings = {
+    drawings: dict[str, Callable[[], Figure]] = {
         "architectures": architectures.draw,
         "samples": partial(draw_samples, **samples or {}),
     }

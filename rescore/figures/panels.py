@@ -68,7 +68,7 @@ class Grid:
         self.figure: Figure = new_figure(0.5 + bands * (0.5 + 1.8 * depth))
         grid = self.figure.subplots(bands * depth, columns, squeeze=False)
         self.axes = [list(grid[row::depth].ravel()) for row in range(depth)]
-        for quantity, row in zip(quantities, self.axes, strict=True):
+        for row in self.axes:
             while len(row) > len(self.panels):
                 row.pop().remove()
             for index, axes in enumerate(row):

@@ -60,7 +60,7 @@ class Outcomes:
 
 
 def separation_replicates(points: np.ndarray, classes: np.ndarray, units: np.ndarray) -> np.ndarray:
-    """The separation ratio of (signals, dimensions) points with each tenth of the units left out."""
+    """The separation ratio of (signals, dimensions) points without each tenth of the units."""
     # Dealt out class by class, so that the blocks are alike.
     _, first, members = np.unique(units, return_index=True, return_inverse=True)
     blocks = (np.argsort(np.argsort(classes[first], kind="stable")) % _BLOCKS)[members]

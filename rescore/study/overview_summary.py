@@ -53,8 +53,9 @@ def overview_findings(tables: Tables) -> list[str]:
         ]
     settled = tables["pairs"][tables["pairs"].verdict != "inconclusive"].to_dict("records")
     found += [
-        f"{reservoir_name(row['first'])} against {reservoir_name(row['second'])}: {row['verdict']}, "
-        f"{effect_text(row)} points (p = {row['p_value']:.2g}, Holm's {row['p_holm']:.2g})."
+        f"{reservoir_name(row['first'])} against {reservoir_name(row['second'])}: "
+        f"{row['verdict']}, {effect_text(row)} points "
+        f"(p = {row['p_value']:.2g}, Holm's {row['p_holm']:.2g})."
         for row in settled
     ]
     pairs = len(tables["pairs"])

@@ -134,8 +134,8 @@ def _accuracy(tables: Tables, facts: Facts) -> Iterator[Block]:
     rows = headline(tables["accuracy"], facts.rank)
     if rows.cell.nunique() > rows.reservoir.nunique():
         yield (
-            f"Test accuracy in percent over the cells, at R = {facts.rank}. A cell is its mean over "
-            "trials. The highest was picked on the test signals, so it flatters its cell."
+            f"Test accuracy in percent over the cells, at R = {facts.rank}. A cell is its mean "
+            "over trials. The highest was picked on the test signals, so it flatters its cell."
         )
         yield pd.DataFrame(_ranges(rows[~rows.reservoir.isin([RAW, IMPROVED])]))
     if "raw_baseline" in tables:
@@ -172,7 +172,7 @@ def _bounds(tables: Tables) -> Iterator[Block]:
         median_ratio=("median_ratio", lambda ratios: f"{ratios.median():.3g}"),
         max_ratio=("max_ratio", lambda ratios: f"{ratios.max():.3g}"),
     )
-    yield "A ratio is the distance between two states over its bound. Medians are of cells' medians."
+    yield "A ratio is two states' distance over its bound. Medians are of the cells' medians."
     yield totals.assign(reservoir=totals.reservoir.map(reservoir_name))
     yield f"Cells that break Theorem 1 as printed: {_cells(bounds[bounds.violations > 0])}."
     tight = bounds[bounds.bound == "tight"]
