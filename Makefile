@@ -26,10 +26,8 @@ lint: $(VENV)
 	.venv/bin/snakefmt --check Snakefile workflow
 	.venv/bin/mypy
 
-benchmark: $(VENV) .venv-peers/installed ## about 20 minutes, on an idle machine
-	.venv/bin/python benchmarks/kernels.py --peer-python .venv-peers/bin/python
-	.venv/bin/python benchmarks/scaling.py
-	.venv/bin/python benchmarks/grid.py
+benchmark: $(VENV) .venv-peers/installed ## on an idle machine; see docs/performance.md
+	.venv/bin/python benchmarks/speed.py --peer-python .venv-peers/bin/python $(if $(UCR),--ucr "$(UCR)") $(ARGS)
 
 $(VENV): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 
 from rescore import InputError
+from rescore.data.builtin import SIZES, load_builtin
 from rescore.data.pool import Pool
 from rescore.data.preparation import Preparation
 from rescore.data.signals import Signals, warn_of_conflicts, without_padding
-from rescore.data.sources import load_pool
 from rescore.data.splits import split_rows
-from rescore.study.survey import survey_builtin
 from rescore.tables import write_csv
 
 
@@ -66,10 +65,10 @@ def test_copies_under_different_labels_get_a_warning():
         warn_of_conflicts([column(1), column(1), column(1), column(2)], np.array([0, 0, 1, 1]))
 
 
-def test_the_survey_of_the_digits_is_true():
-    pool, survey = load_pool("digits", [], {}, "unused")[0], survey_builtin("digits")
-    assert np.array_equal(np.sort(pool.classes), survey.classes)
-    assert np.array_equal(pool.lengths, survey.lengths)
+def test_the_stated_sizes_of_the_digits_are_true():
+    digits, (side, [sizes]) = load_builtin("digits", None)["digits"], SIZES["digits"]
+    assert np.unique(digits.labels, return_counts=True)[1].tolist() == sizes
+    assert digits.steps == side**2
 
 
 def test_text_that_looks_like_a_formula_stays_text():

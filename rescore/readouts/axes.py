@@ -69,7 +69,7 @@ class PrincipalAxes:
     def blocks(
         self, vectors: Vectors, wanted: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The rows and the coordinates of these axes' own signals and of ``wanted``, a block at a time."""
+        """Rows and their coordinates, a block at a time: the axes' own, and then ``wanted``."""
         yield self.rows, self.coordinates
         if len(others := np.setdiff1d(wanted, self.rows)):
             axes = self.mixing @ self.basis
