@@ -118,7 +118,7 @@ def main() -> None:
     extremes = {"flagged: familiar": "idxmax", "flagged: white noise": "idxmin"}
     extremes |= {"gap between the two": "idxmax", "add_class: accuracy lost": "idxmax"}
     for name, pick in extremes.items():
-        worst = by_set[name].drop("MiniRocket", errors="ignore").agg(pick)
+        worst = by_set[name].loc[["ridge", "subspace"]].agg(pick)
         print(f"Worst {name}: {by_set[name][worst]:.3f} ({', '.join(worst)})")
 
 

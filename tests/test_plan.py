@@ -11,7 +11,7 @@ from rescore.data.signals import Signals
 from rescore.study.config import Config, validated
 from rescore.study.digest import own_digest
 from rescore.study.plan import plans_of
-from rescore.study.survey import Survey, check_recordings, check_settings
+from rescore.study.survey import Survey, check_same_signals, check_settings, doubt_states
 from rescore.study.trial import Trial
 
 DEFAULTS = Path(__file__).parents[1] / "config.yaml"
@@ -88,9 +88,9 @@ def test_splits_and_validation_folds_keep_groups_whole():
 
 def test_recordings_must_be_of_the_same_signals_and_have_nodes():
     flat, other = (Pool.of(Signals(np.zeros((2, 4, 1)), np.array(list(x)))) for x in ("ab", "ba"))
-    assert "have one node" in check_recordings([("low", flat)], ["low"], "lab")[0]
+    assert "have one node" in doubt_states([("low", flat)])[0]
     with pytest.raises(InputError, match=r"`lab.operating_points.high`.*in the same order"):
-        check_recordings([("low", flat), ("high", other)], ["low", "high"], "lab")
+        check_same_signals(other, flat, "lab.operating_points.high", "low")
 
 
 def test_spelling_and_order_of_numbers_do_not_matter():

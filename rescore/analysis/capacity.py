@@ -4,7 +4,7 @@ import numpy as np
 
 from rescore.reservoirs.base import Reservoir
 
-_SAMPLES_PER_NODE, _FEWEST_SAMPLES, _RUNS = 20, 4000, 16
+_SAMPLES_PER_NODE, _FEWEST_SAMPLES, _RUNS = 20, 16_000, 16
 
 
 def memory_capacity(reservoir: Reservoir, rng: np.random.Generator) -> float:

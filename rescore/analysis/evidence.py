@@ -7,7 +7,7 @@ from rescore.analysis.facts import IMPROVED, RAW
 from rescore.analysis.intervals import Interval, Trials
 from rescore.analysis.series import Tables
 
-_KEY = ["cell", "trial", "method", "rank"]
+_KEY = ["cell", "trial", "method", "features", "rank"]
 
 
 class Evidence:
@@ -22,7 +22,8 @@ class Evidence:
         self.rows = rows.merge(validation, "left", _KEY).assign(
             accuracy=[own.mean() for own in rows.hits]
         )
-        self.raw = self.rows[self.rows.reservoir == RAW]
+        # A lab's inputs get the other features too, but the paper's baseline is on the signal.
+        self.raw = self.rows[(self.rows.reservoir == RAW) & (self.rows.features == "states")]
         self.cells = self.rows[~self.rows.reservoir.isin([RAW, IMPROVED])]
 
     def accuracy(self, rows: pd.DataFrame) -> Interval:

@@ -6,7 +6,6 @@ from typing import Any, Self
 
 from rescore.analysis.facts import RAW
 from rescore.data.builtin import SIZES
-from rescore.reservoirs.kinds import KINDS
 from rescore.study import config as sections
 from rescore.study.cells import INPUT, Cell, cells_of
 from rescore.study.config import Config, Dataset, Source, validated
@@ -136,11 +135,6 @@ class Plan:
         """The sources that hold states."""
         cells = self.cells.values()
         return sorted({cell.source for cell in cells if cell.settings["reservoir"] == "recorded"})
-
-    @property
-    def compiled_kinds(self) -> list[str]:
-        kinds = {self.cells[name].settings["reservoir"] for name in self.simulated}
-        return sorted(kind for kind in kinds if kind in KINDS)
 
     @property
     def folds(self) -> dict[str, int]:

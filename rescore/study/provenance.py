@@ -4,13 +4,14 @@ import functools
 import json
 import platform
 import subprocess
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
 import yaml
 
-from rescore.study.digest import digest_of, package_files
+from rescore.study.digest import digest_of, own_digest, package_files
 
 _PACKAGE = Path(__file__).parents[1]
 _TABLES = """accuracy timing validation separation bounds raw_baseline improved capacity claims
@@ -25,6 +26,12 @@ def code_record(home: Path) -> list[str]:
     rules = [*home.glob("workflow/rules/*.smk"), *home.glob("workflow/scripts/*.py")]
     sources = [*package_files("rescore"), home / "Snakefile", *rules]
     return [f"commit: {_commit()}", f"source digest: {digest_of(sources)}"]
+
+
+def own_record(kinds: Iterable[str]) -> list[str]:
+    """Of the modules that hold a user's reservoirs."""
+    modules = sorted({kind.partition(":")[0] for kind in kinds if ":" in kind})
+    return [f"digest of {module}: {own_digest(module)}" for module in modules]
 
 
 def versions(code: list[str]) -> str:
@@ -43,14 +50,8 @@ def remove_outdated(folder: Path) -> None:
                 record.with_name(name).unlink()
     tables = [f"{name}.csv" for name in _TABLES.split()]
     figures = [f"figures/{name}.{kind}" for name in _FIGURES.split() for kind in ("png", "pdf")]
-    for name in [
-        *tables,
-        *figures,
-        "summary.md",
-        "findings.html",
-        "best.model",
-        "test_signals.npz",
-    ]:
+    others = ["summary.md", "findings.html", "best.model", "test_signals.npz"]
+    for name in tables + figures + others:
         (folder / name).unlink(missing_ok=True)
 
 

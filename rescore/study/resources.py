@@ -114,7 +114,7 @@ def to_verify_bounds(size: Size) -> Work:
 
 
 def to_measure_capacity(size: Size) -> Work:
-    return 3 * size.values + 300 * size.nodes**2, 1000 * size.nodes**3
+    return 3 * size.values + 300 * size.nodes * max(size.nodes, 800), 1000 * size.nodes**3
 
 
 def to_fit_recipe(size: Size) -> Work:

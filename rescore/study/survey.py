@@ -57,25 +57,25 @@ def bad_key(key: str, problem: str) -> InputError:
     return InputError(f"Config key `{key}`: {problem}.")
 
 
-def check_recordings(pools: Iterable[tuple[str, Pool]], recorded: list[str], key: str) -> list[str]:
-    """Every operating point must hold the states of the same signals. Returns notices."""
-    notices, first = [], None
-    for name, pool in pools:
-        labels = np.array(pool.names)[pool.classes].tolist()
-        first = first or (name, labels, pool.given)
-        if (labels, pool.given) != first[1:]:
-            problem = (
-                f"its {len(labels)} signals must be the {len(first[1])} of `{first[0]}`, with the "
-                "same labels, in the same order and in the same training and test parts"
-            )
-            raise bad_key(f"{key}.operating_points.{name}", problem)
-        if name in recorded and pool.samples.shape[1] == 1:
-            notices.append(
-                f"Warning: the recorded states{f' of `{name}`' * (name != 'input')} have one node. "
-                "States are (signals, time, nodes), and a 2-D array or a table is (signals, "
-                "time). If a row holds several nodes, say so with `channels` and `axes`."
-            )
-    return notices
+def check_same_signals(pool: Pool, first: Pool, key: str, first_name: str) -> None:
+    """Every operating point must hold the states of the same signals."""
+    own, wanted = ((np.array(x.names)[x.classes].tolist(), x.given) for x in (pool, first))
+    if own != wanted:
+        problem = (
+            f"its {len(own[0])} signals must be the {len(wanted[0])} of `{first_name}`, with the "
+            "same labels, in the same order and in the same training and test parts"
+        )
+        raise bad_key(key, problem)
+
+
+def doubt_states(recorded: Iterable[tuple[str, Pool]]) -> list[str]:
+    return [
+        f"Warning: the recorded states{f' of `{name}`' * (name != 'input')} have one node. "
+        "States are (signals, time, nodes), and a 2-D array or a table is (signals, "
+        "time). If a row holds several nodes, say so with `channels` and `axes`."
+        for name, pool in recorded
+        if pool.samples.shape[1] == 1
+    ]
 
 
 def check_settings(

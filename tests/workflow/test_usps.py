@@ -57,7 +57,8 @@ def test_the_raw_baseline_and_a_cell_of_each_reservoir(tmp_path):
     study = Study.new(
         tmp_path,
         f"{{dataset: usps, data_dir: '{archive.parent}', esn: {grid}, tdr: {grid}, omega_step: 2, "
-        f"ridge: {{lambdas: [{LAMBDA}]}}, subspace: {{ranks: [{RANK}]}}, raw_baseline: {{splits: 1}}}}",
+        f"ridge: {{lambdas: [{LAMBDA}]}}, subspace: {{ranks: [{RANK}]}}, "
+        "raw_baseline: {splits: 1}}",
     )
     study.run("results/usps/accuracy.csv", "results/usps/raw_baseline.csv")
 

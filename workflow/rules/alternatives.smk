@@ -4,7 +4,6 @@
 rule classify_raw:
     """Algorithm 2 on the signals themselves."""
     input:
-        CHECKED,
         pool=of_plan(main_pool),
         split=FIRST_SPLIT,
     output:
@@ -36,7 +35,6 @@ def recipe_of(wildcards):
 rule classify_improved:
     """The image recipe for images, and otherwise the bank with each readout."""
     input:
-        CHECKED,
         pool=of_plan(main_pool),
         split=rules.split_data.output.split,
     output:

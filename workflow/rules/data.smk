@@ -18,12 +18,18 @@ def needed_to_load(wildcards):
     return [*map(local, files), *[USPS_RECORD] * plans[wildcards.dataset].is_usps]
 
 
-def pools_of(plan):
-    return expand(rules.load_data.output.pool, dataset=plan.name, source=plan.sources)
+def pools_of(plan, sources):
+    return expand(rules.load_data.output.pool, dataset=plan.name, source=sources)
 
 
 def main_pool(plan):
-    return pools_of(plan)[0]
+    return pools_of(plan, plan.sources)[0]
+
+
+def followed_pool(wildcards):
+    """An operating point must match the first source, signal by signal."""
+    plan = plans[wildcards.dataset]
+    return [] if wildcards.source == next(iter(plan.sources)) else [main_pool(plan)]
 
 
 rule download_usps:
@@ -45,6 +51,7 @@ rule load_data:
     """Downloads too, if a file is given by its URL."""
     input:
         needed_to_load,
+        followed=followed_pool,
     output:
         pool=f"{WORK}/pools/{{source}}.npz",
         checksums=f"{WORK}/pools/{{source}}.sha256",
@@ -87,27 +94,25 @@ rule split_data:
 FIRST_SPLIT = f"{WORK}/0/split.npz"
 
 
+# It goes first, but cells do not wait for it. That would take an `ancient` input, behind which
+# Snakemake overlooks a job's own edits whenever the check runs again.
 rule check_study:
-    """Stops a config that asks more than the data allows, before any cell runs."""
+    """Stops a config that asks more than the data allows."""
     input:
-        pools=of_plan(pools_of),
+        states=of_plan(lambda plan: pools_of(plan, plan.recorded)),
         split=FIRST_SPLIT,
     output:
         f"{WORK}/facts.npz",
     log:
         f"{LOGS}/check_study.log",
+    priority: 2
     localrule: True
     threads: 1
     resources:
         **needs.little(),
     params:
         demands=of_plan(lambda plan: plan.demands),
-        recorded=of_plan(lambda plan: plan.recorded),
         facts=of_plan(lambda plan: plan.facts),
         code=code("check_study"),
     script:
         "../scripts/check_study.py"
-
-
-# Jobs wait for the check, but a new check is no reason to run them again.
-CHECKED = ancient(f"{WORK}/facts.npz")

@@ -2,6 +2,7 @@
 
 from rescore.model.presets import modules_of
 from rescore.model.settings import Settings
+from rescore.reservoirs.kinds import KINDS
 from rescore.study.digest import own_digest
 
 CELL, CELL_LOGS, CELL_BENCHMARKS = (f"{x}/{{trial}}/{{cell}}" for x in (WORK, LOGS, BENCHMARKS))
@@ -40,26 +41,28 @@ def of_cells(pattern, plan, cells, trials=TRIALS):
 rule compile_kernels:
     """Once, so that the first jobs do not all compile the same thing."""
     output:
-        touch(f"{WORK}/kernels.compiled"),
+        touch(f"{WORK}/kernels/{{kind}}.compiled"),
     log:
-        f"{LOGS}/compile_kernels.log",
+        f"{LOGS}/{{kind}}/compile_kernels.log",
     priority: 1
     localrule: True
     threads: 1
     resources:
         **needs.little(),
-    params:
-        kinds=of_plan(lambda plan: plan.compiled_kinds),
-        code=code("compile_kernels", *package_files("rescore.kernels")),
     script:
         "../scripts/compile_kernels.py"
+
+
+def kernel_of_cell(wildcards):
+    cell = cell_of(wildcards)
+    kinds = {cell.settings["reservoir"]} & KINDS.keys() if cell.has_states else []
+    return expand(rules.compile_kernels.output, dataset=wildcards.dataset, kind=kinds)
 
 
 rule generate_states:
     """Keeps the features, such as the norms. The states would not fit on a disk."""
     input:
-        CHECKED,
-        ancient(f"{WORK}/kernels.compiled"),
+        kernel_of_cell,
         pool=pool_of_cell,
         split=rules.split_data.output.split,
     output:
@@ -82,7 +85,6 @@ rule generate_states:
 rule classify_ridge:
     """Algorithm 1, or ridge on other features."""
     input:
-        CHECKED,
         pool=pool_of_cell,
         split=rules.split_data.output.split,
         features=rules.generate_states.output.features,
@@ -108,7 +110,6 @@ rule classify_ridge:
 rule classify_subspace:
     """Algorithm 2, on the norms or on other features."""
     input:
-        CHECKED,
         pool=pool_of_cell,
         split=rules.split_data.output.split,
         first_split=FIRST_SPLIT,
@@ -154,7 +155,6 @@ rule verify_bounds:
 
 rule measure_capacity:
     input:
-        CHECKED,
         pool=pool_of_cell,
         split=rules.split_data.output.split,
     output:

@@ -1,7 +1,7 @@
 # What made the results. Every table, figure and summary waits for this record, so any target
 # writes it. A new record removes them all first, so none stays behind that it does not describe.
 
-from rescore.study.provenance import code_record
+from rescore.study.provenance import code_record, own_record
 
 FOLDER = "results/{folder}"
 
@@ -19,6 +19,11 @@ def config_behind(folder):
         datasets = {name: plan.entry for name, plan in plans.items()}
         return settings.model_copy(update={"datasets": datasets}).model_dump(mode="json")
     return plans[folder].config.model_dump(mode="json")
+
+
+def code_behind(wildcards):
+    cells = [cell for plan in plans_behind(wildcards.folder) for cell in plan.cells.values()]
+    return code_record(HERE) + own_record(cell.settings["reservoir"] for cell in cells)
 
 
 def checksums_behind(wildcards):
@@ -53,6 +58,6 @@ rule record_provenance:
     params:
         config=lambda wildcards: config_behind(wildcards.folder),
         checksums=lambda wildcards: USPS_CHECKSUM * (wildcards.folder == COMPARISON),
-        code=lambda _: code_record(HERE),
+        code=code_behind,
     script:
         "../scripts/record_provenance.py"

@@ -52,7 +52,7 @@ rule choose_best:
     """Fits the setting that validated best on the training signals, and only then tests it."""
     input:
         rows=of_plan(lambda plan: list(candidates(plan))),
-        pools=of_plan(pools_of),
+        pools=of_plan(lambda plan: pools_of(plan, plan.sources)),
         pool=of_plan(main_pool),
         split=FIRST_SPLIT,
     output:

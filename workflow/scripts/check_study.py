@@ -4,14 +4,13 @@ from rescore import archive
 from rescore.analysis.facts import Facts
 from rescore.data.pool import Pool
 from rescore.study.job import job, log
-from rescore.study.survey import Survey, check_recordings, check_settings
+from rescore.study.survey import Survey, check_settings, doubt_states
 
 with job(snakemake):
     demands, facts = snakemake.params.demands, dict(snakemake.params.facts)
     survey = Survey(**archive.peek(snakemake.input.split, "survey"))
-    pools = ((Path(path).stem, archive.load_one(path, Pool)) for path in snakemake.input.pools)
-    notices = check_settings(survey, **demands)
-    notices += check_recordings(pools, snakemake.params.recorded, demands["key"])
+    pools = ((Path(path).stem, archive.load_one(path, Pool)) for path in snakemake.input.states)
+    notices = check_settings(survey, **demands) + doubt_states(pools)
     for line in [f"Split {survey.how}.", *notices]:
         log.warning("%s: %s", snakemake.wildcards.dataset, line)
 

@@ -5,6 +5,5 @@ from rescore.model.settings import Settings
 from rescore.study.job import job
 
 with job(snakemake):
-    signals = np.zeros((1, 1, 1))
-    for kind in snakemake.params.kinds:
-        np.asarray(Encoder.fit(Settings(reservoir=kind), signals).encode(signals))
+    settings, signals = Settings(reservoir=snakemake.wildcards.kind), np.zeros((1, 1, 1))
+    np.asarray(Encoder.fit(settings, signals).encode(signals))

@@ -4,12 +4,14 @@ import numpy as np
 
 from rescore import archive
 from rescore.data.download import USPS_ARCHIVE, USPS_SHA256
+from rescore.data.pool import Pool
 from rescore.data.signals import warn_of_conflicts
 from rescore.data.sources import load_pool
 from rescore.errors import InputError
 from rescore.study.config import Source
 from rescore.study.data_files import checksums, fetched, fingerprint, local_paths
 from rescore.study.job import job, log
+from rescore.study.survey import check_same_signals
 
 with job(snakemake):
     params = snakemake.params
@@ -25,6 +27,9 @@ with job(snakemake):
         raise InputError(f"{' or '.join(paths)} changed while it was read. Run again.")
     log.warning("\n".join(lines))
     warn_of_conflicts(pool.signals(np.arange(len(pool.classes))), pool.classes)
+    for path in snakemake.input.followed:
+        key = "datasets.{dataset}.operating_points.{source}".format_map(snakemake.wildcards)
+        check_same_signals(pool, archive.load_one(path, Pool), key, Path(path).stem)
     archive.save(snakemake.output.pool, pool=pool)
     listed = f"{USPS_SHA256}  {USPS_ARCHIVE}\n" if "usps" in (source.builtin or "") else before
     Path(snakemake.output.checksums).write_text(listed, "utf-8", "surrogateescape")
