@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rescore import archive
 from rescore.data.download import without_credentials
+from rescore.study.plan import OVERVIEW
 
 # Snakemake's events, and the messages that have none, for each job. Its log file keeps them all.
 _ROUTINE_EVENTS = {
@@ -54,11 +55,16 @@ def hide_credentials(record: logging.LogRecord) -> bool:
 
 
 def closing_lines(folders: list[str]) -> str:
-    """The findings of each folder whose summary is there, and so is up to date."""
-    lines, pages = [], []
-    for folder in map(Path, folders):
-        if (page := folder / "summary.md").exists() and (folder / "work/findings.npz").exists():
-            findings = archive.peek(folder / "work/findings.npz", "findings")
-            lines += ["", f"{folder.name}:", *(f"  {finding}" for finding in findings)]
-            pages.append(str(page))
-    return "\n".join([*lines, "", f"Read on in {' and '.join(pages)}."]) if pages else ""
+    """The findings of each folder whose summary is there, and so is up to date.
+
+    Beside an overview, a data set gives only its first.
+    """
+    found = [folder for folder in map(Path, folders) if (folder / "summary.md").exists()]
+    overviews, lines = [folder for folder in found if folder.name == OVERVIEW], []
+    for folder in found:
+        if (stored := folder / "work/findings.npz").exists():
+            findings = archive.peek(stored, "findings")
+            shown = findings[:1] if overviews and folder not in overviews else findings
+            lines += ["", f"{folder.name}:", *(f"  {finding}" for finding in shown)]
+    pages = " and ".join(str(folder / "summary.md") for folder in overviews or found)
+    return "\n".join([*lines, "", f"Read on in {pages}."]) if found else ""
