@@ -32,6 +32,7 @@ benchmark: $(VENV) .venv-peers/installed ## on an idle machine; see docs/perform
 $(VENV): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --constraint constraints.txt --editable ".[cluster,dev]"
+	.venv/bin/python -m compileall -q rescore # pip leaves an editable install uncompiled
 	touch $@
 
 .venv-peers/installed: benchmarks/peers.txt

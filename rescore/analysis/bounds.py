@@ -67,7 +67,7 @@ def tdr_bounds(tdr: TimeDelayReservoir, first: np.ndarray, second: np.ndarray) -
         gaps, per_node = latest, np.concatenate([per_node[count:], fresh])
         printed = theorem[(sample * run + np.arange(1 - count, 1)) // nodes]
         if kept := count - (sample == samples):
-            bounds = {"paper": printed[:kept], "corrected": printed[:kept], "tight": tight[:kept]}
+            bounds = {"paper": printed[:kept], "tight": tight[:kept]}
             yield distances[:kept], bounds
 
 

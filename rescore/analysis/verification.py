@@ -12,6 +12,7 @@ from rescore.tables import Row
 
 # Under such a bound the distance is mostly rounding, so their ratio says nothing.
 _NEGLIGIBLE = 1e-9
+_BOUNDS = ("paper", "corrected", "tight")
 
 
 @dataclass
@@ -54,9 +55,10 @@ def verify(reservoir: Reservoir, first: np.ndarray, second: np.ndarray) -> dict[
     cap = NODE_CAP * np.sqrt(reservoir.nodes) * (1 - 1e-9)
     seen = defaultdict(list)
     for distances, bounds in bounds_of(reservoir, first, second):
+        unrounded = (distances - 1e-12) / (1 + 1e-9)
         for name, bound in bounds.items():
             bound = np.broadcast_to(bound, distances.shape)
-            is_broken = ((distances - 1e-12) / (1 + 1e-9) > bound).any(axis=0)
+            is_broken = (unrounded > bound).any(axis=0)
             ratios = distances / np.where(bound > _NEGLIGIBLE, bound, np.nan)
             largest = np.fmax.reduce(ratios, axis=None, initial=0.0)
             seen[name].append((is_broken, largest, ratios[-1].copy(), bound[-1] >= cap))
@@ -67,7 +69,8 @@ def verify(reservoir: Reservoir, first: np.ndarray, second: np.ndarray) -> dict[
         verifications[name] = Verification(
             int(broken.any(axis=0).sum()), largest.max(), ratios[:samples], capped[:samples].mean()
         )
-    return verifications
+    # A theorem that needs no correction is its own.
+    return {name: verifications.get(name, verifications["paper"]) for name in _BOUNDS}
 
 
 def require_valid(verifications: dict[str, Verification]) -> None:

@@ -72,7 +72,7 @@ def fold_rows(
     else:
         dealt = np.concatenate([rng.permutation(members) for members in _members(classes)])
         fold[dealt] = rows % folds
-    parts = [(rows[fold != index], rows[fold == index]) for index in np.unique(fold)]
+    parts = [(rows[fold != index], rows[fold == index]) for index in sorted(set(fold))]
     return [_checked(_apart(train, test, spans), test) for train, test in parts]
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rescore.analysis.separation import norm_separation_ratio, separation_ratio
+from rescore.analysis.separation import separation_ratio, state_separation_ratio
 from rescore.analysis.verification import require_valid, same_class_pairs, verify
 from rescore.reservoirs.base import Reservoir
 from rescore.study.outcomes import separation_replicates
@@ -19,10 +19,8 @@ def separation_tables(
     units: np.ndarray,
 ) -> dict[str, list[Row]]:
     """Of the states (``ridge``) and the norms (``subspace``), each at its best time."""
-    of_states = separation_ratio(
-        [reservoir.stream(signals[classes == k], omega) for k in np.unique(classes)]
-    )
-    of_norms = norm_separation_ratio(norms, classes)
+    of_states = state_separation_ratio(reservoir, signals, omega, classes)
+    of_norms = separation_ratio(norms[:, :, None], classes)
     peaks = {
         "ridge": (of_states.max(), reservoir.states(signals, omega[[of_states.argmax()]])[:, 0]),
         "subspace": (of_norms.max(), norms[:, [of_norms.argmax()]]),

@@ -64,10 +64,5 @@ def separation_replicates(points: np.ndarray, classes: np.ndarray, units: np.nda
     # Dealt out class by class, so that the blocks are alike.
     _, first, members = np.unique(units, return_index=True, return_inverse=True)
     blocks = (np.argsort(np.argsort(classes[first], kind="stable")) % _BLOCKS)[members]
-    parts = [blocks != block for block in np.unique(blocks)] if blocks.any() else []
-    return np.array(
-        [
-            separation_ratio([points[kept & (classes == k)].T] for k in np.unique(classes[kept]))[0]
-            for kept in parts
-        ]
-    )
+    parts = [blocks != block for block in range(blocks.max() + 1)] if blocks.any() else []
+    return np.array([separation_ratio(points[kept, None], classes[kept])[0] for kept in parts])

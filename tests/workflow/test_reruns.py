@@ -59,7 +59,7 @@ def test_editing_a_figure_a_claim_or_a_readout_reruns_no_states(study):
     for path in ("figures/ranks.py", "analysis/claims.py"):
         study.edit(f"rescore/{path}", "\nfrom ", "\n# edited\nfrom ")
     rules = planned(study)
-    assert {"plot_figures", "judge_claims"} <= rules and not rules & {*GRID, "choose_best"}
+    assert {"plot_figures_1", "judge_claims"} <= rules and not rules & {*GRID, "choose_best"}
     study.edit("rescore/readouts/ridge.py", "\nfrom ", "\n# edited\nfrom ")
     assert planned(study) & set(GRID) == {"classify_ridge"}
     study.edit("rescore/readouts/subspace.py", "\nfrom ", "\n# edited\nfrom ")

@@ -35,6 +35,7 @@ def recipe_of(wildcards):
 rule classify_improved:
     """The image recipe for images, and otherwise the bank with each readout."""
     input:
+        lambda wildcards: kernels_for(recipe_of(wildcards)),
         pool=of_plan(main_pool),
         split=rules.split_data.output.split,
     output:

@@ -96,6 +96,7 @@ rule compare_original:
 rule compare_paper_method:
     """Both algorithms on an ESN or a TDR, or Algorithm 2 on raw pixels."""
     input:
+        lambda wildcards: kernels_for({"reservoir": wildcards.kind}),
         split=rules.load_standard_split.output.split,
     output:
         f"{COMPARED_IN}/work/{{kind}}.npz",
@@ -120,6 +121,7 @@ rule compare_paper_method:
 
 rule compare_image_recipe:
     input:
+        kernels_for({"reservoir": "esn"}),
         split=rules.load_standard_split.output.split,
     output:
         f"{COMPARED_IN}/work/image_recipe.npz",

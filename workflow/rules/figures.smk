@@ -1,4 +1,4 @@
-# One job draws a folder's figures, since the libraries take longer to load than most take to draw.
+# Two jobs draw a study's figures, since the libraries take longer to load than most take to draw.
 
 
 def figure_files(folder, names, kinds=("png", "pdf")):
@@ -26,9 +26,12 @@ DRAWINGS = {
     "overview": ([OVERVIEW], ["overview"], lambda _: {"rows": rules.compare_datasets.output}),
     "capacity": (CAPACITIES, ["capacity"], lambda w: {"rows": CAPACITIES[w.folder]}),
 }
-for number, names in enumerate(dict.fromkeys(plan.figures for plan in plans.values()), 1):
-    alike = [name for name, plan in plans.items() if plan.figures == names]
-    DRAWINGS["figures" if number == 1 else f"figures_{number}"] = (alike, names, inputs_to_draw)
+halves = {}
+for name, plan in plans.items():
+    for half in (plan.figures[::2], plan.figures[1::2]):
+        halves.setdefault(half, []).append(name)
+for number, (half, alike) in enumerate(halves.items(), 1):
+    DRAWINGS[f"figures_{number}"] = (alike, half, inputs_to_draw)
 
 for drawing, (folders, names, inputs) in DRAWINGS.items():
 

@@ -2,7 +2,6 @@
 
 from rescore.model.presets import modules_of
 from rescore.model.settings import Settings
-from rescore.reservoirs.kinds import KINDS
 from rescore.study.digest import own_digest
 
 CELL, CELL_LOGS, CELL_BENCHMARKS = (f"{x}/{{trial}}/{{cell}}" for x in (WORK, LOGS, BENCHMARKS))
@@ -41,9 +40,9 @@ def of_cells(pattern, plan, cells, trials=TRIALS):
 rule compile_kernels:
     """Once, so that the first jobs do not all compile the same thing."""
     output:
-        touch(f"{WORK}/kernels/{{kind}}.compiled"),
+        touch("results/kernels/{kind}.compiled"),
     log:
-        f"{LOGS}/{{kind}}/compile_kernels.log",
+        "results/kernels/{kind}/compile_kernels.log",
     priority: 1
     localrule: True
     threads: 1
@@ -53,24 +52,22 @@ rule compile_kernels:
         "../scripts/compile_kernels.py"
 
 
-def kernel_of_cell(wildcards):
-    cell = cell_of(wildcards)
-    kinds = {cell.settings["reservoir"]} & KINDS.keys() if cell.has_states else []
-    return expand(rules.compile_kernels.output, dataset=wildcards.dataset, kind=kinds)
+def kernels_for(settings):
+    """The image recipe sweeps an ESN."""
+    kind = "esn" if settings.get("image_shape") else settings.get("reservoir")
+    return expand(rules.compile_kernels.output, kind={kind} & {"esn", "tdr"})
 
 
 rule generate_states:
     """Keeps the features, such as the norms. The states would not fit on a disk."""
     input:
-        kernel_of_cell,
+        lambda wildcards: kernels_for(cell_of(wildcards).settings),
         pool=pool_of_cell,
         split=rules.split_data.output.split,
     output:
         features=f"{CELL}/features.npz",
     log:
         f"{CELL_LOGS}/generate_states.log",
-    benchmark:
-        f"{CELL_BENCHMARKS}/generate_states.tsv"
     threads: 1
     resources:
         **needs.sized(plans, needs.to_generate_states),
