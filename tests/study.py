@@ -92,8 +92,10 @@ class Study:
         return pd.read_csv(self.folder / "results" / dataset / f"{name}.csv")
 
     def repeatable_tables(self):
-        paths = self.folder.glob("results/digits/*.csv")
-        return {path.name: path.read_bytes() for path in paths if "timing" not in path.name}
+        paths = self.folder.glob("results/*/*.csv")
+        return {
+            f"{x.parent.name}/{x.name}": x.read_bytes() for x in paths if "timing" not in x.name
+        }
 
     def _logs(self):
         return {(path, path.stat().st_mtime_ns) for path in self.folder.glob("results/**/*.log")}

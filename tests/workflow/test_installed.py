@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from study import CHECKOUT, Study
+from study import CHECKOUT, TINY, Study
 
 
 @pytest.mark.install
@@ -17,7 +17,7 @@ def test_the_wheel_runs_a_study_in_a_clean_environment(tmp_path):
     run(programs / "pip", "install", "--quiet", "-c", CHECKOUT / "constraints.txt", wheel)
     run(programs / "rescore", "init", "study")
 
-    study = Study(tmp_path / "study")
+    study = Study(tmp_path / "study").configure(TINY)
     study.environment["PATH"] = f"{programs}{os.pathsep}{os.defpath}"
     study.environment["RESCORE_CACHE_DIR"] = str(tmp_path / "cache")
     before = set((tmp_path / "env").rglob("*"))

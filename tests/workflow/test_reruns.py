@@ -41,7 +41,7 @@ def test_adding_an_alpha_computes_only_its_cells_and_removing_it_removes_its_row
     before = study.repeatable_tables()
     jobs = study.configure("esn: {alphas: [0.3, 0.5, 0.7]}").run("tables")
     assert grid_jobs(jobs) == dict.fromkeys(GRID, 2)
-    for name in ("accuracy.csv", "separation.csv", "bounds.csv"):
+    for name in ("digits/accuracy.csv", "digits/separation.csv", "digits/bounds.csv"):
         assert set(before[name].split()) < set(study.repeatable_tables()[name].split())
     assert not grid_jobs(study.configure("esn: {alphas: [0.3, 0.7]}").run("tables"))
     assert study.repeatable_tables() == before

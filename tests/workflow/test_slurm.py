@@ -76,14 +76,29 @@ def test_a_submission_runs_as_many_jobs_at_once_as_it_has_memory_for(killed, pro
     assert most * 450 in killed[profile].memory_asked()
 
 
+OWN_STUDY = """
+dataset: [shapes, chirps]
+datasets:
+  shapes: {builtin: shapes, split: {train_per_class: 20}, esn: {nodes: [10], alphas: [0.5]}}
+  chirps: {builtin: chirps, split: {train_per_class: 20}}
+esn: null
+tdr: null
+reservoirs: {ring: {kind: "workflow.examples.ring:PhaseRing", nodes: [10], phase: [0.1]}}
+"""
+
+
 @pytest.fixture(scope="module")
 def studied(tmp_path_factory):
-    studies = {name: ClusterStudy.new(tmp_path_factory.mktemp(name)) for name in PROFILES}
-    return side_by_side(studies, "tables")
+    studies = {
+        name: ClusterStudy.new(tmp_path_factory.mktemp(name), OWN_STUDY) for name in PROFILES
+    }
+    studies["local"] = Study.new(tmp_path_factory.mktemp("local"), OWN_STUDY)
+    studies["local"].run("tables")
+    return studies | side_by_side({name: studies[name] for name in PROFILES}, "tables")
 
 
 @each_profile
-def test_a_profile_gives_the_local_tables(studied, finished, profile):
-    study = studied[profile]
+def test_a_profile_gives_the_local_tables(studied, profile):
+    study, local = studied[profile], studied["local"].repeatable_tables()
     assert study.status == 0, study.output
-    assert study.repeatable_tables() == finished.repeatable_tables()
+    assert study.repeatable_tables() == local and b"ring" in local["overview/pairs.csv"]
