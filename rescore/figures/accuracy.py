@@ -31,7 +31,7 @@ def draw(tables: Tables, facts: Facts) -> Figure:
         looks["no reservoir"] = BASELINE
     if "timing" in tables:
         grid.plot(1, _by_method(tables["timing"], looks), looks, _range_of_times)
-        _scale_for_times(grid.axes[1][0])
+        _scale_for_times(grid.axes[1][0], tables["timing"].seconds)
     add_legend(grid.figure, handles(looks), 5 if len(looks) <= 5 else 4)
     return grid.labelled()
 
@@ -40,8 +40,8 @@ def _by_method(rows: pd.DataFrame, names: dict) -> dict[str, pd.DataFrame]:
     return {name: own for name in names if len(own := rows[rows.method == name])}
 
 
-def _scale_for_times(axes: Axes) -> None:
-    decades = np.ptp(np.log10(axes.dataLim.intervaly))
+def _scale_for_times(axes: Axes, seconds: pd.Series) -> None:
+    decades = np.ptp(np.log10(seconds.clip(lower=1e-6)))
     if decades < 0.7:
         axes.set_ylim(bottom=0)
         return

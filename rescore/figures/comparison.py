@@ -26,5 +26,6 @@ def draw(tables: Tables, _: Facts | None) -> Figure:
     for place, row in enumerate(ours.itertuples()):
         axes.text(row.high + 0.15, place, f"{row.effect:.2f}", va="center", fontsize=7)
     axes.set(xlabel="test error (%) on the standard USPS split", xlim=(0, ours.high.max() + 1))
+    axes.set_ylabel("")
     add_legend(figure, handles(_KEY))
     return figure

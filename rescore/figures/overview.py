@@ -1,5 +1,7 @@
 """The data sets side by side, and the reservoirs' leads over each other across them."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -27,9 +29,9 @@ def draw(tables: Tables, _: Facts | None) -> Figure:
         curve(axes, own.assign(x=places, effect=own.accuracy), shown[row.reservoir], False)
         rank = "" if np.isnan(row.mean_rank) else f" (mean rank {row.mean_rank:.2f})"
         key[wrapped(reservoir_name(row.reservoir), 24) + rank] = shown[row.reservoir]
-    is_level = len(datasets) <= 8
-    labels = [wrapped(name, 100 // len(datasets) if is_level else 24, 2) for name in datasets]
-    axes.set_xticks(range(len(datasets)), labels, rotation=0 if is_level else 90)
+    is_level = len(datasets) * max(map(len, datasets)) <= 100
+    slant: dict[str, Any] = {} if is_level else {"rotation": 30, "ha": "right"}
+    axes.set_xticks(range(len(datasets)), [wrapped(name, 24, 2) for name in datasets], **slant)
     axes.set_xticks(np.arange(len(datasets) - 1) + 0.5, minor=True)
     axes.tick_params(axis="x", which="both", length=0)
     axes.set(ylabel="test accuracy (%)", xlim=(-0.5, len(datasets) - 0.5))

@@ -113,7 +113,9 @@ use rule * from rescore as rescore_*
     output = process.communicate()[0]
     assert process.returncode == 0 and not (tmp_path / "results").exists(), output
     rows = (tmp_path / "mine" / ACCURACY).read_bytes().splitlines()
-    assert len(rows) == 17 and set(rows) < set(finished.repeatable_tables()["accuracy.csv"].split())
+    assert len(rows) == 17 and set(rows) < set(
+        finished.repeatable_tables()["digits/accuracy.csv"].split()
+    )
     dry_run = study.start(["snakemake", "rescore_all", "--dry-run"])
     assert "rescore_write_summary" in dry_run.communicate()[0] and dry_run.returncode == 0
 
