@@ -84,7 +84,8 @@ def _opened(url: str, certificates: str | None) -> Iterator[_Reply]:
                 yield _Reply(url, chunks, has_length=parts.scheme == "file")
             return
         user, password = (unquote(text or "") for text in (parts.username, parts.password))
-        login = (user.encode(), password.encode()) if user or password else None
+        # As bytes, since requests would encode text as Latin-1.
+        login: Any = (user.encode(), password.encode()) if user or password else None
         with requests.get(
             url, auth=login, verify=certificates, stream=True, timeout=_TIMEOUT_SECONDS
         ) as response:

@@ -102,7 +102,7 @@ def _settings(kind: str, own: dict[str, Any], shared: dict[str, Any]) -> dict[st
     if kind not in KINDS:
         options = {key: x for key, x in own.items() if key not in {*_AROUND, "nodes", "alpha"}}
         own = {key: x for key, x in own.items() if key not in options} | {"options": options}
-    values = {"reservoir": kind} | shared | own
+    values: dict[str, Any] = {"reservoir": kind} | shared | own
     checks.check(settings := Settings(**values, readout="subspace"))
     unused = checks.unused(settings)
     if in_vain := [name for name in unused if name in own]:

@@ -200,13 +200,17 @@ class Config(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _with_nulls(cls, values: Any) -> Any:
-        """``--config`` hands over what is nested as text, null included."""
-        if isinstance(values, dict):
-            return {key: cls._with_nulls(value) for key, value in values.items()}
-        if isinstance(values, list):
-            return [cls._with_nulls(value) for value in values]
-        return None if values in ("null", "Null", "NULL", "~") else values
+    def _parsed(cls, values: Any) -> Any:
+        return _with_nulls(values)
+
+
+def _with_nulls(values: Any) -> Any:
+    """``--config`` hands over what is nested as text, null included."""
+    if isinstance(values, dict):
+        return {key: _with_nulls(value) for key, value in values.items()}
+    if isinstance(values, list):
+        return list(map(_with_nulls, values))
+    return None if values in ("null", "Null", "NULL", "~") else values
 
 
 def validated(model: type[Checked], values: dict[str, Any], within: str = "") -> Checked:

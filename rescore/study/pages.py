@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -24,7 +25,7 @@ class Picture:
 
 
 # Text is a paragraph, and a list has bullets.
-Block = Heading | Picture | str | list[str] | pd.DataFrame
+Block: TypeAlias = Heading | Picture | str | list[str] | pd.DataFrame
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:

@@ -12,7 +12,7 @@ from rescore.study.config import Config, Dataset, Source, validated
 from rescore.study.survey import Survey, bad_key, check_settings
 
 COMPARISON, OVERVIEW = "comparison", "overview"
-_OVERRIDABLE = {
+_OVERRIDABLE: dict[str, Any] = {
     "esn": sections.Esn,
     "tdr": sections.Tdr,
     "ridge": sections.Ridge,

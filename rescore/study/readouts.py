@@ -22,6 +22,7 @@ def classified(
     """The tables of one readout, on the features in the file ``stored`` or on streamed states."""
     nodes = None if columns["reservoir"] == RAW else archive.peek(stored, "nodes")
     outcomes = trial.outcomes(columns | {"nodes": nodes})
+    kept: dict[str, Any]
     if candidates.streams_states:
         encode = trial.encoder(candidates.settings).encode
         kept = {"train": encode(trial.train), "test": encode(trial.test), "seconds": 0.0}
