@@ -16,14 +16,17 @@ from rescore import ReservoirClassifier
 from rescore.study.template import copy_template
 
 SIZES = [(11_000, 256), (110_000, 256), (11_000, 2560)]
-RECIPES = ["subspace", "ridge", "signal", "image"]
+RECIPES = {  # learning_curve.py has the signal recipe
+    "subspace": lambda _: {"readout": "subspace"},
+    "ridge": lambda _: {"readout": "ridge"},
+    "image": lambda steps: {"image_shape": (16, steps // 16)},
+}
 
 
 def fit_and_predict(name: str, count: int, steps: int) -> str:
     """Fits on all and predicts a tenth. Memory is beyond the signals, the interpreter included."""
     signals, labels = np.random.default_rng(0).random((count, steps)), np.arange(count) % 10
-    recipes = {"signal": {}, "image": {"image_shape": (16, steps // 16)}}
-    model = ReservoirClassifier(**recipes.get(name, {"readout": name}))
+    model = ReservoirClassifier(**RECIPES[name](steps))
     model.fit(signals[:20], labels[:20])  # compiles
     started = time.perf_counter()
     model.fit(signals, labels)
