@@ -12,7 +12,7 @@ quick: $(VENV) ## the small study on scikit-learn's digits
 	.venv/bin/snakemake --cores $(CORES) $(ARGS) --configfile config.digits.yaml
 
 test: $(VENV)
-	.venv/bin/pytest $(ARGS)
+	.venv/bin/pytest --numprocesses=2 --dist=loadgroup --no-loadscope-reorder $(ARGS)
 
 test-install: $(VENV) ## install the wheel in a clean environment and run a study there
 	.venv/bin/pytest -m install tests/workflow/test_installed.py
@@ -31,8 +31,9 @@ benchmark: $(VENV) .venv-peers/installed ## on an idle machine; see docs/perform
 
 $(VENV): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --constraint constraints.txt --editable ".[cluster,dev]"
-	.venv/bin/python -m compileall -q rescore # pip leaves an editable install uncompiled
+	.venv/bin/pip install --quiet --no-compile --constraint constraints.txt --editable ".[cluster,dev]"
+	@# pip would use one core, compile the libraries' tests, and leave rescore itself out.
+	.venv/bin/python -W ignore -m compileall -qq -j0 -x '/tests/' rescore .venv/lib || true
 	touch $@
 
 .venv-peers/installed: benchmarks/peers.txt

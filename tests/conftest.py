@@ -6,6 +6,18 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a finished study stay in one process, and go first as they take longest."""
+
+    def group(item):
+        return "finished" if "finished" in getattr(item, "fixturenames", ()) else item.path.name
+
+    items.sort(key=lambda item: (group(item) != "finished", item.path.parent.name != "workflow"))
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group(item)))
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         served, login = self.server, self.headers["Authorization"]

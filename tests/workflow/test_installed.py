@@ -7,14 +7,20 @@ from study import CHECKOUT, TINY, Study
 
 
 @pytest.mark.install
-def test_the_wheel_runs_a_study_in_a_clean_environment(tmp_path):
+def test_the_wheel_runs_a_study_in_a_clean_environment(tmp_path, monkeypatch):
+    # Compiling only what is imported saves a minute.
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path / "bytecode"))
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
     def run(*command):
         subprocess.run(command, cwd=tmp_path, check=True)
 
     run(sys.executable, "-m", "build", "--outdir", "dist", CHECKOUT)
     run(sys.executable, "-m", "venv", "env")
     [wheel], programs = tmp_path.glob("dist/*.whl"), tmp_path / "env/bin"
-    run(programs / "pip", "install", "--quiet", "-c", CHECKOUT / "constraints.txt", wheel)
+    run(
+        programs / "pip", "install", "-q", "--no-compile", "-c", CHECKOUT / "constraints.txt", wheel
+    )
     run(programs / "rescore", "init", "study")
 
     study = Study(tmp_path / "study").configure(TINY)

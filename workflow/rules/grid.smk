@@ -40,9 +40,9 @@ def of_cells(pattern, plan, cells, trials=TRIALS):
 rule compile_kernels:
     """Once, so that the first jobs do not all compile the same thing."""
     output:
-        touch("results/kernels/{kind}.compiled"),
+        touch(".snakemake/rescore/{kind}.compiled"),
     log:
-        "results/kernels/{kind}/compile_kernels.log",
+        ".snakemake/rescore/compile_{kind}.log",
     priority: 1
     localrule: True
     threads: 1
