@@ -88,6 +88,10 @@ def test_three_signals_or_one_group_prove_nothing():
     assert Trials([np.zeros(99)]).mean(np.ones(99)).interval() == (100, -np.inf, np.inf)
 
 
+def test_two_groups_give_an_interval_within_what_is_possible():
+    assert Trials([np.arange(20) // 10]).mean(np.arange(20) < 12).interval() == (60, -100, 100)
+
+
 def test_a_mean_and_a_slope_have_their_textbook_intervals():
     x, y = np.random.default_rng(0).normal(size=(2, 8))
     _, *ends = Estimate(y.mean(), scatter(y)).interval()

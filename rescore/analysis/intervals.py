@@ -34,6 +34,7 @@ class Estimate:
     effect: float
     noises: tuple[Noise, ...]
     slack: float = 0.0  # for an error that repeating the measurement does not show
+    most: float = math.inf  # that the effect can be, in either direction
 
     def plus(self, *noises: Noise) -> Self:
         return replace(self, noises=self.noises + noises)
@@ -49,7 +50,10 @@ class Estimate:
             freedom = 1 / sum((part / variance) ** 2 / own for part, own in self.noises)
             reach = math.sqrt(variance) * float(stdtrit(freedom, 1 - LEVEL / 2 / among))
         reach += self.slack
-        return Interval(self.effect, self.effect - reach, self.effect + reach)
+        low, high = self.effect - reach, self.effect + reach
+        if reach < math.inf:
+            low, high = max(low, -self.most), min(high, self.most)
+        return Interval(self.effect, low, high)
 
 
 def scatter(values: ArrayLike) -> tuple[Noise, ...]:
@@ -94,4 +98,4 @@ class Trials:
         variance, freedom = jackknife((sums.sum() - sums) / (len(values) - self.counts))
         # As if a coin decided the signals of two more units, so a few that agree prove nothing.
         variance = self.overlap * variance + 2 * 100**2 / self.sizes.mean() / self.units_per_trial
-        return Estimate(means.mean(), (Noise(variance, freedom), *scatter(means)))
+        return Estimate(means.mean(), (Noise(variance, freedom), *scatter(means)), most=100)
