@@ -29,5 +29,5 @@ def test_each_figure_of_the_readme_is_on_a_page_that_its_finding_cites():
     findings = text(PAGES[0]).split("\n## Findings")[1].split("\n## ")[0].split("\n- ")[1:]
     assert len(findings) > 4
     for finding in findings:
-        cited = "".join(text(ROOT / name) for name, _ in LINK.findall(finding))
+        cited = "".join(text(ROOT / name) for name, _ in LINK.findall(finding) if ".md" in name)
         assert set(FIGURE.findall(finding)) <= set(FIGURE.findall(cited)), finding
