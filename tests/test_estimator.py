@@ -119,7 +119,6 @@ def test_pipelines_searches_and_cross_validation():
         ({"reservoir": "esn"}, {"sample_rate": 50}),
         ({"reservoir": EchoStateNetwork.random(3)}, {"alpha": 0.1}),
     ],
-    ids=str,
 )
 def test_a_setting_without_effect_gets_a_warning(recipe, setting):
     with pytest.warns(UserWarning, match=f"Setting {next(iter(setting))} has no effect"):
