@@ -22,8 +22,7 @@ _SIN, _TANH, _LOGISTIC = (ACTIVATIONS[name] for name in ("sin", "tanh", "logisti
 
 # Adding this rounds a float to an integer, and leaves that integer in the mantissa's low bits.
 _ROUNDER = 1.5 * 2.0**52
-# What float64 drops from pi and from log 2.
-_PI_REST, _LOG2_REST = 1.2246467991473532e-16, 2.3190468138462996e-17
+_PI_REST = 1.2246467991473532e-16  # what float64 drops from pi
 _NEAR_ZERO = 1.57  # safely under pi / 2
 _LARGEST_REDUCED = 1e12
 # (sin r - r) / r^3 in powers of r^2, highest first: a least-squares fit at Chebyshev points of
@@ -38,7 +37,8 @@ _SINE_SERIES = (
     -0.1666666666666577,
 )
 _sine_series = polynomial(_SINE_SERIES)
-_expm1_series = polynomial([1 / math.factorial(power) for power in range(13, 0, -1)])
+# tanh r = r odd(r^2) / even(r^2): Lambert's continued fraction, cut where |r| < 0.18 allows.
+_odd, _even = polynomial([21, 1260, 10395]), polynomial([1, 210, 4725, 10395])
 
 
 @inline
@@ -67,14 +67,13 @@ def sin(x: Lanes) -> Lanes:
 
 @inline
 def tanh(x: Lanes) -> Lanes:
-    """tanh x = m / (m + 2) with m = exp(2x) - 1 = 2^k (exp r - 1) + 2^k - 1."""
-    doubled = minimum(maximum(x + x, -40.0), 40.0)
-    biased = fma(doubled, 1 / math.log(2), _ROUNDER + 1023)
-    k = biased - (_ROUNDER + 1023)
-    r = fma(k, -_LOG2_REST, fma(k, -math.log(2), doubled))
-    power = as_exponent(biased)
-    m = fma(power, r * _expm1_series(r), power - 1.0)
-    return m / (m + 2.0)
+    """The addition theorem on x = r + s, where s = k log(2) / 2 and tanh s = less / more."""
+    x = minimum(maximum(x, -20.0), 20.0)
+    biased = fma(x, 2 / math.log(2), _ROUNDER + 1023)
+    r = fma(biased - (_ROUNDER + 1023), -math.log(2) / 2, x)
+    square, power = r * r, as_exponent(biased)
+    odd, even, less, more = r * _odd(square), _even(square), power - 1.0, power + 1.0
+    return fma(less, even, more * odd) / fma(more, even, less * odd)
 
 
 @inline
