@@ -33,6 +33,17 @@ def test_tdr_follows_equation_2(activation, nodes, channels):
     np.testing.assert_allclose(tdr.states(inputs), expected, rtol=0, atol=1e-10)
 
 
+@pytest.mark.parametrize("beta", [0.5, -0.5, 1.5])
+@pytest.mark.parametrize("size", [0.01, 1.06, 1.08, -3])
+def test_the_tdr_skips_the_sines_reduction_only_where_that_changes_nothing(size, beta):
+    tdr, inputs = TimeDelayReservoir.random(9, 1, beta=beta), np.full((2, 30, 1), float(size))
+    alone = tdr.states(inputs[:1])[0]
+    expected = literal.tdr_states(tdr, inputs[0])[:: len(tdr.mask)]
+    np.testing.assert_allclose(alone, expected, rtol=0, atol=1e-12)
+    inputs[1] = 100
+    assert np.array_equal(tdr.states(inputs)[0], alone)
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_any_options_follow_the_equations(seed):
     rng = np.random.default_rng(seed)

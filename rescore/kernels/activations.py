@@ -3,7 +3,7 @@
 import math
 
 from rescore.kernels.compiler import inline
-from rescore.kernels.interface import ACTIVATIONS
+from rescore.kernels.interface import ACTIVATIONS, NEAR_ZERO, SMALL_SINE
 from rescore.kernels.lanes import (
     Lanes,
     absolute,
@@ -23,7 +23,6 @@ _SIN, _TANH, _LOGISTIC = (ACTIVATIONS[name] for name in ("sin", "tanh", "logisti
 # Adding this rounds a float to an integer, and leaves that integer in the mantissa's low bits.
 _ROUNDER = 1.5 * 2.0**52
 _PI_REST = 1.2246467991473532e-16  # what float64 drops from pi
-_NEAR_ZERO = 1.57  # safely under pi / 2
 _LARGEST_REDUCED = 1e12
 # (sin r - r) / r^3 in powers of r^2, highest first: a least-squares fit at Chebyshev points of
 # [-pi/2, pi/2], good to 1.2e-16.
@@ -53,7 +52,7 @@ def sin(x: Lanes) -> Lanes:
 
     Without a fused multiply-add, k pi is rounded: an error of up to 2e-16 |x|, as x itself has.
     """
-    if not any_above(x * x, _NEAR_ZERO**2):
+    if not any_above(x * x, NEAR_ZERO**2):
         return _sin_near_zero(x)
     size = absolute(x)
     counter = fma(x, 1 / math.pi, _ROUNDER)
@@ -78,6 +77,8 @@ def tanh(x: Lanes) -> Lanes:
 
 @inline
 def activate(code: int, x: Lanes) -> Lanes:
+    if code == SMALL_SINE:
+        return _sin_near_zero(x)
     if code == _SIN:
         return sin(x)
     if code == _TANH:

@@ -5,6 +5,8 @@ WIDTH = 32
 # Samples of a channel that a ring of the bank reads at once.
 TAPS = 7
 ACTIVATIONS = {"sin": 0, "tanh": 1, "logistic": 2, "piecewise_linear": 3}
+# The code of a sine whose arguments are known to be at most NEAR_ZERO, safely under pi / 2.
+SMALL_SINE, NEAR_ZERO = len(ACTIVATIONS), 1.57
 ENTRY = "rescore_kernel"
 
 

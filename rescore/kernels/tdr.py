@@ -5,7 +5,7 @@ import numpy as np
 from rescore.kernels.access import PAIR_STRIP, load, load_pair_strip, store
 from rescore.kernels.activations import activate
 from rescore.kernels.compiler import inline
-from rescore.kernels.interface import WIDTH
+from rescore.kernels.interface import SMALL_SINE, WIDTH
 from rescore.kernels.lanes import Lanes, broadcast, fma, join, split
 from rescore.kernels.tiles import (
     Cursor,
@@ -89,7 +89,10 @@ def run(
             if time > 0 and nodes > 1:
                 upcoming = needed_next(first, slot, states, readout)
                 for lane in range(0, WIDTH, PAIR_STRIP):
-                    squares = _shift(channels, gains, beta, activation, tile, lane, upcoming)
+                    if activation == SMALL_SINE:  # a loop of its own keeps all in registers
+                        squares = _shift(channels, gains, beta, SMALL_SINE, tile, lane, upcoming)
+                    else:
+                        squares = _shift(channels, gains, beta, activation, tile, lane, upcoming)
                     store(tile[-1], lane, squares)
             gather_sample(signals, first, time, tile, nodes)
             total = beta * delayed

@@ -112,11 +112,14 @@ def check_choice(value: Any, name: str, choices: Collection[str]) -> None:
         raise InputError(f"`{name}` is one of {list(choices)}, not {value!r}.")
 
 
-def check_reach(weights: np.ndarray, signals: np.ndarray) -> None:
-    """A sum that overflows would give NaN states."""
-    largest = max(float(signals.max(initial=1)), -float(signals.min(initial=0)))
-    if math.isinf(largest * float(np.abs(weights).max()) * weights.shape[1]):
+def checked_reach(feedback: np.ndarray, gains: np.ndarray, signals: np.ndarray) -> float:
+    """The most that a node's sum can be, as no state exceeds 1. An overflow would give NaN."""
+    largest = max(signals.max(initial=0), -signals.min(initial=0))
+    with np.errstate(over="ignore", invalid="ignore"):
+        reach = (np.abs(feedback).sum(axis=1) + np.abs(largest * gains).sum(axis=1)).max()
+    if not math.isfinite(reach):
         raise InputError("The weights times the signals overflow. Scale one of them down.")
+    return reach
 
 
 def start_draw(nodes: int, alpha: float, channels: int, seed: Seed) -> np.random.Generator:

@@ -17,7 +17,7 @@ from rescore.reservoirs.compiled import (
     Seed,
     check_choice,
     check_number,
-    check_reach,
+    checked_reach,
     feedback_strength,
     start_draw,
 )
@@ -124,7 +124,7 @@ class EchoStateNetwork(Compiled):
 
     def _bind(self, signals: np.ndarray) -> Advance:
         weights = self._weights()
-        check_reach(weights, signals)
+        checked_reach(weights[:, : self.nodes], weights[:, self.nodes :], signals)
         is_dense = bool(np.count_nonzero(weights) > DENSE_FROM * weights.size)
         activation = ACTIVATIONS[self.activation]
         fixed = is_dense, weights, *_paired_rows(weights), activation, float(self.leak)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rescore.errors import InputError
-from rescore.kernels.interface import ACTIVATIONS, WIDTH, Constant
+from rescore.kernels.interface import ACTIVATIONS, NEAR_ZERO, SMALL_SINE, WIDTH, Constant
 from rescore.kernels.runtime import aligned_zeros, run_kernel
 from rescore.reservoirs.base import check_count, finite_array
 from rescore.reservoirs.compiled import (
@@ -16,7 +16,7 @@ from rescore.reservoirs.compiled import (
     Seed,
     check_choice,
     check_number,
-    check_reach,
+    checked_reach,
     feedback_strength,
     start_draw,
 )
@@ -98,14 +98,16 @@ class TimeDelayReservoir(Compiled):
                 f"nodes, not {mask.shape}."
             )
         alpha = check_number(self.alpha, "alpha")
-        with np.errstate(over="ignore"):  # check_reach says it better
+        with np.errstate(over="ignore"):  # checked_reach says it better
             return alpha * mask.reshape(entries, -1)[-np.arange(entries)]
 
     def _bind(self, signals: np.ndarray) -> Advance:
         gains, rows = self._gains(), self.nodes + self.channels + 1
         beta = check_number(self.beta, "beta")
-        check_reach(np.column_stack([gains, np.full(len(gains), beta)]), signals)
-        fixed = Constant(self.channels == 1), gains, beta, ACTIVATIONS[self.activation]
+        reach = checked_reach(np.full((len(gains), 1), beta), gains, signals)
+        is_small = self.activation == "sin" and reach <= NEAR_ZERO
+        activation = SMALL_SINE if is_small else ACTIVATIONS[self.activation]
+        fixed = Constant(self.channels == 1), gains, beta, activation
 
         def advance(*arguments: object) -> None:
             run_kernel("rescore.kernels.tdr", *fixed, aligned_zeros(rows, WIDTH), *arguments)
