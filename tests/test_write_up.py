@@ -2,6 +2,7 @@ import re
 import warnings
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 from simulated import FACTS, RIDGE, SUBSPACE, grid, simulate, with_separation
@@ -40,6 +41,14 @@ def test_the_summary_leads_with_the_findings_and_quotes_the_best_model(odd_study
     assert lines[2].startswith("- ") and "at the setting that validation chose" in lines[2]
     assert any(line.startswith("best.model") and "accuracy 0.8123" in line for line in lines)
     assert any("| my_chip " in line for line in lines) and "nan" not in "".join(lines)
+
+
+def test_the_summary_gives_each_recipe_its_own_mean(odd_study):
+    rows = [("signal", 0.9), ("signal_subspace", 0.5), ("signal", 0.8), ("signal_subspace", 0.7)]
+    improved = pd.DataFrame(rows, columns=["recipe", "accuracy"])
+    summary = study_summary(odd_study | {"improved": improved}, FACTS, [])
+    assert "which trains output weights, scores 85.00%" in summary
+    assert "which trains no output weights, scores 60.00%" in summary
 
 
 def test_a_users_text_stays_text(odd_study):

@@ -191,6 +191,6 @@ def _cells(rows: pd.DataFrame) -> str:
 
 def _improved(tables: Tables) -> Iterator[Block]:
     if (improved := tables.get("improved")) is not None:
-        recipe = improved.recipe.iloc[0]
-        weights = "trains no output weights" if recipe == "image" else "trains output weights"
-        yield f"The {recipe} recipe, which {weights}, scores {improved.accuracy.mean():.2%}."
+        for recipe, accuracy in improved.groupby("recipe", sort=False).accuracy.mean().items():
+            weights = "trains output weights" if recipe == "signal" else "trains no output weights"
+            yield f"The {recipe} recipe, which {weights}, scores {accuracy:.2%}."
