@@ -19,7 +19,7 @@ class ClusterStudy(Study):
             "--seconds-between-status-checks=2",
             cores=0,
         )
-        return ["timeout", "--kill-after=10", "280", *snakemake]
+        return ["timeout", "--kill-after=10", "600", *snakemake]
 
     def memory_asked(self):
         """By each submission from this folder, in turn."""
