@@ -5,6 +5,7 @@ from rescore.data.pool import Pool
 from rescore.data.signals import Signals
 from rescore.data.splits import fold_rows, how_split, split_rows
 from rescore.errors import InputError
+from rescore.study.trial import Trial
 
 
 def windows(rng, recordings):
@@ -48,6 +49,12 @@ def test_blocks_of_time_share_no_sample_and_hold_every_class(seed):
     for train, test in [*folds, split_rows(classes, None, seed, 0, spans=spans)]:
         assert not samples(spans[train]) & samples(spans[test])
         assert set(classes[train]) == set(classes[test]) == {0, 1, 2}
+
+
+def test_a_study_does_not_count_neighbouring_windows_as_independent():
+    classes, spans = windows(np.random.default_rng(0), 1)
+    pool = Pool.of(Signals(np.zeros((120, 10, 1)), classes.astype(str), spans=spans))
+    assert Trial.draw(pool, 0, {"seed": 0}).units.tolist() == np.repeat(range(20), 6).tolist()
 
 
 def test_folds_without_groups_are_stratified():

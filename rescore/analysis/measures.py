@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from rescore.data.signals import in_natural_order
+from rescore.data.splits import independent_units
 
 _UPPER = 0.975
-_TIME_BLOCKS = 20
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Measures:
         index = {name: number for number, name in enumerate(classes)}
         counts = np.zeros((len(classes), len(classes)), dtype=int)
         np.add.at(counts, ([index[x] for x in labels], [index[x] for x in predicted]), 1)
-        units, noun = _units(len(labels), groups, spans)
+        units, noun = independent_units(len(labels), groups, spans)
         interval = accuracy_interval(labels == predicted, units)
         return cls(classes, counts, interval, f"{units.max() + 1} {noun}")
 
@@ -80,14 +80,3 @@ def accuracy_interval(is_right: np.ndarray, units: np.ndarray) -> tuple[float, f
     pull = quantile**2 / count
     centre, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
     return max(0.0, (centre - reach) / (1 + pull)), min(1.0, (centre + reach) / (1 + pull))
-
-
-def _units(
-    count: int, groups: np.ndarray | None, spans: np.ndarray | None
-) -> tuple[np.ndarray, str]:
-    if groups is not None and len(set(groups)) > 1:
-        return np.unique(groups, return_inverse=True)[1], "groups"
-    if spans is not None and count > _TIME_BLOCKS:  # neighbouring windows err together
-        place = np.argsort(np.lexsort((spans[:, 1], spans[:, 0])))
-        return place * _TIME_BLOCKS // count, "blocks of time"
-    return np.arange(count), "signals"

@@ -9,6 +9,7 @@ import numpy as np
 from rescore.errors import InputError
 
 DEFAULT_TRAIN_FRACTION = 0.7
+_TIME_BLOCKS = 20
 
 Rows = tuple[np.ndarray, np.ndarray]  # to train on, and to test on
 
@@ -91,6 +92,18 @@ def how_split(groups: np.ndarray | None = None, spans: np.ndarray | None = None)
     if spans is not None:
         return "into blocks of time that share no sample, within each recording and class"
     return "at random, class by class"
+
+
+def independent_units(
+    count: int, groups: np.ndarray | None = None, spans: np.ndarray | None = None
+) -> tuple[np.ndarray, str]:
+    """A number for each signal, shared by those that err together, and what such units are."""
+    if groups is not None and _several(groups):
+        return _numbered(groups), "groups"
+    if spans is not None and count > _TIME_BLOCKS:
+        place = np.argsort(np.lexsort((spans[:, 1], spans[:, 0])))
+        return place * _TIME_BLOCKS // count, "blocks of time"
+    return np.arange(count), "signals"
 
 
 def _several(groups: np.ndarray) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from rescore import archive
 from rescore.data.pool import Pool
 from rescore.data.signals import Batch
-from rescore.data.splits import Rows, fold_rows, how_split, split_rows
+from rescore.data.splits import Rows, fold_rows, how_split, independent_units, split_rows
 from rescore.errors import InputError
 from rescore.model.encoder import Encoder
 from rescore.model.presets import for_data
@@ -30,9 +30,7 @@ class Trial:
     @classmethod
     def draw(cls, pool: Pool, number: int, split: dict[str, Any]) -> Self:
         rows = split_rows(pool.classes, pool.given, trial=number, **split, **pool.ties())
-        is_grouped = pool.groups is not None and len(set(pool.groups)) > 1
-        keys: Any = pool.groups if is_grouped else np.arange(len(pool.classes))
-        return cls(pool, number, *rows, np.unique(keys, return_inverse=True)[1])
+        return cls(pool, number, *rows, independent_units(len(pool.classes), **pool.ties())[0])
 
     def save(self, path: str, **further: Any) -> None:
         archive.save(
