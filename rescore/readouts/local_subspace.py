@@ -13,6 +13,7 @@ _COMPONENTS = 300
 _WHITENING = 0.6  # 1 would give all components the same variance; 0 leaves them as they are
 _SAMPLE = 2000  # signals from which the components are taken
 _MOST_MEMBERS = 2000  # per class, which bounds the model's size and the time to score a signal
+_IN_CACHE = 16  # signals whose neighbours fit there
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,14 @@ class LocalSubspaceReadout:
         count = min(self.neighbours, len(members))
         # In float64, so that rounding, which varies with the batch, does not swap neighbours.
         remoteness = np.einsum("mf,mf->m", members, members) - 2 * points @ members.astype(float).T
-        offsets = members[np.argpartition(remoteness, count - 1, axis=1)[:, :count]]
-        offsets -= points[:, None].astype(np.float32)
+        nearest = np.argpartition(remoteness, count - 1, axis=1)[:, :count]
+        gram = np.tile(self.stiffness * np.eye(count), (len(points), 1, 1))
+        for start in range(0, len(points), _IN_CACHE):
+            rows = slice(start, start + _IN_CACHE)
+            offsets = members[nearest[rows]]
+            offsets -= points[rows, None].astype(np.float32)
+            gram[rows] += offsets @ offsets.mT
         # The least w' G w over weights that sum to 1 is 1 / (1' G^-1 1).
-        gram = offsets @ offsets.mT + self.stiffness * np.eye(count)
         return 1 / np.linalg.solve(gram, np.ones(count)).sum(axis=1)
 
 
