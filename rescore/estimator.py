@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from rescore.data.signals import Batch
 from rescore.errors import InputError
+from rescore.model.classes import warn_of_uneven
 from rescore.model.file import load_model, save_model
 from rescore.model.model import Model
 from rescore.model.settings import Settings
@@ -95,6 +96,7 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator, Settings):
             check_consistent_length(labels, groups)
             description = {"channel_names": channel_names(X)}
             model = Model.fit(settings_of(self), signals, labels, description, groups=groups)
+            warn_of_uneven(labels, model.settings)
             steps = getattr(self, "n_features_in_", None)  # with any padding
             columns = tuple(getattr(self, "feature_names_in_", ())) or None
             return self._adopt(replace(model, steps=steps, column_names=columns))

@@ -146,3 +146,10 @@ def test_an_entry_overrides_the_grid_and_inherited_ranks_are_clipped():
     assert mine.config.esn.nodes == [7] and len(mine.config.esn.alphas) == 9
     assert SMALL.ranks(1, mine.config.subspace.ranks, 15) == ([1, 2, 5, 8], 8)
     assert checked(MINE % "tdr: null")[0].startswith("Ranks are clipped to 8")
+
+
+@pytest.mark.parametrize(("largest", "is_noticed"), [(80, False), (81, True)])
+def test_uneven_classes_get_advice_that_a_study_can_follow(largest, is_noticed):
+    survey = Survey([12, 120], [8, largest], 43, steps=40, channels=1, length=40)
+    notices = " ".join(check_settings(survey, **plan(MINE % "tdr: null").demands))
+    assert (f"8 to {largest} training signals: read `balanced_accuracy`" in notices) == is_noticed

@@ -17,6 +17,7 @@ from rescore.data.layout import Layout
 from rescore.data.signals import Batch, Signals
 from rescore.data.splits import Rows, fold_rows, how_split
 from rescore.errors import InputError
+from rescore.model.classes import warn_of_uneven
 from rescore.model.settings import Settings
 
 _FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
@@ -76,6 +77,7 @@ def evaluate(
     labels, ties = required_labels(file, signals), (signals.groups, signals.spans)
     splits = fold_rows(labels, min(folds, len(labels)), settings.random_state, *ties)
     _check_classes(labels, splits)
+    warn_of_uneven(labels, settings)
     predicted = _held_out(settings, signals, labels, splits, contents.description)
     split = f"Split into {len(splits)} folds {how_split(*ties)}."
     _report(Measures.of(labels, predicted, *ties), figure, split)

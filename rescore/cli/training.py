@@ -11,6 +11,7 @@ from rescore.data.labels import canonical
 from rescore.data.layout import Layout
 from rescore.data.signals import Signals, in_natural_order, stacked
 from rescore.errors import InputError
+from rescore.model.classes import warn_of_uneven
 from rescore.model.settings import Settings
 
 
@@ -28,10 +29,11 @@ def fit(file: Path, output: Path, settings: Settings, part: str | None, layout: 
     check_target(output, "model", file)
     contents = read_training(file, layout, part, settings)
     signals = contents.signals
+    warn_of_uneven(labels := required_labels(file, signals), settings)
     model = Model.fit(
         settings,
         signals.values,
-        required_labels(file, signals),
+        labels,
         contents.description,
         groups=signals.groups,
         spans=signals.spans,

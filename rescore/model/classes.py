@@ -8,22 +8,26 @@ import numpy as np
 
 from rescore.errors import InputError
 from rescore.model.settings import Settings
+from rescore.readouts.weighting import is_uneven
 
-_UNEVEN = 10
 
-
-def numbered(labels: np.ndarray, settings: Settings) -> tuple[np.ndarray, np.ndarray, Settings]:
-    """The sorted classes, each signal's number, and the settings with weights by number."""
-    names, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    if len(names) < 2:
-        raise InputError(f"Training needs two classes or more, but has one class: {names[0]}.")
-    if sizes.max() > _UNEVEN * sizes.min() and not settings.class_weight:
+def warn_of_uneven(labels: np.ndarray, settings: Settings) -> None:
+    """For the fronts that take `class_weight`, which a study does not."""
+    names, sizes = np.unique(labels, return_counts=True)
+    if is_uneven(sizes) and not settings.class_weight:
         warnings.warn(
             f"The classes are uneven: class {names[sizes.argmin()]} has {sizes.min()} of the "
             f"signals and class {names[sizes.argmax()]} has {sizes.max()}. To find rare classes as "
             "often as common ones, set `class_weight` to 'balanced'.",
-            stacklevel=4,
+            stacklevel=3,
         )
+
+
+def numbered(labels: np.ndarray, settings: Settings) -> tuple[np.ndarray, np.ndarray, Settings]:
+    """The sorted classes, each signal's number, and the settings with weights by number."""
+    names, classes = np.unique(labels, return_inverse=True)
+    if len(names) < 2:
+        raise InputError(f"Training needs two classes or more, but has one class: {names[0]}.")
     if isinstance(given := settings.class_weight, dict):
         if unknown := given.keys() - set(names.tolist()):
             raise InputError(f"`class_weight` names {unknown}, which the training labels lack.")

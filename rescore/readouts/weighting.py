@@ -6,6 +6,10 @@ import numpy as np
 ClassWeight = str | dict[int, float] | None
 
 
+def is_uneven(sizes: np.ndarray | list[int]) -> bool:
+    return max(sizes) > 10 * min(sizes)
+
+
 def signal_weights(classes: np.ndarray, class_weight: ClassWeight) -> np.ndarray:
     """Their mean is 1."""
     if isinstance(class_weight, dict):

@@ -12,6 +12,7 @@ from rescore.data.pool import Pool
 from rescore.data.splits import split_rows
 from rescore.errors import InputError
 from rescore.readouts.ranks import largest_rank
+from rescore.readouts.weighting import is_uneven
 
 
 @dataclass(frozen=True)
@@ -117,4 +118,9 @@ def check_settings(
     notices = [f"Ranks are clipped to {limit}: {reason}."] if max(asked.values()) > limit else []
     if unseen := len(survey.class_sizes) - len(survey.training_sizes):
         notices.append(f"{unseen} of the test classes are not in training and count as errors.")
+    if is_uneven(sizes := survey.training_sizes):
+        notices.append(
+            f"The classes are uneven, with {min(sizes)} to {max(sizes)} training signals: "
+            "read `balanced_accuracy` beside the accuracy."
+        )
     return notices

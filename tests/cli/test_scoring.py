@@ -83,7 +83,7 @@ def test_a_class_that_a_fold_cannot_learn_is_named():
     write("rare.csv", signals[:25], labels[:25])
     result = succeeding("evaluate rare.csv --reservoir none")
     assert "the class fast has none" in result.stderr and "fast: 0.0000 (0 of 1)" in result.stdout
-    assert result.stderr.count("Warning") == 1
+    assert result.stderr.count("Warning") == 2 and "uneven: class fast has 1" in result.stderr
     write("rare.csv", signals[:13], labels[:13])
     assert "on the class slow alone" in rescore("evaluate rare.csv").stderr
 
@@ -96,3 +96,11 @@ def test_the_figure_shows_labels_as_text(command):
     assert accuracy(succeeding(f"{command} train.csv --figure a.svg {options}")) == 1
     drawn = Path("a.svg").read_text()
     assert r"$\frac$" in drawn and "<b>" not in drawn and "Accuracy 100.0%" in drawn
+
+
+@pytest.mark.parametrize("command", ["evaluate", "fit -o uneven.model"])
+def test_uneven_classes_are_named_once_with_their_whole_sizes(command):
+    signals = np.random.default_rng(0).normal(size=(34, 12))
+    np.savez("uneven.npz", X=signals, y=["rare"] * 3 + ["usual"] * 31)
+    said = re.findall("uneven: .*", succeeding(f"{command} uneven.npz").stderr)
+    assert len(said) == 1 and "rare has 3 of the signals and class usual has 31" in said[0]
