@@ -13,7 +13,7 @@ _COMPONENTS = 300
 _WHITENING = 0.6  # 1 would give all components the same variance; 0 leaves them as they are
 _SAMPLE = 2000  # signals from which the components are taken
 _MOST_MEMBERS = 2000  # per class, which bounds the model's size and the time to score a signal
-_IN_CACHE = 16  # signals whose neighbours fit there
+_SIGNALS_AT_ONCE = 16  # few enough that their gathered neighbours stay in the CPU cache
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,8 @@ class LocalSubspaceReadout:
         remoteness = np.einsum("mf,mf->m", members, members) - 2 * points @ members.astype(float).T
         nearest = np.argpartition(remoteness, count - 1, axis=1)[:, :count]
         gram = np.tile(self.stiffness * np.eye(count), (len(points), 1, 1))
-        for start in range(0, len(points), _IN_CACHE):
-            rows = slice(start, start + _IN_CACHE)
+        for start in range(0, len(points), _SIGNALS_AT_ONCE):
+            rows = slice(start, start + _SIGNALS_AT_ONCE)
             offsets = members[nearest[rows]]
             offsets -= points[rows, None].astype(np.float32)
             gram[rows] += offsets @ offsets.mT
