@@ -18,14 +18,15 @@ if (HERE / "rescore" / "__init__.py").exists():
 
 from rescore.io.download import without_credentials
 from rescore.support.errors import InputError
-from rescore.study import console, resources as needs
-from rescore.study.config import Config, validated
-from rescore.study.data_files import require_present
-from rescore.study.digest import code_digest, own_digest, package_files
-from rescore.study.model_code import model_digest
-from rescore.study.plan import COMPARISON, OVERVIEW, TASKS, plans_of
-from rescore.study.submission import granted, lift_default_rate_limit
-from rescore.study.template import template_folder
+from rescore.study.runtime import console
+from rescore.study.plan import resources as needs
+from rescore.study.config.keys import Config, validated
+from rescore.study.config.data_files import require_present
+from rescore.study.runtime.digest import code_digest, own_digest, package_files
+from rescore.study.plan.model_code import model_digest
+from rescore.study.plan.datasets import COMPARISON, OVERVIEW, TASKS, plans_of
+from rescore.study.runtime.submission import granted, lift_default_rate_limit
+from rescore.study.runtime.template import template_folder
 
 # Another workflow may use this one as a module. The console and the data files are then its own.
 IS_MODULE = Path(workflow.basedir).resolve() not in (HERE.resolve(), HERE.resolve() / "workflow")

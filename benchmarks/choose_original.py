@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from sklearn.model_selection import train_test_split
 
-from rescore.baselines.original import OriginalSystem
 from rescore.data.usps import load_standard_split
+from rescore.paper.rbf.original import OriginalSystem
 
 GRID = {
     "clusters_per_class": (2, 4, 8),

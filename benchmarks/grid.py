@@ -15,10 +15,10 @@ import plain_numpy
 import yaml
 
 from rescore.io.download import fetch_usps
-from rescore.study.config import Config, validated
-from rescore.study.plan import plans_of
-from rescore.study.template import copy_template
-from rescore.study.trial import Trial
+from rescore.study.classification.trial import Trial
+from rescore.study.config.keys import Config, validated
+from rescore.study.plan.datasets import plans_of
+from rescore.study.runtime.template import copy_template
 
 
 def against_numpy(data: Path, is_cut_down: bool) -> float:

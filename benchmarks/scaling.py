@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from rescore import ReservoirClassifier
-from rescore.study.template import copy_template
+from rescore.study.runtime.template import copy_template
 
 SIZES = [(11_000, 256), (110_000, 256), (11_000, 2560)]
 RECIPES = {  # learning_curve.py measures the signal recipe.

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rescore.data.readers import read
-from rescore.io.layout import Layout
+from rescore.reading.layout import Layout
+from rescore.reading.sources.signals import read
 
 LENGTHS = 1_000_000, 10_000_000
 BLOCK = 5000  # rows with one label

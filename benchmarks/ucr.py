@@ -23,8 +23,8 @@ from tqdm import tqdm
 
 from rescore import ReservoirClassifier
 from rescore.data.preparation import Preparation, PreparationSettings
-from rescore.data.readers import read
 from rescore.data.signals import Signals
+from rescore.reading.sources.signals import read
 
 # A contender takes the training and test signals, and returns its accuracy and its seconds.
 Contender = Callable[[Signals, Signals], tuple[float, float]]

@@ -27,8 +27,8 @@ from waves import waves
 import rescore
 from rescore import ReservoirClassifier
 from rescore.cli import main
-from rescore.study.config import Config, validated
-from rescore.study.plan import plans_of
+from rescore.study.config.keys import Config, validated
+from rescore.study.plan.datasets import plans_of
 
 root = Path(sys.argv[1])
 assert Path(rescore.__file__).parents[1] == Path.cwd()

@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from rescore.analysis.draws import FEWEST_DRAWS, Draws
 from rescore.analysis.facts import IMPROVED, RAW
-from rescore.analysis.intervals import Estimate, Interval, Noise
 from rescore.analysis.series import Tables
-from rescore.analysis.trials import Trials
+from rescore.statistics.draws import FEWEST_DRAWS, Draws
+from rescore.statistics.intervals import Estimate, Interval, Noise
+from rescore.statistics.trials import Trials
 
 # Where a study sees how much accuracy varies with a reservoir's random weights.
 DrawSource = Literal["not random", "trials", "cells", "not measured"]

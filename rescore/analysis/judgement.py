@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from rescore.analysis.claims import against_raw, against_ridge, published_raw_accuracy
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import RAW, Facts
-from rescore.analysis.separation_claims import norms_separate_better, ridge_against_separation
 from rescore.analysis.series import Tables
 from rescore.analysis.setting_effects import setting_effects
 from rescore.analysis.standings import Standings
-from rescore.analysis.theorem_claims import theorem_claims
-from rescore.analysis.timing_claims import timing_claims
 from rescore.io.tables import Row
+from rescore.paper.claims.accuracy import against_raw, against_ridge, published_raw_accuracy
+from rescore.paper.claims.separation import norms_separate_better, ridge_against_separation
+from rescore.paper.claims.theorems import theorem_claims
+from rescore.paper.claims.timing import timing_claims
 
 
 def judge(tables: Tables, facts: Facts) -> dict[str, list[Row]]:

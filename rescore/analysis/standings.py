@@ -7,11 +7,11 @@ import pandas as pd
 
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import RAW
-from rescore.analysis.intervals import Estimate
-from rescore.analysis.sample_size import needed
 from rescore.analysis.series import choice_name, chosen
 from rescore.analysis.verdicts import columns, place
 from rescore.io.tables import Row
+from rescore.statistics.intervals import Estimate
+from rescore.statistics.sample_size import needed
 
 
 class Standings:

@@ -9,8 +9,8 @@ from itertools import zip_longest
 
 import numpy as np
 
-from rescore.analysis.intervals import UNKNOWN, Estimate, scatter
 from rescore.io.tables import Row
+from rescore.statistics.intervals import UNKNOWN, Estimate, scatter
 
 
 def capacity_tables(rows: Sequence[Row]) -> dict[str, list[Row]]:

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rescore.analysis.intervals import Interval
-from rescore.analysis.trials import Trials
 from rescore.io.tables import Row
 from rescore.sequences.taps import BASELINES
 from rescore.sequences.tasks import NMSE, SYMBOL_ERROR_RATE, TEST_BLOCKS, VALID_TIME
+from rescore.statistics.intervals import Interval
+from rescore.statistics.trials import Trials
 
 BETTER, WORSE, UNDECIDED = "better", "worse", "undecided"
 

@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from rescore.analysis.intervals import Interval
 from rescore.io.tables import Row
+from rescore.statistics.intervals import Interval
 
 # Given a number n, this returns an interval that is wide enough to hold together with n - 1 others.
 IntervalAmong = Callable[[int], Interval]

@@ -18,10 +18,10 @@ from rescore.api.stream import Stream
 from rescore.data.leaks import check_for_leaks
 from rescore.data.signals import Batch
 from rescore.model.classes import warn_of_uneven
-from rescore.model.file import load_model, save_model
 from rescore.model.live import USUAL_THRESHOLD
 from rescore.model.model import Model
 from rescore.model.settings import SETTINGS, fields_for
+from rescore.model.storage.file import load_model, save_model
 from rescore.support.errors import InputError
 
 _Parameters: Any = fields_for(SETTINGS)

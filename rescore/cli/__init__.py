@@ -13,7 +13,7 @@ from rescore.cli.inspecting import inspect
 from rescore.cli.predicting import predict
 from rescore.cli.scoring import evaluate, score
 from rescore.cli.training import add_class, fit
-from rescore.study.template import copy_template
+from rescore.study.runtime.template import copy_template
 from rescore.support.progress import tracker
 
 

@@ -14,17 +14,17 @@ from rescore.cli.inputs import check_target, say
 from rescore.data.preparation import Preparation, Prepared
 from rescore.data.signals import Signals
 from rescore.data.traces import Multiplexing
-from rescore.io.layout import Layout
 from rescore.io.tables import spreadsheet_safe
 from rescore.model.drawing import draw_reservoir, generator
 from rescore.model.parts import for_data, parts_of
 from rescore.model.settings import SETTINGS, Settings
+from rescore.reading.layout import Layout
 from rescore.reservoirs.tdr import TimeDelayReservoir
 from rescore.support.errors import InputError
 from rescore.support.files import write_atomically
 
 if TYPE_CHECKING:
-    from rescore.data.readers import Contents
+    from rescore.reading.sources.signals import Contents
 
 _RANDOM_MASKS = SETTINGS["mask"].allowed.choices
 
@@ -95,7 +95,7 @@ def _settings(
     mask: str, mask_file: Path | None, virtual_nodes: int | None, flags: dict[str, object]
 ) -> Settings:
     """Return the settings of the time-delay reservoir that the flags of `drive` describe."""
-    from rescore.data.readers.mask import read_mask
+    from rescore.reading.sources.mask import read_mask
 
     given = {name: value for name, value in flags.items() if value is not None}
     given["mask"] = mask
@@ -122,7 +122,7 @@ def _read(
     file: Path, scale_like: Path | None, layout: Layout, part: str | None
 ) -> tuple["Contents", Signals]:
     """Read the training data, which sets the scaling, and the signals to turn into waveforms."""
-    from rescore.data.readers import read
+    from rescore.reading.sources.signals import read
 
     # Here these options describe the waveform to write, and not the file to read.
     layout = layout.but(virtual_nodes=None, samples_per_node=None, lead_in=None)

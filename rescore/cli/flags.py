@@ -9,9 +9,9 @@ from typing import Any, Literal, get_args, get_origin
 import click
 from pydantic import ValidationError
 
-from rescore.io.layout import Layout
 from rescore.model.parts import parts_of
 from rescore.model.settings import SETTINGS, Settings
+from rescore.reading.layout import Layout
 from rescore.support.settings import Setting
 
 Command = Callable[..., None]

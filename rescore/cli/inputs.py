@@ -9,15 +9,15 @@ import click
 
 from rescore.data.labels import canonical
 from rescore.data.signals import Signals
-from rescore.io.layout import Layout
-from rescore.io.schema import Schema
 from rescore.model.settings import Settings
+from rescore.reading.layout import Layout
+from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
 
 # The model and the readers are imported late, so that --help and init need not wait for them.
 if TYPE_CHECKING:
-    from rescore.data.readers import Contents
     from rescore.model.model import Model
+    from rescore.reading.sources.signals import Contents
 
 
 def say(message: str) -> None:
@@ -39,7 +39,7 @@ def for_traces(settings: Settings, layout: Layout) -> Settings:
 
 def read_training(file: Path, layout: Layout, part: str | None, settings: Settings) -> "Contents":
     """Read a training file, work out how it is laid out, and print what was read."""
-    from rescore.data.readers import read
+    from rescore.reading.sources.signals import read
 
     expects_states = settings.reservoir == "recorded" and not layout.virtual_nodes
     if expects_states and not layout.axes:  # States often have more nodes than time steps.
@@ -67,7 +67,7 @@ def read_new(
     model: "Model", file: Path, layout: Layout, part: str, labelled: bool = True
 ) -> "Contents":
     """Read a file as the model's training data was read, except where ``layout`` says otherwise."""
-    from rescore.data.readers import read
+    from rescore.reading.sources.signals import read
 
     contents = _announced(file, read(file, layout, schema_of(model), labelled), part)
     is_resampled = model.steps and model.settings.front_end != "spectrum"

@@ -13,13 +13,13 @@ import numpy as np
 from rescore.cli.flags import EXISTING, flag_of, with_layout
 from rescore.cli.inputs import chosen_part
 from rescore.data.signals import in_natural_order
-from rescore.io.column_names import listed
-from rescore.io.layout import Layout
 from rescore.io.tables import printable
+from rescore.reading.column_names import listed
+from rescore.reading.layout import Layout
 
 if TYPE_CHECKING:
-    from rescore.data.readers import Contents
-    from rescore.data.readers.roles import Roles
+    from rescore.reading.columns.roles import Roles
+    from rescore.reading.sources.signals import Contents
 
 _ROLES = {
     "signal_column": "signal ID",
@@ -39,7 +39,7 @@ _ROWS = {"samples": "each row is one time step", "signals": "each row is one sig
 def inspect(data: Path, part: str | None, layout: Layout) -> None:
     """Show how the file or folder DATA is read, without fitting anything."""
     from rescore.data.leaks import check_for_leaks
-    from rescore.data.readers import read
+    from rescore.reading.sources.signals import read
 
     contents = chosen_part(read(data, layout), part or "train")
     if contents.signals.labels is not None:
@@ -77,7 +77,7 @@ def _column_roles(roles: "Roles") -> list[tuple[str, str]]:
 
 
 def _facts(contents: "Contents") -> list[tuple[str, str]]:
-    from rescore.data.readers.clock import sampling_rate
+    from rescore.reading.recordings.clock import sampling_rate
 
     signals, names = contents.signals, contents.schema.channel_names
     lengths = sorted(set(map(len, signals.values)))

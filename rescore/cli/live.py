@@ -10,11 +10,11 @@ import numpy as np
 
 from rescore.cli.inputs import say, schema_of
 from rescore.data.labels import canonical
-from rescore.data.readers.live import read_live
-from rescore.io.layout import Layout
 from rescore.io.tables import printable, spreadsheet_safe
 from rescore.model.live import NO_CLASS, USUAL_THRESHOLD, Decisions, LiveModel
 from rescore.model.model import Model
+from rescore.reading.layout import Layout
+from rescore.reading.sources.live import read_live
 from rescore.support.errors import InputError
 
 _COLUMNS = ("start", "end", "label", "probability", "typicality", "unfamiliar")

@@ -12,8 +12,8 @@ from rescore.cli.flags import EXISTING, own_class, with_layout
 from rescore.cli.inputs import read_new, say
 from rescore.data.labels import canonical
 from rescore.data.signals import Batch
-from rescore.io.layout import Layout
 from rescore.io.tables import write_csv
+from rescore.reading.layout import Layout
 from rescore.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def predict(
     With - as FILE, read samples from standard input, and print a row for each window as soon as
     it is complete.
     """
-    from rescore.model.file import load_model
+    from rescore.model.storage.file import load_model
 
     model = load_model(model_file, reservoir)
     _say_limits(model_file, model.least_typicality, reject)

@@ -8,7 +8,6 @@ from typing import Any
 import click
 import numpy as np
 
-from rescore.analysis.measures import Measures
 from rescore.cli.flags import EXISTING, NEW, own_class, with_layout, with_settings
 from rescore.cli.inputs import check_target, for_traces, read_for, read_training, say
 from rescore.cli.report import report_lines
@@ -17,9 +16,10 @@ from rescore.data.labels import canonical
 from rescore.data.leaks import check_for_leaks
 from rescore.data.signals import Batch, Signals
 from rescore.data.splits import Fold, fold_rows, how_split
-from rescore.io.layout import Layout
 from rescore.model.classes import warn_of_uneven
 from rescore.model.settings import Settings
+from rescore.reading.layout import Layout
+from rescore.statistics.measures import Measures
 from rescore.support.errors import InputError
 
 _FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
@@ -49,8 +49,8 @@ def score(
     The 95% interval says how well this one model would do on new signals like these, or on new
     groups (such as people) if the signals have groups.
     """
-    from rescore.data.readers import required_labels
-    from rescore.model.file import load_model
+    from rescore.model.storage.file import load_model
+    from rescore.reading.sources.signals import required_labels
 
     _check_figure(figure, file, model_file)
     model = load_model(model_file, reservoir)
@@ -89,7 +89,7 @@ def evaluate(
     and of the training signals. It does not cover the luck of the random reservoir, which is the
     same in every fold; run the command with another --seed to see that.
     """
-    from rescore.data.readers import required_labels
+    from rescore.reading.sources.signals import required_labels
 
     _check_figure(figure, file)
     settings = for_traces(settings, layout)

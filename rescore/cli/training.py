@@ -10,9 +10,9 @@ from rescore.cli.inputs import check_target, for_traces, read_for, read_training
 from rescore.data.labels import canonical
 from rescore.data.leaks import check_for_leaks
 from rescore.data.signals import Signals, in_natural_order, stacked
-from rescore.io.layout import Layout
 from rescore.model.classes import warn_of_uneven
 from rescore.model.settings import Settings
+from rescore.reading.layout import Layout
 from rescore.support.errors import InputError
 
 
@@ -23,9 +23,9 @@ from rescore.support.errors import InputError
 @with_layout
 def fit(file: Path, output: Path, settings: Settings, part: str | None, layout: Layout) -> None:
     """Train on the labelled signals in FILE, and save the model."""
-    from rescore.data.readers import required_labels
-    from rescore.model.file import save_model
     from rescore.model.model import Model
+    from rescore.model.storage.file import save_model
+    from rescore.reading.sources.signals import required_labels
 
     check_target(output, "model", file)
     settings = for_traces(settings, layout)
@@ -63,7 +63,7 @@ def add_class(
     layout: Layout,
 ) -> None:
     """Add the new class in FILE to a model that has a subspace readout."""
-    from rescore.model.file import load_model, save_model
+    from rescore.model.storage.file import load_model, save_model
 
     output = output or model_file
     check_target(output, "model", file)

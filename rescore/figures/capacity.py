@@ -4,10 +4,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.intervals import Estimate, Interval, scatter
 from rescore.analysis.series import Tables
 from rescore.figures.marks import FILLED
 from rescore.figures.panels import Grid
+from rescore.statistics.intervals import Estimate, Interval, scatter
 
 
 def draw(tables: Tables, _: Facts) -> Figure:

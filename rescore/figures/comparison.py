@@ -2,11 +2,11 @@
 
 from matplotlib.figure import Figure
 
-from rescore.analysis.comparison import SYSTEM_NAMES
 from rescore.analysis.facts import Facts
 from rescore.analysis.series import Tables
 from rescore.figures.marks import FILLED, Look, forest, handles, print_values
 from rescore.figures.style import RED, add_legend, new_figure
+from rescore.paper.comparison import SYSTEM_NAMES
 
 _PUBLISHED: Look = {"color": RED, "marker": "D", "markerfacecolor": "none", "linestyle": "none"}
 

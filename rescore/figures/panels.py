@@ -15,11 +15,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rescore.analysis.intervals import Interval
 from rescore.analysis.series import reservoir_name, setting_name, value_name
 from rescore.figures.marks import Look, curve
 from rescore.figures.style import new_figure, wrapped
 from rescore.io.tables import Row
+from rescore.statistics.intervals import Interval
 
 _MOST_PANELS, _MOST_COLUMNS = 24, 4
 LETTERS_ACROSS = 48  # about how many letters of a tick label fit across a whole figure

@@ -9,11 +9,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.intervals import Estimate, Interval, Noise, jackknife, scatter
 from rescore.analysis.series import Tables
 from rescore.figures.marks import CIRCLE, STAR, handles
 from rescore.figures.panels import Grid
 from rescore.figures.style import add_legend
+from rescore.statistics.intervals import Estimate, Interval, Noise, jackknife, scatter
 
 _NAMES = {"ridge": "states (Algorithm 1)", "subspace": "norms (Algorithm 2)"}
 _LOOKS = dict(zip(_NAMES.values(), (STAR, CIRCLE), strict=True))

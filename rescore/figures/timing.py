@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.intervals import Interval
 from rescore.analysis.series import Tables, algorithms
 from rescore.figures.marks import CIRCLE, STAR, handles
 from rescore.figures.panels import Grid
 from rescore.figures.style import add_legend, notice
+from rescore.statistics.intervals import Interval
 
 _LOOKS = {"ridge (Algorithm 1)": STAR, "subspace (Algorithm 2)": CIRCLE}
 _SHORTEST = 1e-6  # seconds; a coarse clock reads zero for a short job

@@ -1,6 +1,6 @@
 """The activation functions, computed on ``Lanes``.
 
-The value of each lies within [-1, 1], which the bounds in ``analysis/bounds.py`` rely on.
+The value of each lies within [-1, 1], which the bounds in ``paper/bounds.py`` rely on.
 """
 
 import math

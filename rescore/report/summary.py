@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from rescore.analysis.comparison import SYSTEM_NAMES
 from rescore.analysis.facts import IMPROVED, RAW, Facts
 from rescore.analysis.overview import FEWEST_SETS
-from rescore.analysis.sample_size import USUAL_TRIALS
 from rescore.analysis.series import Tables, choice_name, records
 from rescore.io.tables import Row
+from rescore.paper.comparison import SYSTEM_NAMES
 from rescore.report import details
 from rescore.report.rendering import markdown_to_html, render
+from rescore.statistics.sample_size import USUAL_TRIALS
 
 # The tables that the templates of a study read row by row.
 _SHOWN_TABLES = (

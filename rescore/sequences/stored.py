@@ -7,9 +7,9 @@ from typing import Annotated, Self
 import numpy as np
 
 from rescore.io import archive
-from rescore.model.envelope import load_tree, save_tree
-from rescore.model.fields import build, plain
-from rescore.model.stored_parts import restore_reservoir, store_reservoir
+from rescore.model.storage.envelope import load_tree, save_tree
+from rescore.model.storage.fields import build, plain
+from rescore.model.storage.stored_parts import restore_reservoir, store_reservoir
 from rescore.reservoirs.base import Reservoir
 from rescore.sequences.regressor import RegressorSettings
 from rescore.support.shapes import Shape

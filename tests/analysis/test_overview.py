@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rescore.analysis.intervals import UNKNOWN
 from rescore.analysis.overview import overview, paired
 from rescore.analysis.series import frame
 from rescore.report.summary import overview_summary
+from rescore.statistics.intervals import UNKNOWN
 
 
 def lead(effect, draws=()):

@@ -11,8 +11,8 @@ from waves import waves
 
 from rescore import ReservoirClassifier
 from rescore.cli import main
-from rescore.io.layout import Layout
 from rescore.model.settings import Settings
+from rescore.reading.layout import Layout
 
 OWN = """
 import numpy as np, rescore

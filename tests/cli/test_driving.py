@@ -8,9 +8,9 @@ from literal import multiplexed, tdr_states
 from numpy.testing import assert_allclose
 from waves import waves
 
-from rescore.data.readers import read
-from rescore.io.layout import Layout
-from rescore.model.file import load_model
+from rescore.model.storage.file import load_model
+from rescore.reading.layout import Layout
+from rescore.reading.sources.signals import read
 
 X, Y = waves(per_class=3, steps=12, channels=2)
 

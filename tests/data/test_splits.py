@@ -4,7 +4,7 @@ import pytest
 from rescore.data.pool import Pool
 from rescore.data.signals import Signals
 from rescore.data.splits import fold_rows, how_split, split_rows
-from rescore.study.trial import Trial
+from rescore.study.classification.trial import Trial
 from rescore.support.errors import InputError
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 import yaml
 from snakemake.utils import update_config
 
-from rescore.study.template import copy_template
+from rescore.study.runtime.template import copy_template
 
 CHECKOUT = Path(__file__).parents[2]
 SMALL = "config.digits.yaml"

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from rescore.data.readers import read
-from rescore.io.layout import Layout
-from rescore.io.schema import Schema
+from rescore.reading.layout import Layout
+from rescore.reading.schema import Schema
+from rescore.reading.sources.signals import read
 
 
 @pytest.fixture(autouse=True)

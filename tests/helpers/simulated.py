@@ -7,7 +7,7 @@ from scipy.special import ndtri
 
 from rescore.analysis.facts import RAW, Facts
 from rescore.analysis.series import frame
-from rescore.study.outcomes import Outcomes
+from rescore.study.classification.outcomes import Outcomes
 
 FACTS = Facts("made up", "A few signals.", rank=2, kinds={"esn": "esn", "tdr": "tdr"})
 RIDGE = {"classifier": "ridge", "features": "states", "ridge_lambda": 1e-4}

@@ -9,7 +9,7 @@ from waves import waves
 
 from rescore import InputError, ReservoirClassifier
 from rescore.io import archive
-from rescore.model.envelope import checksum
+from rescore.model.storage.envelope import checksum
 
 STORED = sorted(Path(__file__).parents[1].joinpath("models").glob("*.model"))
 SIGNALS = waves(per_class=1, channels=2)[0]

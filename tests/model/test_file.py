@@ -12,7 +12,7 @@ from waves import waves
 
 from rescore import InputError, ReservoirClassifier
 from rescore.io import archive
-from rescore.model.envelope import load_tree, save_tree
+from rescore.model.storage.envelope import load_tree, save_tree
 
 STORED = Path(__file__).parents[1].joinpath("models")
 RECIPES = {

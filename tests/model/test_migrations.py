@@ -8,7 +8,7 @@ from layouts import LABELS, SIGNALS, samples, save
 from reading import load, scratch_folder  # noqa: F401
 
 from rescore.cli.inputs import schema_of
-from rescore.model.file import load_model
+from rescore.model.storage.file import load_model
 
 STORED = Path(__file__).parents[1] / "models/layouts"
 

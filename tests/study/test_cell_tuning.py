@@ -7,12 +7,12 @@ import yaml
 from snakemake.utils import update_config
 
 from rescore.data.pool import Pool
-from rescore.study.cell_job import CellJob
-from rescore.study.cell_tuning import search_tables, tune_cell
-from rescore.study.config import Config, validated
-from rescore.study.plan import plans_of
-from rescore.study.readouts import candidates_for
-from rescore.study.trial import Trial
+from rescore.study.classification.cell_job import CellJob
+from rescore.study.classification.cell_tuning import search_tables, tune_cell
+from rescore.study.classification.readouts import candidates_for
+from rescore.study.classification.trial import Trial
+from rescore.study.config.keys import Config, validated
+from rescore.study.plan.datasets import plans_of
 
 STUDY = """
 dataset: mine

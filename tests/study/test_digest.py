@@ -6,8 +6,8 @@ import pytest
 from rescore.model.parts import parts_of
 from rescore.model.settings import Settings
 from rescore.readouts.base import READOUTS
-from rescore.study.digest import own_digest, reachable_files
-from rescore.study.model_code import compiled_kinds
+from rescore.study.plan.model_code import compiled_kinds
+from rescore.study.runtime.digest import own_digest, reachable_files
 
 SCRIPTS = Path(__file__).parents[2] / "workflow/scripts"
 
@@ -28,8 +28,8 @@ def test_a_users_digest_follows_the_modules_beside_it(tmp_path, monkeypatch):
 def test_every_way_of_naming_one_of_our_modules_is_followed(tmp_path):
     (script := tmp_path / "script.py").write_text(
         "from rescore.io import (\n    archive,  # a comment\n    tables,\n)\n"
-        "def late():\n    import rescore.study.search\n"
-        'load("rescore.study.submission")\n'
+        "def late():\n    import rescore.study.search.ranges\n"
+        'load("rescore.study.runtime.submission")\n'
     )
     modules = ["io.archive", "io.tables", "study.search", "study.submission", "support.errors"]
     assert {file_of(f"rescore.{module}") for module in modules} <= reachable_files(script)
@@ -42,7 +42,11 @@ def test_a_cells_script_imports_no_readout_and_no_other_reservoir(script, kind, 
     files = reachable_files(SCRIPTS / f"{script}.py", *modules)
     assert file_of(f"rescore.reservoirs.{kind}") in files
     spared = [entry.part_class.__module__ for entry in READOUTS.entries.values()]
-    spared += [f"rescore.reservoirs.{other}", "rescore.reservoirs.bank", "rescore.study.search"]
+    spared += [
+        f"rescore.reservoirs.{other}",
+        "rescore.reservoirs.bank",
+        "rescore.study.search.ranges",
+    ]
     assert not files & set(map(file_of, spared))
 
 

@@ -3,8 +3,8 @@ import pytest
 
 from rescore import InputError
 from rescore.data.pool import Pool
-from rescore.study.config import Source
-from rescore.study.loading import check_folded_lengths
+from rescore.study.classification.loading import check_folded_lengths
+from rescore.study.config.keys import Source
 
 TRACES = Source(path="traces.csv", virtual_nodes=5, lead_in=3)
 

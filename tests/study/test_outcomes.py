@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rescore.study.outcomes import Outcomes, separation_replicates
+from rescore.study.classification.outcomes import Outcomes, separation_replicates
 
 
 def test_balanced_accuracy_is_the_mean_recall_of_the_tested_classes():

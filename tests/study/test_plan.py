@@ -8,10 +8,15 @@ from snakemake.utils import update_config
 from rescore import InputError
 from rescore.data.pool import Pool
 from rescore.data.signals import Signals
-from rescore.study.config import Config, validated
-from rescore.study.plan import plans_of
-from rescore.study.survey import Survey, check_same_signals, check_settings, single_node_warnings
-from rescore.study.trial import Trial
+from rescore.study.classification.trial import Trial
+from rescore.study.config.keys import Config, validated
+from rescore.study.config.survey import (
+    Survey,
+    check_same_signals,
+    check_settings,
+    single_node_warnings,
+)
+from rescore.study.plan.datasets import plans_of
 
 DEFAULTS = Path(__file__).parents[2] / "config.yaml"
 MINE = "dataset: mine\ndatasets: {mine: {path: mine.csv, %s}}"

@@ -10,11 +10,11 @@ import yaml
 from rescore import InputError
 from rescore.sequences.generators import narma10
 from rescore.sequences.tasks import Task, TaskData
-from rescore.study.config import Config, validated
-from rescore.study.data_files import checksums, fingerprint
-from rescore.study.task_plan import Series, TaskPlan
-from rescore.study.task_series import load_series
-from rescore.study.task_trial import result_rows, tune_baseline, tune_reservoir
+from rescore.study.config.data_files import checksums, fingerprint
+from rescore.study.config.keys import Config, validated
+from rescore.study.plan.tasks import Series, TaskPlan
+from rescore.study.tasks.series import load_series
+from rescore.study.tasks.trial import result_rows, tune_baseline, tune_reservoir
 
 ROOT = Path(__file__).parents[2]
 ENTRIES = """reservoirs:

@@ -4,10 +4,10 @@ import pytest
 import yaml
 
 from rescore import InputError
-from rescore.study.entries import budget_notices, variants_of
-from rescore.study.masks import designed_masks, random_masks, write_mask
-from rescore.study.search import best_of
-from rescore.study.tuning import tune
+from rescore.study.config.entries import budget_notices, variants_of
+from rescore.study.search.masks import designed_masks, random_masks, write_mask
+from rescore.study.search.ranges import best_of
+from rescore.study.search.tuning import tune
 
 RANGES = "alphas: {low: 1e-2, high: 2, log: true}, nodes: {low: 2, high: 9}"
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from rescore.study.submission import granted
+from rescore.study.runtime.submission import granted
 
 if workflow.remote_exec:
     for name, amount in granted().items():

@@ -5,12 +5,12 @@ import pytest
 from sklearn.datasets import load_digits
 
 from rescore import ReservoirClassifier
-from rescore.analysis.comparison import SYSTEM_NAMES
-from rescore.baselines.classical import ClassicalRbf
-from rescore.baselines.original import OriginalSystem
-from rescore.baselines.support_vector import SupportVectorRbf
 from rescore.data.pool import Split
 from rescore.io import archive
+from rescore.paper.comparison import SYSTEM_NAMES
+from rescore.paper.rbf.classical import ClassicalRbf
+from rescore.paper.rbf.original import OriginalSystem
+from rescore.paper.rbf.support_vector import SupportVectorRbf
 
 
 def error_on_its_own(row, train, classes, test, truth):

@@ -1,7 +1,7 @@
 # Compare reservoirs with the RBF systems on the standard split of the USPS digits.
 # These rules read only the config keys `comparison` and `seed`.
 
-from rescore.study.cells import PAPER_READOUTS
+from rescore.study.plan.cells import PAPER_READOUTS
 
 COMPARED_IN = f"results/{COMPARISON}"
 PAPER_METHODS = [*settings.comparison.grids, "raw"]  # a grid of reservoirs, or the raw pixels

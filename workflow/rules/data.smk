@@ -1,8 +1,8 @@
 # From files to the split of each trial. Nothing is fetched or read before these jobs run.
 
 from rescore.io.download import USPS_ARCHIVE, USPS_SHA256
-from rescore.study.config import Source
-from rescore.study.data_files import known_fingerprint, local_paths
+from rescore.study.config.keys import Source
+from rescore.study.config.data_files import known_fingerprint, local_paths
 
 USPS_RECORD = "results/downloads/usps.sha256"
 USPS_CHECKSUM = f"{USPS_SHA256}  {USPS_ARCHIVE}\n"

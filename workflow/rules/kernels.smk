@@ -1,6 +1,6 @@
 # Compile the reservoirs' kernels before the jobs that need them.
 
-from rescore.study.model_code import compiled_kinds
+from rescore.study.plan.model_code import compiled_kinds
 
 
 rule compile_kernels:

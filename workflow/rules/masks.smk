@@ -1,6 +1,6 @@
 # Designed masks: their gain over random masks, and the files that a lab can load.
 
-from rescore.study.entries import BEST_RANDOM, ONE_RANDOM, control_folder
+from rescore.study.config.entries import BEST_RANDOM, ONE_RANDOM, control_folder
 
 
 def controls_of(wildcards):

@@ -3,7 +3,7 @@
 # Every table, figure and summary waits for this record, so any target writes it. A new record first
 # removes them all, so that no result stays behind which the record does not describe.
 
-from rescore.study.provenance import code_record, own_record
+from rescore.study.runtime.provenance import code_record, own_record
 
 FOLDER = "results/{folder}"
 

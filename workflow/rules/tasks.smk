@@ -1,11 +1,11 @@
 # Sequence tasks: one job tunes and scores one contender on one trial of one task.
 
 from rescore.report.rendering import template_files
-from rescore.study import task_resources
-from rescore.study.data_files import known_fingerprint, local_paths
-from rescore.study.digest import digest_of
-from rescore.study.provenance import code_record, own_record
-from rescore.study.task_plan import TaskPlan
+from rescore.study.plan import task_resources
+from rescore.study.config.data_files import known_fingerprint, local_paths
+from rescore.study.runtime.digest import digest_of
+from rescore.study.runtime.provenance import code_record, own_record
+from rescore.study.plan.tasks import TaskPlan
 
 with config_errors():
     task_plan = TaskPlan.of(settings)
@@ -53,7 +53,7 @@ rule prepare_task:
         url=of_series(lambda series: series.path.url),  # a secret, which Snakemake does not print
         fingerprint=of_series(lambda series: known_fingerprint(series, not output_settings.dryrun)),
         data_dir=lambda _: settings.data_dir,
-        code=code("prepare_task", *package_files("rescore.io.parsers")),
+        code=code("prepare_task", *package_files("rescore.reading.parsers")),
     script:
         "../scripts/prepare_task.py"
 

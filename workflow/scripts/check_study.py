@@ -5,9 +5,9 @@ from pathlib import Path
 from rescore.analysis.facts import Facts
 from rescore.data.pool import Pool
 from rescore.io import archive
-from rescore.study.job import job, log
-from rescore.study.survey import Survey, check_settings, single_node_warnings
-from rescore.study.trial import Trial
+from rescore.study.classification.trial import Trial
+from rescore.study.config.survey import Survey, check_settings, single_node_warnings
+from rescore.study.runtime.job import job, log
 
 with job(snakemake):
     files, params, demands = snakemake.input, snakemake.params, snakemake.params.demands

@@ -4,11 +4,11 @@ import numpy as np
 
 from rescore.data.pool import Pool
 from rescore.io import archive
-from rescore.model.file import save_model
-from rescore.study.best import best_validated, fit_on_trial, settings_of_row
-from rescore.study.cell_job import tuned_values
-from rescore.study.job import job
-from rescore.study.trial import Trial
+from rescore.model.storage.file import save_model
+from rescore.study.classification.best import best_validated, fit_on_trial, settings_of_row
+from rescore.study.classification.cell_job import tuned_values
+from rescore.study.classification.trial import Trial
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     files, params = snakemake.input, snakemake.params

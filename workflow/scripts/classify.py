@@ -1,10 +1,10 @@
 """Validate and test one readout on one reservoir, at each penalty or rank that the config lists."""
 
 from rescore.io import archive
-from rescore.study.cell_job import CellJob
-from rescore.study.job import job
-from rescore.study.readouts import candidates_for, classified, is_validated
-from rescore.study.survey import Survey
+from rescore.study.classification.cell_job import CellJob
+from rescore.study.classification.readouts import candidates_for, classified, is_validated
+from rescore.study.config.survey import Survey
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     cell, files, params = CellJob.of(snakemake), snakemake.input, snakemake.params

@@ -6,8 +6,8 @@ from rescore.analysis.facts import IMPROVED
 from rescore.io import archive
 from rescore.model.model import Model
 from rescore.model.settings import Settings
-from rescore.study.job import job
-from rescore.study.trial import Trial
+from rescore.study.classification.trial import Trial
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     trial, params = Trial.load(snakemake.input.pool, snakemake.input.split), snakemake.params

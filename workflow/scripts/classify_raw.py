@@ -6,10 +6,10 @@ This baseline runs on each trial's training and test split, and on many further 
 from collections import defaultdict
 
 from rescore.io import archive
-from rescore.study.job import job
-from rescore.study.raw_baseline import baseline_rows, classify_raw
-from rescore.study.survey import Survey
-from rescore.study.trial import Trial
+from rescore.study.classification.raw_baseline import baseline_rows, classify_raw
+from rescore.study.classification.trial import Trial
+from rescore.study.config.survey import Survey
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     files, params = snakemake.input, snakemake.params

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from rescore.io import archive
 from rescore.io.tables import write_csv
-from rescore.study.columns import leading_columns
-from rescore.study.job import job
+from rescore.study.runtime.columns import leading_columns
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     table = snakemake.wildcards.table

@@ -1,7 +1,7 @@
 """Gather the results of the jobs on sequence tasks, and write each table as CSV."""
 
-from rescore.study.job import job
-from rescore.study.task_tables import gather_rows, write_table
+from rescore.study.runtime.job import job
+from rescore.study.tasks.tables import gather_rows, write_table
 
 with job(snakemake):
     for table, path in snakemake.output.items():

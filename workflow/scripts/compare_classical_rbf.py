@@ -5,11 +5,11 @@ It gets as many Gaussian kernels as the support-vector classifier has support ve
 
 import numpy as np
 
-from rescore.analysis.comparison import error_row, in_excerpt_scale
-from rescore.baselines.classical import ClassicalRbf
 from rescore.data.pool import Split
 from rescore.io import archive
-from rescore.study.job import job
+from rescore.paper.comparison import error_row, in_excerpt_scale
+from rescore.paper.rbf.classical import ClassicalRbf
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     split = in_excerpt_scale(archive.load_one(snakemake.input.split, Split))

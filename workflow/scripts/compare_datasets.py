@@ -2,8 +2,8 @@
 
 from rescore.analysis.overview import overview
 from rescore.io import archive
-from rescore.study.frames import gather_frames
-from rescore.study.job import job
+from rescore.study.runtime.frames import gather_frames
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     judged = zip(snakemake.params.names, snakemake.input, strict=True)

@@ -1,11 +1,11 @@
 """Fit rescore's tuned model for images on the standard USPS split, and measure its errors."""
 
-from rescore.analysis.comparison import error_row
 from rescore.data.pool import Split
 from rescore.io import archive
 from rescore.model.model import Model
 from rescore.model.settings import Settings
-from rescore.study.job import job
+from rescore.paper.comparison import error_row
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     split, seed = archive.load_one(snakemake.input.split, Split), snakemake.params.settings["seed"]

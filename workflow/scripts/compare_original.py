@@ -3,11 +3,11 @@
 This baseline feeds an image's distances to clusters of training images into perceptrons.
 """
 
-from rescore.analysis.comparison import error_row, in_excerpt_scale
-from rescore.baselines.original import OriginalSystem
 from rescore.data.pool import Split
 from rescore.io import archive
-from rescore.study.job import job
+from rescore.paper.comparison import error_row, in_excerpt_scale
+from rescore.paper.rbf.original import OriginalSystem
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     split = in_excerpt_scale(archive.load_one(snakemake.input.split, Split))

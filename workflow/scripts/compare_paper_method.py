@@ -3,12 +3,12 @@
 Each uses the reservoir and readout settings that validate best.
 """
 
-from rescore.analysis.comparison import error_row, paper_candidates
 from rescore.data.pool import Split
 from rescore.data.splits import split_rows
 from rescore.io import archive
 from rescore.model.selection import best_model
-from rescore.study.job import job
+from rescore.paper.comparison import error_row, paper_candidates
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     split, kind = archive.load_one(snakemake.input.split, Split), snakemake.wildcards.kind

@@ -1,10 +1,10 @@
 """Fit the support-vector RBF system on the standard USPS split, and count its support vectors."""
 
-from rescore.analysis.comparison import count_rows, error_row, in_excerpt_scale
-from rescore.baselines.support_vector import SupportVectorRbf
 from rescore.data.pool import Split
 from rescore.io import archive
-from rescore.study.job import job
+from rescore.paper.comparison import count_rows, error_row, in_excerpt_scale
+from rescore.paper.rbf.support_vector import SupportVectorRbf
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     split = in_excerpt_scale(archive.load_one(snakemake.input.split, Split))

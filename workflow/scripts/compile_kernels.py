@@ -4,7 +4,7 @@ import numpy as np
 
 from rescore.model.encoder import Encoder
 from rescore.model.settings import Settings
-from rescore.study.job import job
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     settings, signals = Settings(reservoir=snakemake.wildcards.kind), np.zeros((1, 1, 1))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rescore.io.download import USPS_SHA256, fetch_usps
-from rescore.study.job import job
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     # The archive is no output: Snakemake deletes those, and this one may have been placed by hand.

@@ -3,8 +3,8 @@
 from rescore.analysis.facts import Facts
 from rescore.io import archive
 from rescore.report.results import result_tables
-from rescore.study.frames import gather_frames
-from rescore.study.job import job
+from rescore.study.runtime.frames import gather_frames
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     facts = archive.load(snakemake.input.facts, [Facts])["facts"]

@@ -5,10 +5,10 @@ from pathlib import Path
 from rescore.data.leaks import check_for_leaks
 from rescore.data.pool import Pool
 from rescore.io import archive
-from rescore.study.config import Source
-from rescore.study.job import job, log
-from rescore.study.loading import check_folded_lengths, read_source
-from rescore.study.survey import check_same_signals
+from rescore.study.classification.loading import check_folded_lengths, read_source
+from rescore.study.config.keys import Source
+from rescore.study.config.survey import check_same_signals
+from rescore.study.runtime.job import job, log
 
 with job(snakemake):
     params = snakemake.params

@@ -1,9 +1,9 @@
 """Store the standard training and test split of the USPS digits, for comparing classifiers."""
 
-from rescore.data.sources import load_pool
 from rescore.data.splits import split_rows
 from rescore.io import archive
-from rescore.study.job import job
+from rescore.reading.sources.datasets import load_pool
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     pool, _ = load_pool("usps_standard", [], {}, snakemake.params.data_dir)

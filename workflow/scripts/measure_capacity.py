@@ -4,8 +4,8 @@ import numpy as np
 
 from rescore.io import archive
 from rescore.sequences.memory import memory_capacity
-from rescore.study.cell_job import CellJob
-from rescore.study.job import job
+from rescore.study.classification.cell_job import CellJob
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     cell = CellJob.of(snakemake)

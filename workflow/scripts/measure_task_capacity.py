@@ -1,8 +1,8 @@
 """Measure the linear and non-linear memory capacities of a reservoir tuned on a sequence task."""
 
 from rescore.io import archive
-from rescore.study.job import job
-from rescore.study.task_trial import draw, measure_capacities
+from rescore.study.runtime.job import job
+from rescore.study.tasks.trial import draw, measure_capacities
 
 with job(snakemake):
     winner = archive.load(snakemake.input.scores)["winner"]

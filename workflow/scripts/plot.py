@@ -5,9 +5,9 @@ import numpy as np
 from rescore.analysis.facts import Facts
 from rescore.figures.catalogue import draw_figures
 from rescore.io import archive
-from rescore.study.frames import gather_frames
-from rescore.study.job import job
-from rescore.study.trial import Trial
+from rescore.study.classification.trial import Trial
+from rescore.study.runtime.frames import gather_frames
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     files, facts, samples = snakemake.input, None, None

@@ -3,13 +3,13 @@
 from rescore.io import archive
 from rescore.sequences.laser import LASER_SHA256, LASER_WHEEL
 from rescore.sequences.tasks import LASER, STANDARD_TASKS, standard_data
-from rescore.study.job import job
-from rescore.study.task_trial import data_seed
+from rescore.study.runtime.job import job
+from rescore.study.tasks.trial import data_seed
 
 with job(snakemake):
     params, name = snakemake.params, snakemake.wildcards.task
     if params.series:
-        from rescore.study.task_series import load_series  # it imports pydantic, which is slow
+        from rescore.study.tasks.series import load_series  # it imports pydantic, which is slow
 
         data, origin = load_series(params.series, params.url, params.data_dir, params.fingerprint)
     else:

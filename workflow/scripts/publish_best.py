@@ -2,7 +2,7 @@
 
 import shutil
 
-from rescore.study.job import job
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     for name, path in snakemake.output.items():

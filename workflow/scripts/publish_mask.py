@@ -1,8 +1,8 @@
 """Write the optimised input mask of a time-delay reservoir to a CSV file that a lab can load."""
 
 from rescore.io import archive
-from rescore.study.job import job
-from rescore.study.masks import write_mask
+from rescore.study.runtime.job import job
+from rescore.study.search.masks import write_mask
 
 with job(snakemake):
     write_mask(snakemake.output[0], archive.load(snakemake.input.tuned)["settings"]["mask"])

@@ -6,8 +6,8 @@ import yaml
 
 from rescore.analysis.facts import Facts
 from rescore.io import archive
-from rescore.study.job import job
-from rescore.study.provenance import remove_outdated, versions
+from rescore.study.runtime.job import job
+from rescore.study.runtime.provenance import remove_outdated, versions
 
 with job(snakemake):
     files, params, output = snakemake.input, snakemake.params, snakemake.output

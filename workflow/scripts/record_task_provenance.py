@@ -5,8 +5,8 @@ from pathlib import Path
 import yaml
 
 from rescore.io import archive
-from rescore.study.job import job
-from rescore.study.provenance import remove_outdated, versions
+from rescore.study.runtime.job import job
+from rescore.study.runtime.provenance import remove_outdated, versions
 
 with job(snakemake):
     params, folder = snakemake.params, Path(snakemake.output.config).parent

@@ -2,8 +2,8 @@
 
 from rescore.io import archive
 from rescore.sequences.tasks import TaskData
-from rescore.study.job import job
-from rescore.study.task_trial import result_rows, tune_baseline, tune_reservoir
+from rescore.study.runtime.job import job
+from rescore.study.tasks.trial import result_rows, tune_baseline, tune_reservoir
 
 with job(snakemake):
     params, trial = snakemake.params, int(snakemake.wildcards.trial)

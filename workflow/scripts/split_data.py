@@ -2,8 +2,8 @@
 
 from rescore.data.pool import Pool
 from rescore.io import archive
-from rescore.study.job import job
-from rescore.study.trial import Trial
+from rescore.study.classification.trial import Trial
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     pool, params = archive.load_one(snakemake.input.pool, Pool), snakemake.params

@@ -1,10 +1,10 @@
 """Search for one reservoir's best settings and input mask, on the training signals of one trial."""
 
 from rescore.io import archive
-from rescore.study.cell_job import CellJob
-from rescore.study.cell_tuning import search_tables, tune_cell
-from rescore.study.job import job
-from rescore.study.survey import Survey
+from rescore.study.classification.cell_job import CellJob
+from rescore.study.classification.cell_tuning import search_tables, tune_cell
+from rescore.study.config.survey import Survey
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     cell, params = CellJob.of(snakemake), snakemake.params

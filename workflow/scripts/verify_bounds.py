@@ -6,9 +6,9 @@ Where they apply, also check the paper's upper bounds on the distance between tw
 import numpy as np
 
 from rescore.io import archive
-from rescore.study.cell_job import CellJob, training_norms
-from rescore.study.distances import bound_tables, separation_tables
-from rescore.study.job import job
+from rescore.study.classification.cell_job import CellJob, training_norms
+from rescore.study.classification.distances import bound_tables, separation_tables
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     cell, params = CellJob.of(snakemake), snakemake.params

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from rescore.report.summary import comparison_summary
-from rescore.study.frames import gather_frames
-from rescore.study.job import job
+from rescore.study.runtime.frames import gather_frames
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     page = comparison_summary(gather_frames(snakemake.input.rows))

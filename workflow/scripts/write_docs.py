@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from rescore.report.summary import results_page
-from rescore.study.job import job
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     for source, target in zip(snakemake.input.figures, snakemake.output.figures, strict=True):

@@ -5,8 +5,8 @@ from pathlib import Path
 from rescore.io import archive
 from rescore.report.rendering import markdown_to_html
 from rescore.report.summary import overview_findings, overview_summary
-from rescore.study.frames import gather_frames
-from rescore.study.job import job
+from rescore.study.runtime.frames import gather_frames
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     tables, output = gather_frames(snakemake.input.rows), snakemake.output

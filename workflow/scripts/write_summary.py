@@ -5,8 +5,8 @@ from pathlib import Path
 from rescore.analysis.facts import Facts
 from rescore.io import archive
 from rescore.report.summary import study_findings, study_page, study_summary
-from rescore.study.frames import gather_frames
-from rescore.study.job import job
+from rescore.study.runtime.frames import gather_frames
+from rescore.study.runtime.job import job
 
 with job(snakemake):
     files, output = snakemake.input, snakemake.output

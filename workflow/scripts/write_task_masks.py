@@ -1,9 +1,9 @@
 """Write the input masks that won a reservoir's searches on the sequence tasks to CSV files."""
 
 from rescore.io import archive
-from rescore.study.job import job
-from rescore.study.masks import write_mask
-from rescore.study.task_trial import draw
+from rescore.study.runtime.job import job
+from rescore.study.search.masks import write_mask
+from rescore.study.tasks.trial import draw
 
 with job(snakemake):
     for scores, path in zip(snakemake.input.scores, snakemake.output, strict=True):

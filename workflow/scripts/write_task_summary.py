@@ -7,8 +7,8 @@ from rescore.analysis.task_standings import judge_tasks
 from rescore.figures.tasks import draw_task_figures
 from rescore.io import archive
 from rescore.report.task_summary import task_findings, task_summary
-from rescore.study.job import job
-from rescore.study.task_tables import gather_rows, write_table
+from rescore.study.runtime.job import job
+from rescore.study.tasks.tables import gather_rows, write_table
 
 with job(snakemake):
     files, output, design = snakemake.input, snakemake.output, snakemake.params.design

@@ -1,0 +1,60 @@
+"""Write and read a model file's contents, with a format number and a checksum to verify them."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+
+from rescore.io import archive
+from rescore.model.storage.fields import Tree
+from rescore.support.errors import InputError
+
+FORMAT = 3
+# The keys under which a file may hold a model, and the class that loads each.
+_LOADERS = {"model": "ReservoirClassifier", "regressor": "SequenceRegressor"}
+
+
+def save_tree(path: str | Path, tree: Tree, key: str = "model") -> None:
+    """Write a model, given as nested dicts of numbers, text and arrays, to a model file.
+
+    ``key`` is "model" for a classifier, and "regressor" for a sequence regressor.
+    """
+    archive.save(path, format=FORMAT, sha256=checksum(tree), **{key: tree})
+
+
+def load_tree(path: str | Path, key: str = "model") -> tuple[Tree, int]:
+    """Read a model file, and return its nested dicts of values and its format number.
+
+    ``key`` is the sort of model expected: "model" for a classifier, or "regressor". A file of the
+    other sort, of a newer format, or with a wrong checksum raises an ``InputError``.
+    """
+    version = archive.peek(path, "format")
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(
+            f"{path} comes from a newer release: it has model format {version}, and this release "
+            f"reads up to {FORMAT}. Upgrade rescore."
+        )
+    stored = archive.load(path, None)
+    for other in stored.keys() & _LOADERS.keys() - {key}:
+        raise InputError(f"{path} holds a {_LOADERS[other]}. Open it with {_LOADERS[other]}.load.")
+    with archive.blaming(path):
+        if type(version) is not int or version < 1 or key not in stored:
+            raise ValueError("it holds no model")
+        if version > 1 and stored.get("sha256") != checksum(stored[key]):
+            raise ValueError("it was changed after it was written")
+    return stored[key], version
+
+
+def checksum(tree: Tree) -> str:
+    """Return a SHA-256 digest of a model's nested values, the same before and after saving."""
+
+    def summary(value: object) -> object:
+        if isinstance(value, np.generic):
+            return value.item()
+        if not isinstance(value, np.ndarray) or value.dtype.hasobject:
+            raise InputError(f"A model file cannot hold {value!r}.")
+        return [value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
+
+    as_read = json.loads(json.dumps(tree, default=summary))
+    return hashlib.sha256(json.dumps(as_read, sort_keys=True).encode()).hexdigest()

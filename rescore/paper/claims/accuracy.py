@@ -1,0 +1,166 @@
+"""Judge the paper's claims on accuracy. docs/method.md gives the rule for each."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from rescore.analysis.evidence import Evidence
+from rescore.analysis.series import algorithms, chosen, headline, methods
+from rescore.analysis.verdicts import IntervalAmong, claim_row, columns, weakest_part
+from rescore.io.tables import Row
+from rescore.statistics.intervals import UNKNOWN, Estimate, Interval, scatter
+
+PUBLISHED_RAW_ACCURACY = 95.27
+# Our accuracy matches the published one if it is within this many points of it.
+_RAW_TOLERANCE = 0.1
+
+
+def against_ridge(evidence: Evidence, rank: int) -> Iterator[Row]:
+    """Yield verdicts on the paper's claims that the subspace readout, at ``rank``, beats ridge."""
+    ridge, by_norm = algorithms(headline(evidence.cells, rank))
+    shared = {norm: rows[rows.cell.isin(ridge.cell)] for norm, rows in by_norm.items()}
+    shared = {norm: rows for norm, rows in shared.items() if len(rows)}
+    for norm, subspace in shared.items():
+        yield _beats_ridge(evidence, norm, subspace, ridge)
+    for norm, subspace in shared.items():
+        yield from _less_sensitive(evidence, norm, subspace, ridge)
+
+
+def _beats_ridge(evidence: Evidence, norm: str, subspace: pd.DataFrame, ridge: pd.DataFrame) -> Row:
+    """Judge whether the subspace readout beats ridge at every reservoir setting and penalty."""
+    ridge_by_cell = ridge.groupby("cell")
+    parts: list[IntervalAmong] = []
+    least_leads = []
+    for cell, own in subspace.groupby("cell"):
+        rivals = ridge_by_cell.get_group(cell).groupby("method")
+        leads = [evidence.lead(own, rival) for _, rival in rivals]
+        parts += [lead.interval for lead in leads]
+        least_leads.append(round(min(lead.effect for lead in leads), 9))
+    measured = {
+        "wins": sum(lead > 0 for lead in least_leads),
+        "cells": len(least_leads),
+        "least": min(least_leads),
+        "most": max(least_leads),
+    }
+    return claim_row("beats_ridge", weakest_part(parts, can_be_mixed=False), measured, norm=norm)
+
+
+def _less_sensitive(
+    evidence: Evidence, norm: str, subspace: pd.DataFrame, ridge: pd.DataFrame
+) -> Iterator[Row]:
+    """Judge whether accuracy varies less with the subspace readout than with ridge.
+
+    The variation is the range of accuracy over the reservoir's size N and input gain alpha. Nothing
+    is yielded if no reservoir has two values of either.
+    """
+    ranges = []
+    parts: list[IntervalAmong] = []
+    for reservoir, own in subspace.groupby("reservoir", sort=False):
+        of_subspace = _deviations(evidence, own)
+        if len(of_subspace) < 2:
+            continue
+        rivals = ridge[ridge.reservoir == reservoir]
+        of_ridges = [_deviations(evidence, rivals[rivals.method == m]) for m in methods(rivals)]
+        parts += [partial(_excess_range, of_ridge, of_subspace) for of_ridge in of_ridges]
+        ranges.append(
+            {
+                "reservoir": reservoir,
+                "subspace": _range(of_subspace, 1).effect,
+                "ridge": [_range(of_ridge, 1).effect for of_ridge in of_ridges],
+            }
+        )
+    if parts:
+        yield claim_row("less_sensitive", weakest_part(parts), {"ranges": ranges}, norm=norm)
+
+
+def _deviations(evidence: Evidence, rows: pd.DataFrame) -> list[Estimate]:
+    """Return the accuracy at each reservoir size and input gain, less the mean of all ``rows``."""
+    return [evidence.lead(own, rows) for _, own in rows.groupby(["nodes", "alpha"], dropna=False)]
+
+
+def _range(values: list[Estimate], among: int) -> Interval:
+    """Return the largest value minus the smallest, with its interval.
+
+    Noise alone widens a range, so the low end uses intervals that hold for all values at once.
+    """
+    effects, lows, highs = np.transpose([value.interval(among) for value in values])
+    _, floors, ceilings = np.transpose([value.interval(among * len(values)) for value in values])
+    least = max(0, floors.max() - ceilings.min())
+    return Interval(np.ptp(effects), least, highs.max() - lows.min())
+
+
+def _excess_range(wide: list[Estimate], narrow: list[Estimate], among: int) -> Interval:
+    """Return by how much the range of the first values exceeds the range of the second."""
+    first, second = _range(wide, among), _range(narrow, among)
+    return Interval(first.effect - second.effect, first.low - second.high, first.high - second.low)
+
+
+def against_raw(evidence: Evidence, rank: int) -> Iterator[Row]:
+    """Yield verdicts on the claim that the subspace readout does better with a reservoir.
+
+    The baseline is the same readout on the raw input. The claim is judged for all reservoirs
+    together and then for each. It is judged at the given subspace rank, and again with the rank
+    that validation chose for each combination of reservoir settings and for the raw input.
+    """
+    cells, raw = algorithms(evidence.cells)[1], algorithms(evidence.raw)[1]
+    if "plain" not in raw:
+        return
+    for rank_choice, fixed_rank in {"fixed_rank": rank, "chosen_rank": None}.items():
+        baseline = _at_rank(raw["plain"], fixed_rank)
+        for norm, every_rank in cells.items():
+            rows = _at_rank(every_rank, fixed_rank)
+            context: Row = {"rank": fixed_rank, "squared_raw": None}
+            if norm == "squared" and norm in raw:
+                context["squared_raw"] = _at_rank(raw[norm], fixed_rank).accuracy.mean()
+            judge = partial(
+                _beats_raw, evidence, baseline, context, norm=norm, rank_choice=rank_choice
+            )
+            yield judge(rows)
+            for reservoir, own in rows.groupby("reservoir", sort=False):
+                yield judge(own, reservoir=reservoir)
+
+
+def _at_rank(rows: pd.DataFrame, rank: int | None) -> pd.DataFrame:
+    """Return the results at the given subspace rank or, for None, at the one validation chose."""
+    return chosen(rows, "cell") if rank is None else headline(rows, rank)
+
+
+def _beats_raw(
+    evidence: Evidence, raw: pd.DataFrame, context: Row, rows: pd.DataFrame, **version: str
+) -> Row:
+    """Judge whether the reservoirs in ``rows`` are, on average, more accurate than no reservoir."""
+    cells, raw_accuracy = rows.groupby("cell").accuracy.mean(), raw.accuracy.mean()
+    measured = context | {
+        "wins": (cells > raw_accuracy + 1e-12).sum(),
+        "cells": len(cells),
+        "raw": raw_accuracy,
+        "mean": cells.mean(),
+        "best": cells.max(),
+    }
+    lead = evidence.lead(rows, raw)
+    return claim_row("beats_raw", weakest_part([lead.interval]), measured, **version)
+
+
+def published_raw_accuracy(raw_baseline: pd.DataFrame, rank: int) -> Row:
+    """Judge the paper's accuracy without a reservoir against the rows of raw_baseline.csv.
+
+    The paper drew its splits from these very images, so only the splits are left to chance.
+    """
+    is_papers_method = (raw_baseline["rank"] == rank) & (raw_baseline["norm"] == "plain")
+    splits = 100 * raw_baseline.accuracy[is_papers_method]
+    gap = Estimate(splits.mean() - PUBLISHED_RAW_ACCURACY, scatter(splits) or (UNKNOWN,)).interval()
+    verdict = "inconclusive"
+    if abs(gap.effect) <= _RAW_TOLERANCE:
+        # The paper gives no rank, and ours was chosen to match this figure, so a match is no test.
+        verdict = "calibrated"
+    elif gap.low > _RAW_TOLERANCE or gap.high < -_RAW_TOLERANCE:
+        verdict = "contradicted"
+    measured = {
+        "published": PUBLISHED_RAW_ACCURACY,
+        "accuracy": splits.mean(),
+        "splits": len(splits),
+        "rank": rank,
+    }
+    return claim_row("raw_accuracy", {"verdict": verdict} | columns(gap), measured)

@@ -1,0 +1,66 @@
+"""The support-vector RBF system, whose Gaussian kernels are centred on training images."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from sklearn.svm import SVC
+
+from rescore.paper.rbf.gaussians import gaussians
+
+
+@dataclass(frozen=True)
+class SupportVectorRbf:
+    """A classifier with one support vector machine per class, trained against all other classes.
+
+    Attributes
+    ----------
+    centres : ndarray of shape (centres, pixels)
+        The training images that are a support vector of at least one machine.
+    owners : ndarray of shape (centres,)
+        The class of each of those images.
+    variance : float
+        The variance that all the Gaussian kernels share.
+    weights : ndarray of shape (centres, classes)
+        Each machine's weights, which are zero for the centres that it does not use.
+    biases : ndarray of shape (classes,)
+        The constant term of each machine.
+    """
+
+    centres: np.ndarray
+    owners: np.ndarray
+    variance: float
+    weights: np.ndarray
+    biases: np.ndarray
+
+    @classmethod
+    def fit(
+        cls, images: np.ndarray, classes: np.ndarray, variance: float = 38.4, penalty: float = 100.0
+    ) -> Self:
+        """Train on an (images, pixels) array with values in [-1, 1], and classes numbered from 0.
+
+        The default ``variance`` is the published one for USPS. ``penalty`` is the machines' C.
+        """
+        kernel = gaussians(images, images, variance)
+        count = classes.max() + 1
+        weights, biases = np.zeros((len(images), count)), np.zeros(count)
+        for target in range(count):
+            machine = SVC(C=penalty, kernel="precomputed").fit(kernel, classes == target)
+            weights[machine.support_, target] = machine.dual_coef_[0]
+            biases[target] = machine.intercept_[0]
+        used = weights.any(axis=1)
+        return cls(images[used], classes[used], variance, weights[used], biases)
+
+    @property
+    def per_recogniser(self) -> np.ndarray:
+        """The number of support vectors of each class's machine, whichever class they belong to."""
+        return np.count_nonzero(self.weights, axis=0)
+
+    @property
+    def distinct_per_class(self) -> np.ndarray:
+        """The number of each class's images that are a support vector of at least one machine."""
+        return np.bincount(self.owners, minlength=len(self.biases))
+
+    def scores(self, images: np.ndarray) -> np.ndarray:
+        """Return each image's score for each class, as (images, classes). Above 0 means a match."""
+        return gaussians(images, self.centres, self.variance) @ self.weights + self.biases

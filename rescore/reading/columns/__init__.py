@@ -1,0 +1,1 @@
+"""Work out what each column of a table holds."""

@@ -1,0 +1,261 @@
+"""Infer what each column of a training table holds, where the user's options do not say.
+
+A column's *role* is to hold the labels, the time, an ID or the signals' values, or to be left out.
+"""
+
+import re
+
+import numpy as np
+
+from rescore.reading.cells import is_word, number
+from rescore.reading.column_names import ID_NAME, LABEL_NAME, TIME_NAME
+from rescore.reading.columns.edges import edges_of, label_side
+from rescore.reading.columns.roles import SIDES, Roles, ends_one_hot
+from rescore.reading.layout import Layout
+from rescore.reading.parsed import Remarks, Table
+from rescore.reading.stamps import stamp_formats
+from rescore.support.errors import InputError
+
+# A column so named may hold the time, but also a temperature, a stride or a sound sample.
+_UNSURE_TIME = re.compile(r"(t|step|sample)(?![a-z]).*", re.I)
+
+
+def infer_roles(
+    table: Table, layout: Layout, by_sample: bool, remarks: Remarks, channels: list[str]
+) -> Roles:
+    """Work out which columns of a training table hold the labels, times, IDs and values.
+
+    If that is unclear, an error names the option to set.
+
+    A column whose name is in ``channels`` is a channel, whatever else that name suggests.
+    """
+    roles = Roles.stated(table, layout, by_sample)
+    roles.reserved = set(channels)
+    recognise_columns(roles, layout)
+    if by_sample:
+        recognise_sample_labels(roles, layout)
+        roles.values = roles.free()
+        _check_channels(roles, layout, remarks)
+        return roles
+    if "label" not in roles.taken:
+        _refuse_one_hot(table)
+        roles.place_label(label_side(roles, edges_of(roles, table.sample)))
+    refuse_strays(roles, layout)
+    roles.values = in_step_order(roles, remarks)
+    return roles
+
+
+def recognise_columns(roles: Roles, layout: Layout) -> None:
+    """Mark in ``roles`` the label, time and ID columns that a name or declared type gives away."""
+    if roles.by_sample:
+        _recognise_clock(roles, layout)
+    if roles.table.types:
+        _recognise_declared(roles)
+    elif not roles.by_sample:
+        _recognise_signal_columns(roles, layout)
+    if roles.by_sample and not layout.ignore_columns:
+        roles.add("ignore_columns", roles.named(ID_NAME))
+    if not roles["label"]:
+        roles.place_label(roles.label_side)
+
+
+def _recognise_clock(roles: Roles, layout: Layout) -> None:
+    """Choose the table's time column, and mark any other time columns to be left out.
+
+    The choice is the one with the finest resolution, together with any column of dates.
+    """
+    if "none" in (layout.time_column, layout.ignore_columns):
+        return
+    clocks = [index for index in roles.named(TIME_NAME) if _is_clock(roles, index)]
+    clocks += [index for index in _columns_of_stamps(roles) if index not in clocks]
+    if not roles["time_column"]:
+        roles.add("time_column", _finest(roles, clocks))
+    roles.add("ignore_columns", sorted(set(clocks) - set(roles["time_column"])))
+
+
+def _columns_of_stamps(roles: Roles) -> list[int]:
+    """Return the columns of dates or times of day, except one that holds the labels."""
+    free = sorted(set(roles.free()) - set(roles.named(LABEL_NAME)))
+    if roles.label_side and free:
+        del free[SIDES[roles.label_side]]
+    first = roles.table.head[0]
+    return [index for index in free if number(first[index]) is None and stamp_formats(first[index])]
+
+
+def _finest(roles: Roles, clocks: list[int]) -> list[int]:
+    """Return which of the time columns ``clocks`` together give each row's time.
+
+    They are any column of whole days, and then the other column with the most distinct values.
+    """
+    cells = {index: roles.cells(index) for index in clocks}
+    clocks = sorted(clocks, key=lambda index: -len(set(cells[index])))
+    days = [i for i in clocks if number(cells[i][0]) is None and ":" not in cells[i][0]]
+    return days[:1] + [index for index in clocks if index not in days][:1]
+
+
+def _is_clock(roles: Roles, index: int) -> bool:
+    """Return whether a column with a name such as t or step really holds each row's time."""
+    names = roles.table.names
+    if not _UNSURE_TIME.fullmatch(names[index]):
+        return True
+    if names[index][0] == "T" and len(list(filter(TIME_NAME.fullmatch, names))) > 1:
+        return False
+    values = [number(cell) for cell in roles.cells(index)]
+    if None in values or roles["signal_column"]:  # The rows of a long table may have any order.
+        return True
+    with np.errstate(all="ignore"):
+        steps = np.diff(np.array(values))
+    rises, falls = (steps > 0).sum(), (steps < 0).sum()
+    runs_back = falls == len(steps) and names[index][0] != "T"  # A falling T is a cooling curve.
+    return bool(rises >= max(4 * falls, len(steps) / 9) or runs_back)
+
+
+def _recognise_declared(roles: Roles) -> None:
+    """Find the label column of a file that declares its columns' types, as ARFF does.
+
+    Other columns that hold no measurements are marked to be left out.
+    """
+    table = roles.table
+    roles.add("signal", [i for i, kind in enumerate(table.types) if kind == "relational"])
+    roles.place_label(roles.label_side)
+    if "label" not in roles.taken:
+        roles.add("label", _declared_label(roles))
+    others = [i for i in roles.free() if table.signals or table.types[i] != "numeric"]
+    roles.add("ignore_columns", sorted({*others, *roles.named(re.compile("id", re.I))}))
+
+
+def _declared_label(roles: Roles) -> list[int]:
+    types, free = roles.table.types, roles.free()
+    found = roles.named(LABEL_NAME) or [index for index in free if types[index] == "nominal"]
+    if types[-1] != "nominal":  # Weka takes the last attribute for the class.
+        _refuse_rivals(roles, found)
+    last_text = [len(types) - 1] if types[-1] == "string" and len(types) - 1 in free else []
+    return found[-1:] or last_text
+
+
+def _refuse_rivals(roles: Roles, found: list[int]) -> None:
+    if len(found) > 1:
+        first, second = (roles.table.names[index] for index in found[:2])
+        raise InputError(f"{roles.table.path}: set the option `label` to {first} or {second}.")
+
+
+def _recognise_signal_columns(roles: Roles, layout: Layout) -> None:
+    """Find the labels and IDs of a table in which each row is a signal."""
+    if "label" not in roles.taken:
+        _refuse_rivals(roles, roles.named(LABEL_NAME))
+        has_x = {"x", "X"} & set(roles.table.names)
+        found = roles.named(LABEL_NAME) or ([] if has_x else roles.named(re.compile("y", re.I)))
+        if found:
+            roles.add("label", found[:1])
+    if not layout.ignore_columns:
+        unwanted = roles.named(LABEL_NAME) if layout.label == "none" else []
+        roles.add("ignore_columns", sorted(roles.named(ID_NAME) + unwanted) or _first_if_id(roles))
+
+
+def _first_if_id(roles: Roles) -> list[int]:
+    """Return the first column if its values are IDs and the labels can be somewhere else."""
+    is_reserved = "".join(roles.table.names[:1]).lower() in roles.reserved
+    if roles.free()[:1] != [0] or roles.label_side == "first" or is_reserved:
+        return []
+    others = edges_of(roles, roles.table.sample, skip=1).values()
+    has_other_labels = "label" in roles.taken or any(edge.is_label() for edge in others)
+    return [0] if has_other_labels and edges_of(roles, roles.table.head)["first"].is_id() else []
+
+
+def recognise_sample_labels(roles: Roles, layout: Layout) -> None:
+    """Find the label column of a table in which each row is one time step.
+
+    It is the column with a name such as "label", or else the only column of words.
+    """
+    if "label" not in roles.taken:
+        _refuse_rivals(roles, roles.named(LABEL_NAME))
+        words = _columns_of_words(roles, layout)
+        roles.add("label", roles.named(LABEL_NAME) or (words if len(words) == 1 else []))
+    if not layout.ignore_columns:
+        roles.add("ignore_columns", roles.named(LABEL_NAME))
+
+
+def _columns_of_words(roles: Roles, layout: Layout) -> list[int]:
+    head = roles.table.head
+    words = [index for index in roles.free() if all(is_word(cells[index]) for cells in head)]
+    return [index for index in words if head[0][index].lower() != str(layout.missing).lower()]
+
+
+def _check_channels(roles: Roles, layout: Layout, remarks: Remarks) -> None:
+    """Refuse a column of text among the channels, and warn of IDs that may separate recordings."""
+    for index in _columns_of_words(roles, layout)[:1]:
+        raise InputError(
+            f"{roles.table.path}: {roles.called(index)} holds text, such as "
+            f"{roles.cells(index)[0][:40]!r}. If it says which sensor a row is from, pivot the "
+            "table so that each sensor has a column of its own. Otherwise name it in the option "
+            "`label`, `group`, `signal_column` or `ignore_columns`."
+        )
+    if roles.table.names and not (
+        roles["signal_column"] or roles["group"] or layout.ignore_columns
+    ):
+        _check_ids(roles, remarks)
+
+
+def _check_ids(roles: Roles, remarks: Remarks) -> None:
+    """Point out a column of IDs that was left out although it may tell recordings apart."""
+    for index in roles["ignore_columns"]:
+        name, cells = roles.table.names[index], roles.cells(index)
+        if name and ID_NAME.fullmatch(name) and 1 < len(set(cells)) <= len(cells) / 2:
+            advice = "If it tells recordings apart, name it in the option `signal_column`."
+            remarks.warn(f"{roles.called(index)} is left out. {advice}")
+
+
+def _refuse_one_hot(table: Table) -> None:
+    """Raise an error that asks for the option ``one_hot`` if the rows seem to end in such labels.
+
+    Otherwise the last column would pass for two classes, and the rest would leak the class into the
+    signals.
+    """
+    rows = table.sample
+    if len(rows) < 10 or len({row[-1] for row in rows}) < 2:
+        return
+    for count in range(min(table.width // 2, 200), 1, -1):
+        if ends_one_hot(rows, count) and len({row[-count] for row in rows}) > 1:
+            raise InputError(
+                f"{table.path}: each row ends in a 1 among {count - 1} zero(s). If that is its "
+                f"class, set the option `one_hot` to {count}; if not, set `label`."
+            )
+
+
+def refuse_strays(roles: Roles, layout: Layout) -> None:
+    """Refuse a table of one signal per row if a column's name shows that it is no time step.
+
+    An example is ``age`` beside t1, t2, and so on. The error names the options that settle it.
+    """
+    table = roles.table
+    if layout.ignore_columns or table.types or not table.names:
+        return
+    for index in roles.named(TIME_NAME):
+        raise InputError(
+            f"{table.path}: {roles.called(index)} suggests a row for each time step. Set the "
+            "option `signal_column` to the column that tells recordings apart, or `window` to cut "
+            "a long one. If rows are signals, set `ignore_columns`."
+        )
+    strays = roles.named(re.compile(r"\D*"))
+    if strays and 2 * len(strays) < len(roles.free()):
+        raise InputError(
+            f"{table.path}: {roles.called(strays[0])} is not numbered like the time steps. Name it "
+            "in the option `label`, `group` or `ignore_columns`, or set `ignore_columns` to none."
+        )
+
+
+def in_step_order(roles: Roles, remarks: Remarks) -> list[int]:
+    """Return the columns that have no role yet, and so hold a signal's values, in time order.
+
+    This undoes an order such as t1, t10, t2 that sorting by name left.
+    """
+    free, names = roles.free(), roles.table.names
+    stems = {names[index].rstrip("0123456789") for index in free if names}
+    if len(stems) != 1 or (stem := stems.pop()).endswith((".", ",")):
+        return free
+    steps = {names[index].removeprefix(stem).zfill(20): index for index in free}
+    ordered = [steps[step] for step in sorted(steps)]
+    if len(ordered) < len(free) or ordered in (free, free[::-1]):
+        return free
+    remarks.note("put the columns in the order of their numbers")
+    return ordered

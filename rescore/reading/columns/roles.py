@@ -1,0 +1,179 @@
+"""Record what each column of a table holds, and convert that from and to the reading options."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Self
+
+from rescore.data.labels import by_value, label_or_empty, spelling
+from rescore.reading.cells import DECIMAL_COMMA
+from rescore.reading.column_names import listed
+from rescore.reading.layout import COLUMN_OPTIONS, Layout
+from rescore.reading.parsed import Table
+from rescore.support.errors import InputError
+
+SIDES = {"first": 0, "last": -1}
+_LIST_OPTIONS = ("ignore_columns", "time_column")
+
+
+@dataclass
+class Roles:
+    """Which columns of one table hold the labels, the clock, the values and so on.
+
+    Attributes
+    ----------
+    by_sample
+        Whether each row is one time step, and not a whole signal.
+    taken
+        The column indices assigned so far to each role, by its option's name, such as "label".
+    values
+        The columns that hold the signals' values, in the order in which they are read.
+    label_side
+        "first" or "last" if the labels are in that one of the columns that have no other role.
+    reserved
+        The names, in lower case, that held values in the training data and so get no other role.
+    """
+
+    table: Table
+    by_sample: bool
+    taken: dict[str, list[int]] = field(default_factory=dict)
+    values: list[int] = field(default_factory=list)
+    label_side: str | None = None
+    reserved: set[str] = field(default_factory=set)
+
+    @classmethod
+    def stated(cls, table: Table, layout: Layout, by_sample: bool) -> Self:
+        """Return the column roles that the user's options state. A missing column is an error."""
+        roles = cls(table, by_sample)
+        for option, value in layout:
+            if option in COLUMN_OPTIONS and value is not None:
+                names = references(option, value, table.names)
+                roles.taken[option] = [position(table, name, option) for name in names]
+        if layout.one_hot:
+            roles.taken["label"] = _last_columns(table, layout.one_hot)
+        elif layout.label not in table.names and str(layout.label).lower() in SIDES:
+            roles.taken["label"], roles.label_side = [], str(layout.label).lower()
+        return roles
+
+    def __getitem__(self, option: str) -> list[int]:
+        return self.taken.get(option, [])
+
+    def add(self, option: str, columns: list[int]) -> None:
+        """Assign more columns to a role, which ``option`` names, such as "label" or "group"."""
+        self.taken[option] = self[option] + columns
+
+    def free(self) -> list[int]:
+        """Return the columns not yet assigned as labels, time, group, signal ID or ignored."""
+        taken = {index for columns in self.taken.values() for index in columns}
+        return [index for index in range(self.table.width) if index not in taken]
+
+    def named(self, pattern: re.Pattern[str]) -> list[int]:
+        """Return the columns with no role yet whose name fits the pattern.
+
+        Columns whose name held signal values in the training data are never returned.
+        """
+        names = {index: self.table.names[index] for index in self.free() if self.table.names}
+        fitting = [index for index, name in names.items() if pattern.fullmatch(name)]
+        return [index for index in fitting if names[index].lower() not in self.reserved]
+
+    def place_label(self, side: str | None) -> None:
+        """Take the labels from the "first" or "last" column with no role yet, as ``side`` says.
+
+        Any other ``side`` changes nothing.
+        """
+        if side in SIDES and self.free():
+            self.taken["label"], self.label_side = [self.free()[SIDES[side]]], side
+
+    def text(self, cell: object) -> str:
+        """Return a table cell's text, spelt as a label or an ID, or "" if its value is missing."""
+        text = str(cell).strip()
+        if self.table.decimal == "comma" and DECIMAL_COMMA.fullmatch(text):
+            text = text.replace(",", ".")
+        # A format that declares types has its own way to mark a missing value.
+        return spelling(text) if self.table.types else label_or_empty(text)
+
+    def cells(self, index: int) -> list[str]:
+        """Return the text of one column in the table's first rows."""
+        return [self.text(cells[index]) for cells in self.table.head]
+
+    def value_names(self) -> list[str] | None:
+        """Return the names of the columns of values, or None if there is no header."""
+        return [self.table.names[index] for index in self.values] if self.table.names else None
+
+    def called(self, index: int) -> str:
+        """Return how a message refers to a column, such as "the column 'age'" or "column 3"."""
+        if self.table.names and self.table.names[index]:
+            return f"the column {self.table.names[index]!r}"
+        ends = {0: "the first column", self.table.width - 1: "the last column"}
+        return ends.get(index, f"column {index + 1}")
+
+    def as_options(self, layout: Layout) -> Layout:
+        """Return ``layout`` with options that name the columns of the labels, the time and so on.
+
+        Columns are given by name where possible, and otherwise by position.
+        """
+        options: dict[str, object] = {}
+        for option in COLUMN_OPTIONS:
+            if names := tuple(map(self._reference, self[option])):
+                options[option] = names if len(names) > 1 else names[0]
+        if len(self["label"]) > 1:
+            options |= {"label": None, "one_hot": len(self["label"])}
+        elif self.label_side and not self.table.names:
+            options["label"] = self.label_side
+        return layout.but(**options)
+
+    def _reference(self, index: int) -> str:
+        names = self.table.names
+        if names and names[index] and names.index(names[index]) == index:
+            return names[index]
+        return {0: "first", self.table.width - 1: "last"}.get(index, str(index + 1))
+
+
+def references(option: str, value: str | tuple[str, ...], names: list[str]) -> list[str]:
+    """Return the names or positions of the columns that the value of an option lists."""
+    if isinstance(value, tuple):
+        return list(value)
+    if value in names:
+        return [value]
+    if value.lower() == "none":
+        return []
+    return [name.strip() for name in value.split(",")] if option in _LIST_OPTIONS else [value]
+
+
+def position(table: Table, name: str, option: str) -> int:
+    """Return the index of the column that an option names, or raise an error showing the header."""
+    if (index := find_column(table, name)) is not None:
+        return index
+    known = f"the header has {listed(table.names)}" if table.names else "there is no header"
+    raise InputError(f"{table.path}: the option `{option}` names a column {name!r}, but {known}.")
+
+
+def find_column(table: Table, name: str) -> int | None:
+    """Return a column's index, given its name in any case, "first", "last" or its number from 1.
+
+    The result is None if the table has no such column.
+    """
+    for spell in (str, str.lower):
+        if spell(name) in (spelt := list(map(spell, table.names))):
+            return spelt.index(spell(name))
+    if name.lower() in SIDES:
+        return SIDES[name.lower()] % table.width
+    is_number = re.fullmatch("[0-9]{1,9}", name) and 0 < int(name) <= table.width
+    return int(name) - 1 if is_number else None
+
+
+def _last_columns(table: Table, count: int) -> list[int]:
+    if count >= table.width:
+        raise InputError(f"{table.path}: `one_hot` leaves none of {table.width} columns.")
+    return list(range(table.width - count, table.width))
+
+
+def hot_column(cells: list[str]) -> int | None:
+    """Return the index of the 1 if the cells are a 1 among zeros, and otherwise None."""
+    words = (cell.strip().lower().replace(",", ".") for cell in cells)
+    digits = [{"true": "1", "false": "0"}.get(word) or by_value(word) for word in words]
+    return digits.index("1") if sorted(digits) == ["0"] * (len(cells) - 1) + ["1"] else None
+
+
+def ends_one_hot(rows: list[list[str]], count: int) -> bool:
+    """Return whether the last ``count`` cells of every row are a 1 among zeros."""
+    return all(len(row) >= count and hot_column(row[-count:]) is not None for row in rows)

@@ -1,0 +1,129 @@
+"""Delimited text, such as CSV.
+
+The ``csv`` module yields rows with their line numbers, which inference and messages need. pandas
+converts the bulk of a long table many times faster, once the type of each column is known.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from rescore.reading.cells import GAPS, numbers_among
+from rescore.reading.layout import Layout
+from rescore.reading.parsed import HEAD_ROWS, NumberedRow, Remarks, Sheet, Table
+from rescore.reading.parsers.text import BLANK, batches, lines
+from rescore.support.errors import InputError
+
+SEPARATORS = "\t;|, "  # A space stands for any run of white space.
+_GAP_SPELLINGS = [*GAPS, *map(str.upper, GAPS), *map(str.title, GAPS), "NaN"]
+
+
+def parse(path: Path, layout: Layout, remarks: Remarks) -> Sheet:
+    """Return the rows of a text file that are not blank."""
+    separator = layout.separator or ","
+    return Sheet(path, partial(read_rows, path, separator), separator)
+
+
+def find_separator(path: Path, decimal: str | None, usual: Layout) -> str:
+    """Return the separator of a file, as ``separator_of`` finds it in the first lines."""
+    texts = [line.text for line in islice(lines(path), HEAD_ROWS)]
+    return separator_of(texts, decimal, usual)
+
+
+def separator_of(texts: list[str], decimal: str | None, usual: Layout) -> str:
+    """Return the separator that occurs in most lines and leaves the largest share of numbers.
+
+    ``usual`` is the layout of the training data, whose separator and decimal mark are preferred.
+    """
+    texts = [text[:2000] for text in texts]
+    texts = texts[max(len(texts) - 3, 0) // 2 :][-20:]  # Titles come first, so they are skipped.
+    candidates = (usual.separator or "") + SEPARATORS
+    if _has_only_decimal_commas(" ".join(texts), decimal, usual):
+        candidates = candidates.replace(",", "")
+    texts = [re.sub(r'"[^"]*"', "0", text) for text in texts]
+    common = [separator for separator in candidates if _is_in_most(separator, texts)]
+    if not common:
+        return ";" if "".join(texts).endswith(";") else " "
+    return max(common, key=partial(_share_of_numbers, texts))
+
+
+def _has_only_decimal_commas(text: str, decimal: str | None, usual: Layout) -> bool:
+    """Return whether the commas in a file's text must be decimal marks, and so not separators.
+
+    A file can use commas for both only if it puts its numbers in quotes.
+    """
+    if decimal == "comma":
+        return '"' not in text
+    return usual.decimal == "comma" and not re.search(r'[".]|,\d+,', text)
+
+
+def _is_in_most(separator: str, texts: list[str]) -> bool:
+    return 2 * sum(separator in text.rstrip("\t; ") for text in texts) >= max(len(texts), 1)
+
+
+def _share_of_numbers(texts: list[str], separator: str) -> float:
+    cells = [cell for text in texts for cell in text.split(separator) if cell.strip()]
+    return len(numbers_among(cells)) / max(len(cells), 1)
+
+
+def read_rows(path: Path, separator: str, skip: int = 0) -> Iterator[NumberedRow]:
+    """Yield the rows of a file that are not blank, after its first ``skip`` lines."""
+    for lines_before, text in batches(path, skip):
+        yield from split_rows(path, text, separator, lines_before)
+
+
+def split_rows(path: Path, text: str, separator: str, lines_before: int) -> Iterator[NumberedRow]:
+    """Split delimited text into cells, and yield each non-blank row with its line number."""
+    texts: Iterator[str] = io.StringIO(text)
+    if separator == " ":
+        texts = (" ".join(line.split()) + "\n" for line in texts)
+    reader = csv.reader(chain(texts, [""]), delimiter=separator, skipinitialspace=True)
+    line, cells = lines_before, list[str]()
+    try:
+        for cells in reader:
+            if "".join(cells).strip().strip(BLANK):
+                line = lines_before + reader.line_num
+                yield line, cells
+    except csv.Error as error:
+        raise InputError(f"{path}, after line {line}: {error}. Is a quote left open?") from None
+    if cells:  # The empty line that was appended above has become part of a cell.
+        raise InputError(f"{path}: a quote is left open, before {cells[-1][:40]!r}.")
+
+
+def convert_regular(
+    table: Table, text: str, numeric: list[int], textual: list[int]
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """Convert some lines of a table with pandas, to an array of floats and an array of text.
+
+    The result is None if pandas cannot convert them, or would hide something that the caller must
+    see: an empty row, a row with too few or too many cells, or an infinite value.
+    """
+    import pandas as pd
+
+    try:
+        frame = pd.read_csv(
+            io.StringIO(text),
+            sep=r"\s+" if table.separator == " " else table.separator,
+            decimal="," if table.decimal == "comma" else ".",
+            header=None,
+            dtype=dict.fromkeys(numeric, float) | dict.fromkeys(textual, object),
+            na_values=dict.fromkeys(numeric, _GAP_SPELLINGS),
+            keep_default_na=False,
+            skipinitialspace=True,
+            low_memory=False,
+        )
+        values, texts = frame[numeric].to_numpy(float), frame[textual].to_numpy(object)
+    except (ValueError, KeyError):
+        return None
+    is_empty = (frame.isna() | frame.eq("")).to_numpy()
+    may_be_short = not table.names and is_empty[:, table.width - 1 : table.width].any()
+    is_too_wide = not is_empty[:, table.width :].all()
+    if may_be_short or is_too_wide or is_empty.all(axis=1).any() or np.isinf(values).any():
+        return None
+    return values, texts

@@ -1,0 +1,210 @@
+"""Turn recordings into checked signals: each as a whole, or cut into windows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from rescore.data.signals import Signals, stacked
+from rescore.reading.cells import NOT_UTF8, UNDECODED, number
+from rescore.reading.layout import Layout
+from rescore.reading.limits import check_size
+from rescore.reading.parsed import Remarks
+from rescore.reading.recordings.clock import PAUSE_FACTOR
+from rescore.reading.recordings.recording import Recording
+from rescore.support.errors import InputError
+
+
+def assemble(path: Path, recordings: list[Recording], layout: Layout, remarks: Remarks) -> Signals:
+    """Check the recordings read from a file or folder, and return them as ``Signals``.
+
+    Each recording becomes one signal, or is cut into windows if ``layout`` sets ``window``.
+    """
+    check_size(path, len(recordings), "signals")
+    check_size(path, sum(recording.values.size for recording in recordings), "values")
+    channels = recordings[0].values.shape[1]
+    recordings = [_cleaned(recording, channels, layout.missing) for recording in recordings]
+    _warn_of_pauses(recordings, layout, remarks)
+    if layout.window:
+        return _windows(path, recordings, layout, remarks)
+    places, values, labels, groups, names, *_ = zip(*recordings, strict=True)
+    return Signals(
+        stacked(list(values)),
+        _checked(list(map(_one_label, places, labels)), places, "label"),
+        _checked(groups, places, "group"),
+        names=list(names) if all(names) else None,
+    )
+
+
+def without_marker(values: np.ndarray, missing: str | None) -> np.ndarray:
+    """Return the values with NaN in place of the number that the option ``missing`` names."""
+    if missing is None or (marker := number(missing.replace(",", "."))) is None:
+        return values
+    with np.errstate(over="ignore"):  # An instrument may have stored the marker as float32.
+        return np.where((values == marker) | (values == float(np.float32(marker))), np.nan, values)
+
+
+def _cleaned(recording: Recording, channels: int, missing: str | None) -> Recording:
+    """Return a recording without the NaN that pads its end, and with NaN for the value ``missing``.
+
+    A recording that is empty, has an infinite value or has other than ``channels`` channels is
+    refused.
+    """
+    place, values = recording.place, without_marker(recording.values, missing)
+    if not (values.size and np.isfinite(values).all()):
+        if np.isinf(values).any():
+            raise InputError(f"{place}: a value is infinite. Write a missing value as NaN.")
+        known = np.flatnonzero(~np.isnan(values).all(axis=1))
+        if not known.size:
+            raise InputError(f"{place}: the signal has no values.")
+        values = values[: known[-1] + 1]
+    if values.shape[1] != channels:
+        raise InputError(
+            f"{place}: {values.shape[1]} channels, but the first signal has {channels}."
+        )
+    return recording._replace(values=values)
+
+
+def _warn_of_pauses(recordings: list[Recording], layout: Layout, remarks: Remarks) -> None:
+    if paused := [recording for recording in recordings if recording.pauses]:
+        count, first = sum(len(recording.pauses) for recording in paused), paused[0]
+        result = "No window spans a pause." if layout.window else "The samples are joined over it."
+        place = f"the recording {first.name!r}" if first.name else "the file"
+        remarks.warn(
+            f"the clock has {count} pause(s), where it leaves a gap of more than {PAUSE_FACTOR} "
+            f"ordinary steps or starts again. The first is after sample {first.pauses[0]} of "
+            f"{place}. {result}"
+        )
+
+
+def _one_label(place: str, label: str | np.ndarray | None) -> str | None:
+    if not isinstance(label, np.ndarray):
+        return label
+    labels = sorted(set(label) - {""})
+    if len(labels) > 1:
+        raise InputError(
+            f"{place}: has both the labels {labels[0][:40]!r} and {labels[1][:40]!r}. "
+            "Set the option `window` to cut it, or `signal_column` if it holds several signals."
+        )
+    return labels[0] if labels else None
+
+
+def _checked(texts: Sequence[str | None], places: Sequence[str], noun: str) -> np.ndarray | None:
+    """Return the labels or groups as an array. Either every signal has one, or none has."""
+    if not any(texts):
+        return None
+    for place, text in zip(places, texts, strict=True):
+        if not text:
+            raise InputError(f"{place}: the {noun} is missing. Give every signal one, or none.")
+        check_size(place, len(text), "characters in a label")
+        if UNDECODED in text:
+            raise InputError(f"{place}: {NOT_UTF8}")
+    return np.array(texts, dtype=str)
+
+
+def _windows(path: Path, recordings: list[Recording], layout: Layout, remarks: Remarks) -> Signals:
+    size = layout.window or 1
+    starts = _window_starts(path, recordings, size, layout.step or size, remarks)
+    is_labelled = any(np.any(np.asarray(each.label, object).astype(bool)) for each in recordings)
+    blocks, labels, spans, left_out = [], [], [], Counter[str]()
+    for index, own in starts.items():
+        own, own_labels = _usable(recordings[index], own, size, is_labelled, left_out)
+        blocks.append(sliding_window_view(recordings[index].values, size, axis=0).mT[own])
+        labels += list(own_labels)
+        spans.append(np.c_[np.full(len(own), index), own, own + size])
+    for cause, count in (+left_out).items():
+        remarks.note(f"left out {count} window(s) {cause}")
+    if not labels:
+        raise InputError(f"{path}: no window of {size} has values and one label. Shorten `window`.")
+    values = np.ascontiguousarray(blocks[0] if len(blocks) == 1 else np.concatenate(blocks))
+    return _as_signals(path, values, labels, np.concatenate(spans), recordings, layout)
+
+
+def _window_starts(
+    path: Path, recordings: list[Recording], size: int, step: int, remarks: Remarks
+) -> dict[int, np.ndarray]:
+    """Return the first sample of every window, by recording. Windows start anew after a pause."""
+    longest = max(len(recording.values) for recording in recordings)
+    if longest < size:
+        raise InputError(
+            f"{path}: the longest recording has {longest} samples, fewer than the `window` of "
+            f"{size}. If each row is a recording, set the option `channels`."
+        )
+    step, starts, short = min(step, longest), {}, []
+    for index, recording in enumerate(recordings):
+        stretches = pairwise([0, *recording.pauses, len(recording.values)])
+        own = np.concatenate([np.arange(a, b - size + 1, step) for a, b in stretches])
+        if len(recording.values) >= size:
+            starts[index] = own[own + size <= len(recording.values)]
+        else:
+            short.append(recording.name or recording.place)
+    count = sum(map(len, starts.values()))
+    check_size(path, count, "signals")
+    check_size(path, count * size * recordings[0].values.shape[1], "values")
+    if not count:
+        raise InputError(f"{path}: the clock pauses within every `window` of {size}. Shorten it.")
+    remarks.note(f"windows of {size} samples, every {step}")
+    if short:
+        remarks.warn(
+            f"left out {len(short)} recording(s) shorter than the `window`, such as {short[0]}."
+        )
+    return starts
+
+
+def _usable(
+    recording: Recording, starts: np.ndarray, size: int, is_labelled: bool, left_out: Counter[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the starts and labels of those windows of a recording that can serve as signals.
+
+    A window is dropped if it spans two labels, has only gaps, or lacks a label in labelled data.
+    ``left_out`` counts the dropped windows by cause.
+    """
+    labels = recording.label
+    if isinstance(labels, np.ndarray):
+        is_mixed = _count_within(labels[1:] != labels[:-1], starts, size - 1) > 0
+        labels = labels[starts]
+    else:
+        is_mixed, labels = np.zeros(len(starts), bool), np.full(len(starts), labels, object)
+    has_value = ~np.isnan(recording.values).all(axis=1)
+    faults = {
+        "that span two labels": is_mixed,
+        "without a label": ~labels.astype(bool) & is_labelled,
+        "without a value": _count_within(has_value, starts, size) == 0,
+    }
+    is_kept = np.ones(len(starts), bool)
+    for cause, has_fault in faults.items():
+        left_out[cause] += int((has_fault & is_kept).sum())
+        is_kept &= ~has_fault
+    return starts[is_kept], labels[is_kept]
+
+
+def _count_within(flags: np.ndarray, starts: np.ndarray, size: int) -> np.ndarray:
+    """Return how many ``flags`` are true in each window of ``size`` that begins at ``starts``."""
+    places = np.flatnonzero(flags)
+    return np.searchsorted(places, starts + size) - np.searchsorted(places, starts)
+
+
+def _as_signals(
+    path: Path,
+    values: np.ndarray,
+    labels: list[str | None],
+    spans: np.ndarray,
+    recordings: list[Recording],
+    layout: Layout,
+) -> Signals:
+    """Return the cut windows as ``Signals``, each with its label, group and name.
+
+    Unless groups are stated, the windows of one recording form a group, which a split keeps whole.
+    They do not if ``group`` is none, or if each class has only one recording.
+    """
+    places, _, _, stated, names, *_ = zip(*(recordings[i] for i in spans[:, 0]), strict=True)
+    classes, groups = _checked(labels, places, "label"), _checked(stated, places, "group")
+    # If each class has only one recording, holding it out would leave nothing to train on.
+    is_scarce = classes is not None and len(set(zip(places, labels, strict=True))) == len({*labels})
+    if groups is None and layout.group != "none" and not is_scarce:
+        pairs = zip(names, places, strict=True)
+        groups = np.array([name or place.removeprefix(f"{path}, ") for name, place in pairs])
+    return Signals(values, classes, groups, spans, [name or path.name for name in names])

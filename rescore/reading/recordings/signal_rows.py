@@ -1,0 +1,186 @@
+"""Read a table in which each row is a whole signal, once the roles of its columns are known."""
+
+import random
+from collections import deque
+from dataclasses import replace
+
+import numpy as np
+
+from rescore.reading.cells import filled, number, numbers, padded
+from rescore.reading.column_names import ID_NAME, total_word
+from rescore.reading.columns.edges import is_fraction
+from rescore.reading.columns.roles import Roles, hot_column
+from rescore.reading.columns.totals import cannot_be_signal, count_captioned, sums_up
+from rescore.reading.limits import check_size
+from rescore.reading.parsed import NumberedRow, Remarks, Table
+from rescore.reading.recordings.recording import Recording
+from rescore.support.errors import InputError
+
+_SAMPLE_ROWS = 2000
+
+
+def surveyed(table: Table, classes: list[str], remarks: Remarks) -> Table:
+    """Scan a table of one signal per row, and return it with its width and a random sample of rows.
+
+    The first rows alone would mislead if the table is sorted by class or its rows differ in length.
+    """
+    rng, sample, tail = random.Random(0), list[NumberedRow](), deque[NumberedRow](maxlen=50)
+    total, widest, narrowest = 0, 0, table.width
+    for count, (line, cells) in enumerate(table.rows(), 1):
+        total += max(len(cells), len(table.names))
+        check_size(table.path, count, "signals")
+        check_size(table.path, total, "values")
+        widest, narrowest = max(widest, len(filled(cells))), min(narrowest, len(cells))
+        tail.append((line, cells))
+        slot = count - 1 if count <= _SAMPLE_ROWS else rng.randrange(count)
+        if slot < _SAMPLE_ROWS:
+            sample[slot : slot + 1] = [(line, cells)]
+    is_ragged = not table.names and narrowest < widest
+    table = replace(table, width=len(table.names) or widest, is_ragged=is_ragged)
+    return _without_captions(table, sample, list(tail), classes, remarks)
+
+
+def _without_captions(
+    table: Table,
+    sample: list[NumberedRow],
+    tail: list[NumberedRow],
+    classes: list[str],
+    remarks: Remarks,
+) -> Table:
+    """Return the table without final rows, such as "Total", that cannot be signals.
+
+    ``tail`` holds the table's last rows. ``sample`` is stored in the table for inferring its
+    layout, without any final row that has such a caption.
+    """
+    end = len(tail) - count_captioned(tail)
+    dropped = set()
+    for line, cells in tail[end:]:
+        if total_word(cells) not in classes and cannot_be_signal(cells, tail[end - 1][1]):
+            dropped.add(line)
+            remarks.note(f"left out the row {total_word(cells)!r} in line {line}")
+    return replace(
+        table,
+        rows=lambda: (row for row in table.rows() if row[0] not in dropped),
+        head=[padded(cells, table.width) for cells in table.head],
+        sample=[fitted(table, *row) for row in sample if row[0] <= tail[end - 1][0]],
+    )
+
+
+def fitted(table: Table, line: int, cells: list[str]) -> list[str]:
+    """Return a row's cells, padded or trimmed to the table's width, or refuse it if it cannot fit.
+
+    If the table's rows differ in length, only the empty cells at the row's end are removed.
+    """
+    if len(cells) == table.width and not table.is_ragged:
+        return cells
+    used = filled(cells)
+    if table.is_ragged:
+        return used
+    if len(used) > table.width and table.names:
+        raise InputError(
+            f"{table.place(line)}: more cells than the {table.width} names in the header. "
+            "If that line is only a title, set the option `header` to false."
+        )
+    if len(used) > table.width or (len(cells) < table.width and not table.names):
+        raise InputError(f"{table.place(line)}: {len(used)} cells, but others have {table.width}.")
+    return padded(used, table.width)
+
+
+def signal_recordings(roles: Roles, missing: str | None) -> list[Recording]:
+    """Parse a table with one signal per row into a ``Recording`` for each row.
+
+    ``roles`` holds the table and says which column is which. ``missing`` is the user's marker for a
+    missing value, besides the usual ones such as NaN.
+    """
+    table, recordings = roles.table, []
+    id_columns, last_value = _id_columns(roles), max(roles.values, default=0)
+    for row, (line, cells) in enumerate(table.rows()):
+        place, cells = table.place(line), fitted(table, line, cells)
+        values = table.signals[row] if table.signals else _values(roles, cells, place, missing)
+        # A short row has fewer values, so the columns after them stand further to the left.
+        shift = table.width - len(cells)
+        texts = {
+            index: roles.text(cells[index - shift if index > last_value else index])
+            for index in [*roles["label"], *roles["group"], *id_columns.values()]
+        }
+        recordings.append(_recording(roles, place, values, texts, id_columns))
+        if table.times:
+            recordings[-1] = recordings[-1]._replace(times=table.times[row])
+    return recordings
+
+
+def _values(roles: Roles, cells: list[str], place: str, missing: str | None) -> np.ndarray:
+    count = len(roles.values) - roles.table.width + len(cells)
+    if count < 1:
+        raise InputError(f"{place}: the signal has no values.")
+    chosen = [cells[index] for index in roles.values[:count]]
+    return numbers(chosen, lambda _: place, roles.table.decimal, missing)[:, None]
+
+
+def _recording(
+    roles: Roles, place: str, values: np.ndarray, texts: dict[int, str], id_columns: dict[str, int]
+) -> Recording:
+    return Recording(
+        place,
+        values,
+        row_label(roles, [texts[index] for index in roles["label"]], place),
+        group=texts[roles["group"][0]] if roles["group"] else None,
+        ids={name: texts[index] for name, index in id_columns.items()} or None,
+    )
+
+
+def _id_columns(roles: Roles) -> dict[str, int]:
+    """Return the name and index of each ignored column whose name or values show it to be an ID."""
+    found = {}
+    for index in roles["ignore_columns"]:
+        name, cells = "".join(roles.table.names[index : index + 1]), roles.cells(index)
+        is_distinct = len(set(cells)) == len(cells) and not any(
+            map(is_fraction, map(number, cells))
+        )
+        if is_distinct or (roles.table.names and ID_NAME.fullmatch(name)):
+            found[name or "id"] = index
+    return found
+
+
+def row_label(roles: Roles, cells: list[str], place: str) -> str | None:
+    """Return a row's label from its cell in the column of labels, or from its one-hot cells."""
+    if len(cells) < 2:
+        return cells[0] if cells else None
+    if (hot := hot_column(cells)) is None:
+        raise InputError(
+            f"{place}: the last {len(cells)} cells are not `one_hot`: a 1 among zeros."
+        )
+    return roles.text(roles.table.names[roles["label"][hot]]) if roles.table.names else str(hot)
+
+
+def without_totals(rows: list[Recording], classes: list[str], remarks: Remarks) -> list[Recording]:
+    """Return a table's signals without up to three final rows that are a spreadsheet's totals.
+
+    Such rows belong to no class, and hold the sums or means of the rows above them.
+    """
+    for count in (3, 2, 1):
+        above, last = rows[:-count], rows[-count:]
+        labels = {row.label for row in above}.union(classes)
+        if all(_is_total(row, above, labels) for row in last):
+            lines = " and ".join(row.place.rpartition(", ")[2] for row in last)
+            remarks.note(f"left out the totals in {lines}")
+            return above
+    if len(rows) > 2 and rows[-1].label not in labels and _is_captioned(rows[-1]):
+        remarks.warn(
+            f"the last row ({rows[-1].label}) is read as a signal, because it is neither the sum "
+            "nor the mean of the rows above it. If it is no signal, delete it."
+        )
+    return rows
+
+
+def _is_total(row: Recording, above: list[Recording], labels: set) -> bool:
+    if row.label is not None and row.label in labels:
+        return False
+    # Rows that are all of different classes, or of none, may well include their own mean.
+    has_classes = row.label is not None and 2 * len(labels) <= len(above)
+    is_captioned = _is_captioned(row)
+    return sums_up(row.values, [x.values for x in above], has_classes or is_captioned, is_captioned)
+
+
+def _is_captioned(row: Recording) -> bool:
+    return total_word([str(row.label), *(row.ids or {}).values()]) is not None

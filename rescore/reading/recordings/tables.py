@@ -1,0 +1,124 @@
+"""Work out what the rows and columns of one table hold, and then read its recordings."""
+
+from rescore.reading.column_names import is_annotation
+from rescore.reading.columns.header import find_table, transposed
+from rescore.reading.columns.infer import infer_roles
+from rescore.reading.columns.match import match_roles
+from rescore.reading.columns.roles import Roles
+from rescore.reading.layout import COLUMN_OPTIONS, Layout
+from rescore.reading.parsed import Remarks, Sheet, Table
+from rescore.reading.recordings.clock import clock_unit
+from rescore.reading.recordings.recording import Reading
+from rescore.reading.recordings.sample_rows import sample_recordings
+from rescore.reading.recordings.signal_rows import signal_recordings, surveyed, without_totals
+from rescore.reading.schema import Schema
+
+_NOTES = {
+    "signal_column": "signals by",
+    "time_column": "time from",
+    "group": "groups by",
+    "ignore_columns": "left out",
+    "label": "labels from",
+}
+
+
+def read_sheet(
+    sheet: Sheet, layout: Layout, schema: Schema, in_folder: bool, remarks: Remarks
+) -> Reading:
+    """Read the recordings in a text file or worksheet, whose rows may be signals or time steps."""
+    is_recording = in_folder or bool(layout.window or layout.signal_column)
+    expected = is_recording and not layout.channels and layout.axes != "channels-time"
+    table = find_table(sheet, layout, schema, expected, remarks)
+    if _has_row_per_channel(table, layout, schema, in_folder):
+        return read_table(transposed(table, layout, schema, remarks), layout, schema, True, remarks)
+    by_sample = rows_are_samples(table, layout, schema, in_folder)
+    if by_sample != expected:
+        table = find_table(sheet, layout, schema, by_sample, remarks)
+    if not by_sample:
+        table = surveyed(table, schema.classes, remarks)
+    reading = read_table(table, layout, schema, by_sample, remarks)
+    if not by_sample:
+        reading.recordings = without_totals(reading.recordings, schema.classes, remarks)
+    return reading
+
+
+def _has_row_per_channel(table: Table, layout: Layout, schema: Schema, in_folder: bool) -> bool:
+    if layout.channels or schema.layout.channels:
+        return False
+    if layout.axes:
+        return layout.axes == "channels-time" and _is_one_recording(layout, schema, in_folder)
+    fits = schema.rows == "samples" and not table.names and len(table.head) == schema.channels
+    # A single row outside a folder is rather a signal, which may have its label beside it.
+    return fits and (in_folder if schema.channels == 1 else schema.layout.axes == "channels-time")
+
+
+def _is_one_recording(layout: Layout, schema: Schema, in_folder: bool) -> bool:
+    if schema.channels:
+        return in_folder or schema.channels > 1
+    return in_folder or bool(layout.window or layout.signal_column)
+
+
+def rows_are_samples(table: Table, layout: Layout, schema: Schema, in_folder: bool) -> bool:
+    """Return whether each row of a table is one time step, and not a whole signal."""
+    count = layout.channels or schema.layout.channels
+    if in_folder and not (count and table.width > 3 * count):
+        return True
+    if layout.channels:
+        return False
+    if layout.signal_column or not schema.channels:
+        return bool(layout.signal_column or layout.window)
+    return _fits_as_samples(table, schema)
+
+
+def _fits_as_samples(table: Table, schema: Schema) -> bool:
+    """Return whether each row of a new table is one time step, and not a whole signal.
+
+    This compares its column names, or else its width, with those of the training data.
+    """
+    names = set(map(str.lower, table.names))
+    if names.intersection(map(str.lower, schema.column_names or ())):
+        return False
+    if schema.channel_names and names.issuperset(map(str.lower, schema.channel_names)):
+        return True
+    return _is_narrow(table, schema, schema.channels or 1)
+
+
+def _is_narrow(table: Table, schema: Schema, channels: int) -> bool:
+    if channels > 1:
+        return not schema.layout.channels or table.width < min(schema.length or 3, 3) * channels
+    if schema.rows == "samples":
+        return table.width <= max(schema.width or 0, 2)
+    has_one_channel = table.width <= 2 or table.width - sum(map(is_annotation, table.names)) == 1
+    return has_one_channel and (schema.length is None or table.width < schema.length)
+
+
+def read_table(
+    table: Table, layout: Layout, schema: Schema, by_sample: bool, remarks: Remarks
+) -> Reading:
+    """Read a table's recordings, after working out which columns hold labels, times and values.
+
+    The columns are matched to the training ``schema``, or inferred if that is empty. ``by_sample``
+    says that each row is one time step, and not a whole signal.
+    """
+    if schema.channels:
+        roles = match_roles(table, schema, layout, by_sample, remarks)
+    else:
+        roles = infer_roles(table, layout, by_sample, remarks, schema.channel_names or [])
+    _note_roles(roles, remarks)
+    own = Schema(layout=roles.as_options(layout), width=table.width)
+    if by_sample:
+        own = own.but(
+            rows="samples", channel_names=roles.value_names(), time_unit=clock_unit(roles)
+        )
+        return Reading(sample_recordings(roles, layout.missing, remarks), own, roles)
+    if not table.signals or table.index_base is not None:
+        own = own.but(rows="signals", column_names=roles.value_names())
+    recordings = signal_recordings(roles, layout.missing)
+    return Reading(recordings, own, roles)
+
+
+def _note_roles(roles: Roles, remarks: Remarks) -> None:
+    if roles.table.signals and not roles.table.names:  # The format leaves no choice.
+        return
+    for option in filter(roles.taken.get, COLUMN_OPTIONS):
+        remarks.note(f"{_NOTES[option]} {' and '.join(map(roles.called, roles[option]))}")

@@ -1,0 +1,1 @@
+"""Read a file, a folder or standard input."""

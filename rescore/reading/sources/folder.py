@@ -1,0 +1,215 @@
+"""Decide which files of a folder are recordings, and what their paths say about them."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from rescore.data.listing import label_file, visible_files
+from rescore.reading.layout import Layout
+from rescore.reading.parsed import Remarks
+from rescore.reading.parsers.files import SUFFIXES, check_bytes, refuse_by_suffix, suffix
+from rescore.reading.parsers.text import lines
+from rescore.support.errors import InputError
+
+_RECORDINGS = [name for name, kind in SUFFIXES.items() if kind not in ("ts", "arff")]
+
+Fields = dict[str, str]  # What one path says, such as {"label": "walk", "group": "ann"}.
+
+
+class Listing(NamedTuple):
+    """The data files to read, each with what its path says, such as its label and its group."""
+
+    files: dict[Path, Fields]
+    label_table: Path | None
+    by_pattern: bool = False  # Whether a `pattern` fitted, whose fields override any columns.
+
+
+def list_file(path: Path, layout: Layout, pattern: str | None) -> Listing:
+    """Return a ``Listing`` of one data file, with any label and group that its path gives.
+
+    ``pattern``, such as {label}/*.csv, is matched against the end of the path, since the file may
+    come from a folder like the training one.
+    """
+    check_bytes(path, [path])
+    whole = path.absolute()
+    root = whole.parents[min((pattern or "").count("/"), len(whole.parents) - 1)]
+    fields = _fit_pattern(pattern, root, [whole], Remarks()).get(whole, {})
+    return Listing({path: fields}, _stated_table(path, layout))
+
+
+def list_folder(path: Path, layout: Layout, pattern: str | None, remarks: Remarks) -> Listing:
+    """Return a folder's data files, what their paths say, and any file that holds their labels.
+
+    ``pattern``, such as {label}/*.csv, is the user's option or else the one used in training.
+    """
+    everything = visible_files(path)
+    fitting = _fit_pattern(pattern, path, everything, remarks)
+    if layout.pattern and not fitting:
+        example = f", such as {everything[0].relative_to(path)}," if everything else ""
+        raise InputError(f"{path}: no file{example} fits the `pattern` {pattern}.")
+    files = list(filter(_format_of, everything))
+    table = _stated_table(path, layout)
+    if not layout.label_table and {"label", layout.label}.isdisjoint(
+        next(iter(fitting.values()), {})
+    ):
+        table = _find_table(path, files)
+    files, fitting = _other_than(table, files), {f: fitting[f] for f in _other_than(table, fitting)}
+    if fitting:
+        _report_unfitting(len(set(files) - set(fitting)), layout, pattern, remarks)
+    chosen = fitting or _without_pattern(path, files, table, remarks)
+    _check_chosen(path, chosen, everything)
+    return Listing(chosen, table, bool(fitting))
+
+
+def _stated_table(path: Path, layout: Layout) -> Path | None:
+    name = layout.label_table
+    return label_file(path, name) if name and name != "none" else None
+
+
+def _other_than(table: Path | None, files: list[Path] | dict[Path, Fields]) -> list[Path]:
+    return [file for file in files if not (table and table.exists() and file.samefile(table))]
+
+
+def _report_unfitting(count: int, layout: Layout, pattern: str | None, remarks: Remarks) -> None:
+    text = f"left out {count} file(s) that the `pattern` {pattern} does not fit"
+    if count and layout.pattern:
+        remarks.note(text)
+    elif count:
+        remarks.warn(f"{text}.")
+
+
+def _check_chosen(path: Path, chosen: dict[Path, Fields], everything: list[Path]) -> None:
+    if not chosen:
+        for file in everything:
+            refuse_by_suffix(file)
+        raise InputError(f"{path}: the folder holds no recordings ({', '.join(_RECORDINGS)}).")
+    check_bytes(path, chosen)
+
+
+def _format_of(file: Path) -> str | None:
+    """Return the format of a file that may be a recording, and None for any other."""
+    is_document = re.match("readme|licen[cs]e", file.name, re.I)
+    return SUFFIXES[suffix(file)] if suffix(file) in _RECORDINGS and not is_document else None
+
+
+def _fit_pattern(
+    pattern: str | None, folder: Path, files: list[Path], remarks: Remarks
+) -> dict[Path, Fields]:
+    """Return the values of the pattern's fields, such as {label}, for each file that fits it.
+
+    The pattern is matched against the path from ``folder``, in any letter case.
+    """
+    if not pattern:
+        return {}
+    longest, shortest = _compiled(pattern, "[^/]+"), _compiled(pattern, "[^/]+?")
+    fields, doubts = {}, []
+    for file in files:
+        name = file.relative_to(folder).as_posix()
+        if (match := longest.fullmatch(name)) and (other := shortest.fullmatch(name)):
+            fields[file] = match.groupdict()
+            for key in sorted(fields[file].keys() & {"label", "group"}, reverse=True):
+                if match[key] != other[key]:
+                    doubts.append(
+                        f"{name}, the {key} is taken to be {match[key]!r} and not {other[key]!r}"
+                    )
+    if doubts:
+        remarks.warn(f"in {doubts[0]}. If that is wrong, add a field to the `pattern`.")
+    return fields
+
+
+def _compiled(pattern: str, field: str) -> re.Pattern[str]:
+    """Translate a path pattern such as {label}_*.wav into a regular expression.
+
+    Each {name} becomes a named group that matches the expression ``field``.
+    """
+    pieces, seen = [], set()
+    for piece in re.split(r"(\{[^{}/]*\}|\*+)", pattern.replace("\\", "/").removeprefix("./")):
+        name = piece[1:-1].strip().lower()
+        if not re.fullmatch(r"\{.*\}", piece):
+            pieces.append("[^/]*" if piece.startswith("*") else re.escape(piece))
+        elif not name.isidentifier():
+            pieces.append(field)
+        else:
+            pieces.append(f"(?P={name})" if name in seen else f"(?P<{name}>{field})")
+            seen.add(name)
+    return re.compile("".join(pieces), re.I)
+
+
+def _without_pattern(
+    path: Path, files: list[Path], table: Path | None, remarks: Remarks
+) -> dict[Path, Fields]:
+    """Choose a folder's data files when no path pattern says which to read.
+
+    They are its own files of the commonest format, or else those in its subfolders, whose names are
+    the labels unless there is a ``table`` of labels.
+    """
+    top = [file for file in files if file.parent == path]
+    below = [file for file in files if file.parent != path]
+    chosen = _own_files(path, top, below) or _files_of_subfolders(path, below, table)
+    if others := [file for file in files if file not in chosen]:
+        shown = f"{len(others)} file(s), such as {others[0].relative_to(path)}"
+        remarks.warn(f"left out {shown}. The option `pattern` says which files to read.")
+    return chosen
+
+
+def _own_files(path: Path, top: list[Path], below: list[Path]) -> dict[Path, Fields]:
+    folders = {file.relative_to(path).parts[0] for file in below}
+    if not top or (len(below) > len(top) and len(folders) > 1):
+        return {}
+    [(commonest, _)] = Counter(map(_format_of, top)).most_common(1)
+    return {file: {} for file in top if _format_of(file) == commonest}
+
+
+def _files_of_subfolders(path: Path, files: list[Path], table: Path | None) -> dict[Path, Fields]:
+    if table:
+        return {file: {} for file in files}
+    if any(file.parent.parent != path for file in files):
+        example = "{group}/{label}/{take}.csv"
+        raise InputError(
+            f"{path}: holds folders in folders. Set the option `pattern`, as {example}."
+        )
+    if {"train", "test"} <= {file.parent.name.lower() for file in files}:
+        raise InputError(f"{path}: train and test are no classes. Give each folder by itself.")
+    return {file: {"label": file.parent.name} for file in files}
+
+
+def _find_table(path: Path, files: list[Path]) -> Path | None:
+    """Return the file in a folder that holds the labels of the others, or None if none does.
+
+    It is recognised by a name such as labels.csv, or else by mentioning the other files.
+    """
+    tables = [file for file in files if file.parent == path and _format_of(file) in ("csv", "xlsx")]
+    found = _likely_tables(tables, files)
+    found = [file for file in found if _format_of(file) == "csv"] or found
+    if len(found) > 1:
+        raise InputError(
+            f"{path}: {found[0].name} and {found[1].name} both look like a table of labels. "
+            "Set the option `label_table`, or `pattern` if the files' names hold the labels."
+        )
+    return found[0] if found else None
+
+
+def _likely_tables(tables: list[Path], files: list[Path]) -> list[Path]:
+    named = [file for file in tables if re.search(r"label|target|class", file.stem, re.I)]
+    if unnumbered := [file for file in named if not re.search(r"\d", file.stem)]:
+        return unnumbered
+    stems = {stem for stem in map(_stem, files) if not stem.isdigit()}
+    return _naming_any(tables, stems) or (named if len(named) == 1 else [])
+
+
+def _naming_any(tables: list[Path], stems: set[str]) -> list[Path]:
+    """Return those ``tables`` whose first lines mention another file, by a name in ``stems``."""
+    found = []
+    for file in tables:
+        with suppress(InputError):  # It is a workbook, or a file that will be refused later.
+            text = " ".join(line.text[:500] for line in islice(lines(file), 1, 5))
+            if stems.intersection(re.findall(r"[\w-]+", text.lower())) - {_stem(file)}:
+                found.append(file)
+    return found
+
+
+def _stem(file: Path) -> str:
+    return Path(file.name.lower().removesuffix(".gz")).stem

@@ -1,0 +1,67 @@
+"""Read a study's training and test data, from one file or two."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+from rescore.data.listing import label_file, table_for_test
+from rescore.data.signals import Signals
+from rescore.reading.column_names import listed
+from rescore.reading.layout import Layout
+from rescore.reading.parsed import ReadWarning
+from rescore.reading.sources.signals import Contents, read, required_labels
+from rescore.support.errors import InputError
+
+
+def read_parts(files: list[str], layout: Layout) -> tuple[dict[str, Signals], dict[str, Any]]:
+    """Read a study's training signals and any test signals, and return them with their schema.
+
+    The signals are keyed by titles that say how each set was read. The schema describes the layout
+    of the training data, as plain JSON values.
+
+    A second file is the test set. It is read by that schema, as a saved model would read it.
+    """
+    first = read(Path(files[0]), layout)
+    required_labels(files[0], first.signals)
+    parts = {_title([files[0]], first.notes): first.signals}
+    test, notes = first.test, []
+    if len(files) > 1:
+        second = read(Path(files[1]), _test_layout(files, layout, first), first.schema)
+        test = second.test or second.signals
+        notes = [note for note in second.notes if note not in first.notes]
+    if test is not None:
+        _check_test(files[-1], first.signals, test, layout)
+        parts[_title([files[-1], "(test)"], notes)] = test
+    return parts, first.description
+
+
+def _title(words: list[str], notes: list[str]) -> str:
+    return " ".join([*words, *(f"({note})" for note in notes)])
+
+
+def _test_layout(files: list[str], layout: Layout, first: Contents) -> Layout:
+    """Return the reading options for the test file, pointed at its own table of labels if any."""
+    table = layout.label_table
+    if not table or table == "none":
+        return layout
+    train, test = map(Path, files)
+    own = table_for_test(test, table)
+    is_shared = label_file(test, own).resolve() == label_file(train, table).resolve()
+    if is_shared and not first.signals.names:
+        raise InputError(
+            f"{test}: the `label_table` {table} holds the labels of {train}. Name the two tables "
+            "alike but for train and test, as y_train.txt and y_test.txt."
+        )
+    return layout.but(label_table=own)
+
+
+def _check_test(file: str, train: Signals, test: Signals, layout: Layout) -> None:
+    required_labels(file, test)
+    if test.channels != train.channels:
+        raise InputError(f"{file} has {test.channels} channels, not {train.channels}.")
+    is_stated = layout.group or "{group}" in (layout.pattern or "")
+    if is_stated and train.groups is not None and test.groups is not None:
+        shared = sorted(set(train.groups) & set(test.groups))
+        if shared:
+            message = f"{file}: the `group` {listed(shared)} is in training and in test data."
+            warnings.warn(message, ReadWarning, stacklevel=3)

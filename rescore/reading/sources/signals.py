@@ -1,0 +1,238 @@
+"""Read signals from a file or folder in any of the formats of docs/data-formats.md.
+
+Reading has three stages:
+
+1. A parser in ``rescore.reading.parsers`` turns a file's bytes into rows or arrays.
+2. For training data, ``infer`` finds the role of each column, and the result is kept as a
+   ``Schema``. For new data, ``match`` finds the schema's columns in the new file.
+3. ``signal_rows``, ``sample_rows`` or ``arrays`` reads recordings by those roles, ``clock`` puts
+   them in the order of time, and ``assembly`` makes signals of them. This stage is the same code
+   for training data and for new data.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from rescore.data.labels import by_value
+from rescore.data.signals import Signals, in_natural_order
+from rescore.data.traces import Multiplexing
+from rescore.reading.column_names import listed
+from rescore.reading.columns.roles import Roles
+from rescore.reading.layout import Layout
+from rescore.reading.parsed import Remarks
+from rescore.reading.recordings import checks, clock
+from rescore.reading.recordings.assembly import assemble
+from rescore.reading.recordings.recording import Reading, Recording
+from rescore.reading.schema import Schema
+from rescore.reading.sources.source import read_source
+from rescore.support.errors import InputError
+
+__all__ = ["Contents", "read", "required_labels"]
+
+_TRACE_OPTIONS = ("virtual_nodes", "samples_per_node", "lead_in")
+_NEEDS = {"step": "window", "samples_per_node": "virtual_nodes", "lead_in": "virtual_nodes"}
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The signals that were read from a file or folder, and how its layout was understood.
+
+    Attributes
+    ----------
+    signals, test
+        The signals, and the test signals if the file holds a separate test set as well.
+    schema
+        What a model that is fitted to these signals keeps, to read new data in the same way.
+    layout
+        The options that were given, completed with those that were inferred.
+    roles
+        The role of each column, if the file or the folder's first file is a table.
+    notes
+        Phrases that tell the user what was done.
+    identifiers
+        For each column that names a signal's group or ID, its text for each of ``signals``.
+    """
+
+    signals: Signals
+    test: Signals | None
+    schema: Schema
+    layout: Layout
+    roles: Roles | None
+    notes: list[str]
+    identifiers: dict[str, list[str]]
+
+    @property
+    def description(self) -> dict[str, object]:
+        """The schema (how the data was laid out) as the plain JSON values that a model stores."""
+        return self.schema.to_description()
+
+
+def read(
+    path: Path,
+    layout: Layout = Layout(),  # noqa: B008
+    schema: Schema | None = None,
+    labelled: bool = True,
+) -> Contents:
+    """Read the signals of a file or folder.
+
+    Parameters
+    ----------
+    layout
+        The options that the user gave.
+    schema
+        The schema of the training data, if this is new data. Otherwise one is inferred.
+    labelled
+        Whether labels are wanted. If not, no window is left out for lacking a single label.
+
+    Raises ``InputError`` if the file cannot be read, and issues a ``ReadWarning`` if it may mean
+    something other than what was read. Either names the place and the cause.
+    """
+    trained, remarks = schema or Schema(), Remarks()
+    options = _with_training_options(path, layout, trained)
+    labelled = labelled and layout.label != "none"
+    reading = read_source(path, options, _as_stored(trained, options), labelled, remarks)
+    signals = _signals(path, reading.recordings, options, trained, labelled, remarks)
+    test = None
+    if reading.test:
+        test = _signals(path, reading.test, options, trained, labelled, remarks)
+    _measure(reading.schema, signals, options)
+    _check(reading, signals, test, options, schema, remarks)
+    remarks.issue_warnings(path)
+    notes = [note for note in remarks.notes if labelled or not note.startswith("labels from")]
+    resolved = reading.schema.layout.but(format=options.format or reading.schema.layout.format)
+    if resolved.label_table:
+        resolved = resolved.but(label=reading.schema.label_table_column)
+    return Contents(
+        signals,
+        test,
+        _to_keep(reading.schema, layout),
+        resolved.but(label="none") if signals.labels is None else resolved,
+        reading.roles,
+        list(dict.fromkeys(notes)),
+        _identifiers(reading.recordings, signals),
+    )
+
+
+def required_labels(path: str | Path, signals: Signals) -> np.ndarray:
+    """Return the labels of the signals that were read from ``path``, or ask where they are."""
+    if signals.labels is None:
+        raise InputError(
+            f"{path} has no labels. If it has, say where with the option `label`, `label_table`, "
+            "`one_hot` or `pattern`."
+        )
+    return signals.labels
+
+
+def _with_training_options(path: Path, layout: Layout, trained: Schema) -> Layout:
+    """Add to the user's reading options those of training that hold whatever a file's columns.
+
+    These are the windowing, the marker of missing values and the timing of a device's traces.
+    """
+    if not layout.window:
+        layout = layout.filled_from(trained.layout, "window", "step")
+    layout = layout.filled_from(trained.layout, "missing", *_TRACE_OPTIONS)
+    options = dict(layout)
+    for option, needed in _NEEDS.items():
+        if options[option] is not None and not options[needed]:
+            raise InputError(f"The option `{option}` needs the option `{needed}`.")
+    return layout.but(format="folder") if path.is_dir() and not layout.format else layout
+
+
+def _multiplexing(layout: Layout) -> Multiplexing | None:
+    if not layout.virtual_nodes:
+        return None
+    return Multiplexing(layout.virtual_nodes, layout.samples_per_node or 1, layout.lead_in or 0)
+
+
+def _as_stored(trained: Schema, layout: Layout) -> Schema:
+    """Return the training schema with the signals' shape as the files store it.
+
+    With the option ``virtual_nodes``, a model sees one channel for each node, but a file holds each
+    signal as one long single-channel trace.
+    """
+    timing = _multiplexing(layout)
+    if not (timing and trained.channels):
+        return trained
+    return trained.but(channels=1, length=trained.length and timing.length(trained.length))
+
+
+def _signals(
+    path: Path,
+    recordings: list[Recording],
+    layout: Layout,
+    trained: Schema,
+    labelled: bool,
+    remarks: Remarks,
+) -> Signals:
+    if not labelled:
+        recordings = [recording._replace(label=None, group=None) for recording in recordings]
+    signals = assemble(path, recordings, layout, remarks)
+    if timing := _multiplexing(layout):
+        signals = replace(signals, values=timing.fold(signals.values, signals.names))
+        remarks.note(f"folded each trace into the states of {timing.virtual_nodes} virtual nodes")
+    if signals.labels is None or not trained.classes:
+        return signals
+    return replace(signals, labels=_spelt_as_in_training(signals.labels, trained))
+
+
+def _spelt_as_in_training(labels: np.ndarray, trained: Schema) -> np.ndarray:
+    """Respell new labels to match the classes of the training data, so that +1 is the class 1.
+
+    For a model that was not fitted to a file, 007 may also be the class 7.
+    """
+
+    def key(label: str) -> str:
+        return re.sub(r"^\+(?=\d)", "", label) if trained.ranges else by_value(label)
+
+    known = {key(name): name for name in trained.classes}
+    names = {x: x if x in trained.classes else known.get(key(x), x) for x in set(labels)}
+    return np.array([names[label] for label in labels], dtype=str)
+
+
+def _measure(schema: Schema, signals: Signals, layout: Layout) -> None:
+    schema.channels, schema.length = signals.channels, signals.steps
+    schema.classes = [] if signals.labels is None else in_natural_order(signals.labels)
+    schema.ranges = checks.measure_ranges(signals)
+    if layout.virtual_nodes:  # The channels are now nodes, even if the trace came as sound.
+        schema.channel_names, schema.is_sound = None, False
+
+
+def _check(
+    reading: Reading,
+    signals: Signals,
+    test: Signals | None,
+    layout: Layout,
+    trained: Schema | None,
+    remarks: Remarks,
+) -> None:
+    own = reading.schema
+    checks.check_empty_channels(signals, own, remarks)
+    if trained:
+        clock.check_rate(own, trained, remarks)
+    elif not layout.virtual_nodes:
+        checks.check_training(reading, signals, layout, remarks)
+    if test or trained:
+        ranges = checks.measure_ranges(test) if test else own.ranges
+        checks.check_range(ranges, trained or own, remarks)
+    if own.channel_names:
+        remarks.note(f"channels {listed(own.channel_names)}")
+    if own.time_step:
+        remarks.note(f"sampled at {clock.sampling_rate(own)}")
+
+
+def _to_keep(schema: Schema, given: Layout) -> Schema:
+    """Return the schema for a model to store, without what applies only to the training file.
+
+    That is the path of a table of labels, an inferred file format, and a lack of labels.
+    """
+    label = None if schema.layout.label == "none" else schema.layout.label
+    return schema.but(layout=schema.layout.but(format=given.format, label=label, label_table=None))
+
+
+def _identifiers(recordings: list[Recording], signals: Signals) -> dict[str, list[str]]:
+    owners = recordings if signals.spans is None else [recordings[i] for i in signals.spans[:, 0]]
+    rows = [(owner.ids or {}) | ({"group": owner.group} if owner.group else {}) for owner in owners]
+    return {column: [row.get(column, "") for row in rows] for column in rows[0]}

@@ -1,0 +1,141 @@
+"""Read the recordings in one data file of any format, laid out as a schema says or inferred."""
+
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from rescore.reading.column_names import listed
+from rescore.reading.layout import Layout
+from rescore.reading.limits import check_size
+from rescore.reading.parsed import NamedArrays, ParsedFile, Remarks, Sheet, Sound, Table
+from rescore.reading.parsers import parse
+from rescore.reading.parsers.delimited import find_separator
+from rescore.reading.parsers.files import SUFFIXES, binary_format, suffix
+from rescore.reading.parsers.text import text_format
+from rescore.reading.recordings.arrays import read_arrays
+from rescore.reading.recordings.recording import Reading, Recording
+from rescore.reading.recordings.tables import read_sheet, read_table, rows_are_samples
+from rescore.reading.recordings.unfold import unfold_channels
+from rescore.reading.schema import Schema
+from rescore.support.errors import InputError
+
+
+def read_file(path: Path, layout: Layout, schema: Schema, remarks: Remarks) -> Reading:
+    """Read one data file into recordings, and return them with a schema of how they were stored.
+
+    ``schema`` describes the training data. It is empty if this is the first training file.
+    """
+    in_folder = layout.format == "folder"
+    if in_folder or not layout.format:
+        layout = layout.but(format=_format_in_folder(path) if in_folder else _format(path, schema))
+    match _parsed(path, layout, schema, remarks):
+        case Sound() as sound:
+            reading = _read_sound(sound, layout, schema, remarks)
+        case NamedArrays() as arrays:
+            reading = read_arrays(arrays, layout, schema, in_folder, remarks)
+        case Sheet() as sheet:
+            reading = read_sheet(sheet, layout, schema, in_folder, remarks)
+        case Table() as table:
+            reading = _read_typed(table, layout, schema, remarks)
+    if reading.schema.rows != "samples":
+        unfold_channels(reading, layout, schema, remarks)
+    if reading.roles is None:
+        _warn_of_unused(layout, remarks)
+    reading.schema.channels = reading.recordings[0].values.shape[1]
+    _check_channels(path, reading.schema.channels, schema)
+    return reading
+
+
+def _format_in_folder(path: Path) -> str:
+    name = binary_format(path) or "csv"
+    if name in ("ts", "arff"):
+        raise InputError(f"{path}: a .{name} file holds many signals. Give it by itself.")
+    return name
+
+
+def _format(path: Path, schema: Schema) -> str:
+    """Return a file's format by its contents and suffix, or else that of the training file."""
+    name, earlier = binary_format(path) or text_format(path), schema.layout.format
+    is_open = name == "csv" and suffix(path) not in SUFFIXES
+    return earlier if is_open and earlier in ("libsvm", "arff", "ts") else name
+
+
+def _parsed(path: Path, layout: Layout, schema: Schema, remarks: Remarks) -> ParsedFile:
+    if layout.format == "csv" and not layout.separator:
+        layout = layout.but(separator=find_separator(path, layout.decimal, schema.layout))
+    return parse(path, layout.filled_from(schema.layout, "ignore_columns"), remarks)
+
+
+def _read_typed(table: Table, layout: Layout, schema: Schema, remarks: Remarks) -> Reading:
+    """Read an ARFF, .ts or LIBSVM file, whose format says which cells are numbers."""
+    if table.names:
+        by_sample = not table.signals and rows_are_samples(table, layout, schema, False)
+        return read_table(table, layout, schema, by_sample, remarks)
+    if table.index_base is not None:
+        table = _with_training_indices(table, layout, schema)
+    if table.index_base == 0:
+        remarks.note("indices count from 0")
+    reading = read_table(table, Layout(), Schema(), False, remarks)
+    side = "last" if table.index_base is None else "first"
+    own = reading.schema.but(layout=layout.but(label=side), width=None, index_base=table.index_base)
+    return Reading(reading.recordings, own)
+
+
+def _with_training_indices(table: Table, layout: Layout, schema: Schema) -> Table:
+    """Pad the signals of a sparse (LIBSVM) file with zeros, to the index range of training."""
+    own, values = table.index_base or 0, np.array(table.signals)
+    base = own if schema.index_base is None else schema.index_base
+    steps = own - base + values.shape[1]
+    length = steps if layout.window else schema.values_per_signal or steps
+    if own < base:
+        raise _sparse_error(table, values[:, 0], "an index 0, but training counted from 1")
+    if steps > length:
+        cause = f"{steps} steps from index {base}, but the training data has {length}"
+        raise _sparse_error(table, values[:, -1], cause)
+    check_size(table.path, length * len(values), "values")
+    values = np.pad(values, [(0, 0), (own - base, length - steps), (0, 0)])
+    return replace(table, signals=list(values), index_base=base)
+
+
+def _sparse_error(table: Table, column: np.ndarray, cause: str) -> InputError:
+    """Return an error that points to a sparse file's first line where ``column`` is not zero."""
+    line, _ = list(table.rows())[(column != 0).argmax()]
+    return InputError(f"{table.place(line)}: {cause}.")
+
+
+def _read_sound(sound: Sound, layout: Layout, schema: Schema, remarks: Remarks) -> Reading:
+    """Bring a sound to the sampling rate and the number of channels of the training data."""
+    values, rate = sound.samples, schema.sample_rate or sound.rate
+    channels = schema.channels if schema.is_sound and schema.channels else values.shape[1]
+    ratio = Fraction(rate, sound.rate)
+    check_size(sound.path, len(values) * channels * ratio.numerator / ratio.denominator, "values")
+    check_size(sound.path, 20 * max(ratio.as_integer_ratio()), "values")  # The filter's length.
+    remarks.note(f"sound at {rate} Hz")
+    if values.shape[1] != channels and 1 in (values.shape[1], channels):
+        remarks.note(f"brought {values.shape[1]} channel(s) to {channels}")
+        values = np.repeat(values.mean(axis=1, keepdims=True), channels, axis=1)
+    if ratio != 1 and len(values):
+        from scipy.signal import resample_poly
+
+        remarks.note(f"resampled from {sound.rate} Hz")
+        values = resample_poly(values, ratio.numerator, ratio.denominator)
+    own = Schema(layout=layout, rows="samples", width=channels, is_sound=True, sample_rate=rate)
+    return Reading([Recording(str(sound.path), values)], own)
+
+
+def _warn_of_unused(layout: Layout, remarks: Remarks) -> None:
+    for option, value in layout:
+        if option in ("ignore_columns", "signal_column", "time_column") and value not in (
+            None,
+            "none",
+        ):
+            remarks.warn(f"has no columns, so the option `{option}` is not used.")
+
+
+def _check_channels(path: Path, count: int, schema: Schema) -> None:
+    if schema.channels and count != schema.channels:
+        whose = "the model has" if schema.classes else "earlier files have"
+        names = f" ({listed(schema.channel_names)})" if schema.channel_names else ""
+        raise InputError(f"{path} has {count} channels; {whose} {schema.channels}{names}.")

@@ -1,0 +1,112 @@
+"""Estimate from a single trial how much accuracy varies with a reservoir's random weights.
+
+A *draw* is one set of random weights. A trial makes one draw for each reservoir size N and input
+gain alpha, so the roughness of a result along that grid shows how much a draw can matter. Any real
+curvature along the grid counts as chance too, so the estimate errs on the high side.
+"""
+
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rescore.statistics.intervals import UNKNOWN, Noise
+
+FEWEST_DRAWS = 3
+_ENOUGH_TO_REMOVE_A_SLOPE = 8
+
+
+class Draw(NamedTuple):
+    """One set of random reservoir weights, identified by the reservoir's name, size and input gain.
+
+    Models that differ only in other settings share these weights.
+    """
+
+    reservoir: str
+    nodes: float
+    alpha: float
+
+
+class Draws:
+    """The accuracy of every readout on every random reservoir of one trial.
+
+    ``rows`` holds the test results of the random reservoirs only, each with its ``accuracy``.
+    """
+
+    def __init__(self, rows: pd.DataFrame) -> None:
+        # A variant is everything that defines a result apart from the reservoir's random weights.
+        self._places: dict[int, tuple[Draw, str]] = {}
+        self._percent: dict[Draw, dict[str, float]] = defaultdict(dict)
+        for row in rows.itertuples():
+            others = dict(row.settings)
+            draw = Draw(row.reservoir, others.pop("nodes", 0), others.pop("alpha", 0))
+            variant = repr((row.method, row.features, row.rank, sorted(others.items())))
+            self._places[row.Index] = draw, variant
+            self._percent[draw][variant] = 100 * row.accuracy
+
+    def count(self, reservoir: str) -> int:
+        """Return how many separate sets of random weights the trial has for this reservoir."""
+        return sum(draw.reservoir == reservoir for draw in self._percent)
+
+    def noises(self, weights: dict[int, float]) -> tuple[Noise, ...]:
+        """Return the variance that random reservoir weights add to a weighted sum of accuracies.
+
+        The accuracies are in percent, and ``weights`` maps the index of each row of results to its
+        coefficient in the sum. Rows of reservoirs that are not random add nothing.
+        """
+        by_draw: dict[Draw, dict[str, float]] = defaultdict(dict)
+        for index, weight in weights.items():
+            if index in self._places:
+                draw, variant = self._places[index]
+                by_draw[draw][variant] = weight
+        # Draws whose variance is judged from the same neighbours share its degrees of freedom.
+        by_neighbours: dict[tuple[Draw, ...], list[Noise]] = defaultdict(list)
+        for draw, terms in by_draw.items():
+            neighbours = self._neighbours(draw, terms)
+            sums = [self._weighted_sum(other, terms) for other in neighbours]
+            by_neighbours[neighbours].append(roughness(np.array(sums)))
+        return tuple(
+            Noise(sum(noise.variance for noise in own), own[0].freedom)
+            for own in by_neighbours.values()
+        )
+
+    def _weighted_sum(self, draw: Draw, terms: dict[str, float]) -> float:
+        return sum(weight * self._percent[draw][variant] for variant, weight in terms.items())
+
+    def _neighbours(self, draw: Draw, terms: dict[str, float]) -> tuple[Draw, ...]:
+        """Return the random reservoirs whose scatter gives the variance of ``draw``'s result.
+
+        They have its name and all the readouts in ``terms``, and also its size if enough do.
+        """
+        alike = sorted(
+            other
+            for other, variants in self._percent.items()
+            if other.reservoir == draw.reservoir and terms.keys() <= variants.keys()
+        )
+        same_size = [other for other in alike if other.nodes == draw.nodes]
+        return tuple(same_size if len(same_size) >= FEWEST_DRAWS else alike)
+
+
+def roughness(values: np.ndarray) -> Noise:
+    """Return the variance of one value in a series, from differences between neighbours.
+
+    This is the successive-difference estimator (Ash 2014). A long series is differenced twice, so
+    that a steady slope does not count as noise.
+
+    >>> float(roughness(np.arange(9.0)).variance)
+    0.0
+    """
+    if len(values) < FEWEST_DRAWS:
+        return UNKNOWN
+    differences, freedom = _differences(len(values))
+    return Noise(np.square(differences @ values).sum() / np.square(differences).sum(), freedom)
+
+
+@cache
+def _differences(count: int) -> tuple[np.ndarray, float]:
+    """Return the matrix that differences a series, and the degrees of freedom that it leaves."""
+    differences = np.diff(np.eye(count), 2 if count >= _ENOUGH_TO_REMOVE_A_SLOPE else 1, axis=0)
+    form = differences.T @ differences
+    return differences, form.trace() ** 2 / np.square(form).sum()

@@ -1,0 +1,1 @@
+"""The jobs that fit and test classifiers."""

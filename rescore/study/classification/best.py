@@ -1,0 +1,53 @@
+"""Choose a study's best model by validation, and fit it on the first trial's training signals."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from rescore.io import archive
+from rescore.io.tables import Row
+from rescore.model.model import Model
+from rescore.model.parts import unused
+from rescore.model.settings import SETTINGS, Settings
+from rescore.study.classification.trial import Trial
+from rescore.study.config.values import Values
+from rescore.support.errors import InputError
+
+_READOUT_SETTINGS = ("features", "ridge_lambda", "rank", "norm")
+
+
+def best_validated(paths: Sequence[str]) -> tuple[int, Row]:
+    """Find the readout with the highest validation accuracy in the result files at ``paths``.
+
+    Return the index of its file, and its row of the validation table. The first wins a tie.
+    """
+    rows = [
+        (index, row) for index, path in enumerate(paths) for row in archive.peek(path, "validation")
+    ]
+    if not rows:
+        raise InputError("No readout was validated. Set `validation.algorithm_1` to true.")
+    return max(rows, key=lambda found: found[1]["validation"])
+
+
+def settings_of_row(trial: Trial, values: Values, row: Row, time_weights: Any) -> Settings:
+    """Return the model settings that produced one row of the validation table.
+
+    ``values`` are the settings of the study's cell (one reservoir with one combination of settings)
+    that the row belongs to. The row adds the readout and the readout's own settings.
+    """
+    chosen = {name: row[name] for name in _READOUT_SETTINGS if row[name] is not None}
+    settings = trial.settings(
+        values, readout=row["classifier"], time_weights=time_weights, **chosen
+    )
+    # Some settings may have been meant for another of the cell's readouts.
+    return replace(settings, **{name: SETTINGS[name].default for name in unused(settings)})
+
+
+def fit_on_trial(settings: Settings, trial: Trial, related: dict[str, Any]) -> Model:
+    """Fit a model to a trial's training signals, and calibrate its probabilities.
+
+    ``related`` says which of those signals are not independent: it holds their groups, and their
+    spans (the stretches of a recording that they were cut from).
+    """
+    labels = trial.labels(trial.train_rows)
+    return Model.fit(settings, trial.train, labels, trial.pool.description, **related)

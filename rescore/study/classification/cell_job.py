@@ -1,0 +1,91 @@
+"""The data and settings that every workflow job on one cell of a study starts from.
+
+A cell is one reservoir with one combination of settings.
+"""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from rescore.features.encoded import Encoded
+from rescore.io import archive
+from rescore.io.tables import Row
+from rescore.model.parts import parts_of
+from rescore.model.settings import Settings
+from rescore.reservoirs.base import Reservoir
+from rescore.study.classification.trial import Trial
+from rescore.study.config.values import Values
+
+
+@dataclass(frozen=True)
+class CellJob:
+    """One cell (a reservoir with one combination of settings) on one trial's split of the data."""
+
+    trial: Trial
+    values: Values  # the cell's settings, with whatever a search has chosen for this trial
+    columns: Row  # the columns that identify the cell in the result tables
+    searched: list[str]  # the names of the settings that a search chooses
+
+    @classmethod
+    def of(cls, snakemake: Any) -> Self:
+        """Build the object from a Snakemake job's param ``cell`` and its input files.
+
+        These are ``pool`` (the data set's signals), ``split`` (their division into training and
+        test) and, if the settings were searched, ``tuned`` (the settings that won).
+        """
+        files, cell = snakemake.input, snakemake.params.cell
+        values = tuned_values(cell["settings"], files.get("tuned", []))
+        return cls(Trial.load(files.pool, files.split), values, cell["columns"], cell["searched"])
+
+    def settings(self, **further: Any) -> Settings:
+        """Return this job's model settings, with those in ``further`` taking precedence."""
+        return self.trial.settings(self.values, **further)
+
+    def row(self, nodes: int | None) -> Row:
+        """Return the columns that identify this reservoir and trial in a result table.
+
+        ``nodes`` is the size of the reservoir as it was drawn. A size that a search chose is left
+        blank, because the columns that identify a reservoir must be the same in every trial.
+        """
+        shown = None if "nodes" in self.searched else nodes
+        return self.columns | {"nodes": shown, "trial": self.trial.number}
+
+    def features(self, readouts: Sequence[str]) -> dict[str, Any]:
+        """Run the reservoir on the training and test signals, and return the features to store.
+
+        The result also holds the number of nodes, the kind of features, and the CPU seconds that
+        the test signals took. If all ``readouts`` consume the states step by step, they run the
+        reservoir themselves, and only the number of nodes and the kind of features are returned.
+        """
+        models = [self.settings(readout=readout) for readout in readouts]
+        needy = [model for model in models if not parts_of(model).readout_class.streams_states]
+        settings = (needy or models)[0]
+        encoder = self.trial.encoder(settings)
+        nodes = encoder.reservoir.nodes if isinstance(encoder.reservoir, Reservoir) else None
+        stored: dict[str, Any] = {"nodes": nodes, "features": parts_of(settings).features}
+        if needy:
+            stored["train"] = np.asarray(encoder.encode(self.trial.train))
+            test = encoder.encode(self.trial.test)
+            started = time.process_time()
+            stored |= {"test": np.asarray(test), "seconds": time.process_time() - started}
+        return stored
+
+
+def tuned_values(planned: Values, tuned: Sequence[str]) -> Values:
+    """Return the model settings that a hyperparameter search saved in the file ``tuned[0]``.
+
+    If there was no search, ``tuned`` is empty and the config's ``planned`` settings are returned.
+    """
+    return archive.load(tuned[0])["settings"] if tuned else planned
+
+
+def training_norms(stored: str, encoded: Encoded) -> np.ndarray:
+    """Return the norm of the reservoir's state for each training signal and time.
+
+    They are read from the features file ``stored`` if it has them, or else computed by ``encoded``.
+    """
+    features = archive.load(stored) if archive.peek(stored, "features") == "norms" else {}
+    return features["train"] if "train" in features else np.asarray(encoded)

@@ -1,0 +1,97 @@
+"""Turn a readout's class scores on the test signals into rows of the result tables.
+
+Every classification job imports this module, so it must need no library but NumPy.
+"""
+
+import numpy as np
+
+from rescore.analysis.facts import READOUT
+from rescore.io.tables import Row
+from rescore.paper.separation import separation_ratio
+from rescore.readouts.decision import decide
+
+_BLOCKS = 10  # how many blocks of signals the separation ratio's jackknife leaves out in turn
+
+
+class Outcomes:
+    """Collects the test results of one reservoir's readouts in one trial, as rows of tables.
+
+    Parameters
+    ----------
+    cell : dict
+        The columns that start every row: ``reservoir``, ``nodes``, ``alpha``, ``trial`` and any
+        swept settings.
+    truth : ndarray
+        The class of each test signal, numbered from 0.
+    names : list of str
+        The name of each class.
+    units, training_units : ndarray
+        The independent unit, such as the group, that each test signal and each training signal
+        belongs to. A unit has the same number in every trial.
+    """
+
+    def __init__(
+        self,
+        cell: Row,
+        truth: np.ndarray,
+        names: list[str],
+        units: np.ndarray,
+        training_units: np.ndarray,
+    ) -> None:
+        self.columns = cell | dict.fromkeys(READOUT)
+        self.truth, self.names = truth, names
+        self.tables: dict[str, list[Row]] = {
+            name: [] for name in ("accuracy", "timing", "confusion", "validation", "hits")
+        }
+        split = {"units": units, "training_units": np.unique(training_units)}
+        self.tables["units"] = [{"trial": cell["trial"]} | split]
+
+    def add(
+        self,
+        scores: np.ndarray,
+        seconds: float | None = None,
+        validation: float | None = None,
+        **readout: object,
+    ) -> None:
+        """Record one readout's test results, from its scores of shape (test signals, classes).
+
+        ``seconds`` is the time that the scores took; if it is given, a confusion matrix is stored
+        too. ``validation`` is the readout's accuracy on held-out training signals. The remaining
+        arguments describe the readout, such as its ``rank``, and become columns.
+        """
+        row, predicted = self.columns | readout, decide(scores)
+        hits, sizes = predicted == self.truth, np.bincount(self.truth)
+        recalls = np.bincount(self.truth, hits)[sizes > 0] / sizes[sizes > 0]
+        shares = {"accuracy": hits.mean(), "balanced_accuracy": recalls.mean()}
+        self.tables["accuracy"].append(row | shares)
+        self.tables["hits"].append(row | {"hits": hits})
+        if validation is not None:
+            self.tables["validation"].append(row | {"validation": validation})
+        if seconds is not None:
+            self.tables["timing"].append(row | {"seconds": seconds})
+            counts = np.zeros((len(self.names), len(self.names)), dtype=np.int32)
+            np.add.at(counts, (self.truth, predicted), 1)
+            self.tables["confusion"].append(row | {"counts": counts, "names": self.names})
+
+    @property
+    def evidence(self) -> dict[str, list[Row]]:
+        """The tables needed to compare a baseline with the reservoirs, signal by signal.
+
+        They hold the validation accuracies, which test signals were classified correctly, and which
+        signals belong together. The baseline's test accuracy is stored elsewhere.
+        """
+        return {name: self.tables[name] for name in ("validation", "hits", "units")}
+
+
+def separation_replicates(points: np.ndarray, classes: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """Return jackknife replicates of the separation ratio, which says how far apart classes lie.
+
+    ``points`` has the shape (signals, dimensions), and ``units`` gives the independent unit, such
+    as the group, that each signal belongs to. Each replicate leaves out a tenth of the units. The
+    result is empty if there is only one unit.
+    """
+    # Deal the units out class by class, so that every block has a like share of each class.
+    _, first, members = np.unique(units, return_index=True, return_inverse=True)
+    blocks = (np.argsort(np.argsort(classes[first], kind="stable")) % _BLOCKS)[members]
+    parts = [blocks != block for block in range(blocks.max() + 1)] if blocks.any() else []
+    return np.array([separation_ratio(points[kept, None], classes[kept])[0] for kept in parts])

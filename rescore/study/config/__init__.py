@@ -1,0 +1,1 @@
+"""The keys of a study's config, and their checks."""

@@ -1,0 +1,73 @@
+"""Find, download and fingerprint the files of a data set.
+
+A fingerprint is one digest of all the files' contents. It is a param of the rule that loads them,
+so an edit to any of them runs the study again, and merely touching one does not.
+"""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from rescore.data.listing import files_read
+from rescore.io import archive
+from rescore.io.download import checksum, fetch_url
+from rescore.study.config.keys import File, Source
+from rescore.support.errors import InputError
+
+_KNOWN_FINGERPRINTS = Path(".snakemake/rescore")
+
+
+def local_paths(source: Source) -> list[str]:
+    """Return the paths of a data source's files, leaving out those given as URLs."""
+    return [str(Path(file.path).expanduser()) for file in source.files if file.path]
+
+
+def require_present(source: Source) -> None:
+    """Raise an error that names the first missing local file of a data source, if any."""
+    for path in map(Path, local_paths(source)):
+        if not path.exists():
+            raise InputError(f"There is no file or folder {path.absolute()}.")
+
+
+def fetched(files: list[File], data_dir: Path) -> list[str]:
+    """Return the path of each file, after downloading it or checking its checksum if need be."""
+    paths = []
+    for file in files:
+        if file.url and file.sha256:
+            paths.append(fetch_url(file.url.get_secret_value(), file.sha256, data_dir))
+            continue
+        path = Path(file.path or "").expanduser()
+        paths.append(path)
+        if file.sha256 and checksum(path) != file.sha256.lower():
+            raise InputError(f"{path} does not have the checksum that the config gives.")
+    return list(map(str, paths))
+
+
+def checksums(paths: list[str], layout: dict[str, Any]) -> str:
+    """Return the checksum of every file that reading ``paths`` opens, as ``sha256sum`` prints."""
+    return "".join(f"{checksum(file)}  {file}\n" for file in files_read(paths, layout))
+
+
+def fingerprint(listed: str) -> str:
+    """Return the digest of a text, such as the result of ``checksums``."""
+    return hashlib.sha256(listed.encode(errors="surrogateescape")).hexdigest()
+
+
+def known_fingerprint(source: Source, may_read: bool) -> str:
+    """Return one digest of the contents of a data source's local files.
+
+    The digest is cached, and the files are read again only if their sizes or timestamps change. A
+    dry run passes False for ``may_read``, and then takes such a file to have changed.
+    """
+    paths = local_paths(source)
+    stats = [(str(file), file.stat()) for file in files_read(paths, source.layout)]
+    stamps = [(name, x.st_size, x.st_mtime_ns, x.st_ctime_ns) for name, x in stats]
+    stored = _KNOWN_FINGERPRINTS / f"{fingerprint(repr(stamps))[:20]}.npz"
+    if not stamps:
+        return fingerprint("")
+    if not stored.exists():
+        if not may_read:
+            return "touched, and not read in a dry run"
+        stored.parent.mkdir(parents=True, exist_ok=True)
+        archive.save(stored, fingerprint=fingerprint(checksums(paths, source.layout)))
+    return str(archive.peek(stored, "fingerprint"))

@@ -1,0 +1,1 @@
+"""What the workflow needs as it runs: logging, digests, provenance and scheduling."""

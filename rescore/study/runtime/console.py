@@ -1,0 +1,94 @@
+"""What a Snakemake run prints to the console: its progress, and at the end its findings."""
+
+import logging
+import re
+import textwrap
+import time
+from pathlib import Path
+
+from rescore.io import archive
+from rescore.io.download import without_credentials
+from rescore.study.plan.datasets import OVERVIEW
+
+# Snakemake logs these events and lines for every job. Its log file keeps them all.
+_ROUTINE_EVENTS = {
+    *("workflow_started", "run_info", "resources_info"),
+    *("job_info", "group_info", "job_started", "job_finished"),
+}
+_ROUTINE_LINES = (
+    *("Select jobs to execute", "Touching output file", "Using shell"),
+    *("Adding ", "Loading script code"),  # These two come from building the report.
+)
+_WIDTH = 100
+_MOST_PROGRESS_LINES = 20
+_LEAST_SECONDS_BETWEEN_LINES = 3
+
+
+class Brief(logging.Filter):
+    """A log filter that hides Snakemake's lines on each job, and most of its lines of progress."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown_share, self.shown_at = 0.0, time.monotonic()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        """Return whether to print the record. Warnings and errors are always printed."""
+        fields = vars(record)
+        event = fields["event"].value if fields.get("event") else None
+        if event == "progress":
+            return self._is_progress_due(fields["done"] / fields["total"])
+        is_routine = event in _ROUTINE_EVENTS or str(record.msg).startswith(_ROUTINE_LINES)
+        return record.levelno >= logging.WARNING or not is_routine
+
+    def _is_progress_due(self, share: float) -> bool:
+        now = time.monotonic()
+        has_advanced = share - self.shown_share >= 1 / _MOST_PROGRESS_LINES
+        if has_advanced and now - self.shown_at > _LEAST_SECONDS_BETWEEN_LINES:
+            self.shown_share, self.shown_at = share, now
+            return True
+        return share == 1
+
+
+def shorten(logger: logging.Logger) -> None:
+    """Make Snakemake's console brief, and leave its log file whole."""
+    for handler in logger.handlers:
+        is_file = isinstance(handler, logging.FileHandler)
+        if isinstance(handler, logging.StreamHandler) and not is_file:
+            handler.addFilter(Brief())
+
+
+def hide_credentials(record: logging.LogRecord) -> bool:
+    """A log filter that removes passwords from any URL in the command line that Snakemake logs."""
+    command = vars(record).get("cmd")
+    if isinstance(command, str):
+        url = r"\w+://[^\s'\"]+"
+        record.cmd = re.sub(url, lambda found: without_credentials(found[0]), command)
+    return True
+
+
+def closing_lines(folders: list[str]) -> str:
+    """Return the text that ends a run: the findings of each results folder, and what to read next.
+
+    Only a folder that has a summary.md counts, since an outdated summary is always removed. If the
+    run wrote an overview across data sets, each data set shows its first finding only.
+    """
+    finished = [folder for folder in map(Path, folders) if (folder / "summary.md").exists()]
+    if not finished:
+        return ""
+    in_full = [folder for folder in finished if folder.name == OVERVIEW] or finished
+    lines = [line for folder in finished for line in _finding_lines(folder, folder in in_full)]
+    pages = " and ".join(str(folder / "summary.md") for folder in in_full)
+    return "\n".join([*lines, "", f"Read on in {pages}."])
+
+
+def _finding_lines(folder: Path, in_full: bool) -> list[str]:
+    stored = folder / "work/findings.npz"
+    if not stored.exists():
+        return []
+    findings = archive.peek(stored, "findings")
+    shown = findings if in_full else findings[:1]
+    return ["", f"{folder.name}:", *map(_as_paragraph, shown)]
+
+
+def _as_paragraph(finding: str) -> str:
+    return textwrap.fill(finding, _WIDTH, initial_indent="- ", subsequent_indent="  ")

@@ -1,0 +1,1 @@
+"""Tune a reservoir's settings and its input mask."""
