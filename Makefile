@@ -17,8 +17,8 @@ test test-fast: export OPENBLAS_NUM_THREADS = 1
 test: $(VENV)
 	.venv/bin/pytest --numprocesses=2 --dist=loadgroup --no-loadscope-reorder $(ARGS)
 
-test-fast: $(VENV) ## every test that runs no workflow
-	.venv/bin/pytest --numprocesses=auto --ignore=tests/workflow $(ARGS)
+test-fast: $(VENV) ## leave out the workflows, and the tests that are marked slow
+	.venv/bin/pytest --numprocesses=auto --ignore=tests/workflow -m "not slow" $(ARGS)
 
 test-install: $(VENV) ## install the wheel in a clean environment and run a study there
 	.venv/bin/pytest -m install tests/workflow/test_installed.py
