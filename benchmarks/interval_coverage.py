@@ -18,12 +18,12 @@ import numpy as np
 import pandas as pd
 
 from rescore.analysis.evidence import Evidence
-from rescore.analysis.series import Tables, frame
+from rescore.analysis.measures import Measures
+from rescore.analysis.tables import Tables, frame
 from rescore.data.splits import Fold, fold_rows, independent_units, split_rows
 from rescore.model.model import Model
 from rescore.model.settings import Settings
 from rescore.statistics.intervals import Interval
-from rescore.statistics.measures import Measures
 from rescore.study.classification.outcomes import Outcomes
 
 CLASSES, LENGTH, SIGNALS = ["a", "b", "c"], 12, 360

@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from rescore.analysis.draws import FEWEST_DRAWS, Draws
 from rescore.analysis.facts import IMPROVED, RAW
-from rescore.analysis.series import Tables
-from rescore.statistics.draws import FEWEST_DRAWS, Draws
+from rescore.analysis.tables import Tables
+from rescore.statistics.experiment import Experiment
 from rescore.statistics.intervals import Estimate, Interval, Noise
-from rescore.statistics.trials import Trials
 
 # Where a study sees how much accuracy varies with a reservoir's random weights.
 DrawSource = Literal["not random", "trials", "cells", "not measured"]
@@ -44,13 +44,13 @@ class Evidence:
         The rows of the paper's baseline, which is Algorithm 2 on the signal itself.
     cells : DataFrame
         The rows of the reservoirs, without the baselines.
-    trials : Trials
+    experiment : Experiment
         Which signals or groups each trial tested and trained on.
     """
 
     def __init__(self, tables: Tables, kinds: Mapping[str, str] | None = None) -> None:
         numbers = sorted(tables["accuracy"].trial.unique())
-        self.trials = _trials(tables["units"], numbers)
+        self.experiment = _trials(tables["units"], numbers)
         rows = tables["hits"][tables["hits"].trial.isin(numbers)].astype({"rank": float})
         validation = tables["validation"][[*_KEY, "validation"]].astype({"rank": float})
         self.rows = rows.merge(validation, "left", _KEY).assign(
@@ -73,7 +73,7 @@ class Evidence:
         that were drawn, and not for that kind of reservoir.
         """
         draws = Estimate(0.0, (), draws=self.draw_noises(rows)).given_the_draws().draws
-        return self.trials.accuracy(hits(rows), draws)
+        return self.experiment.accuracy(hits(rows), draws)
 
     def lead(self, first: pd.DataFrame, second: pd.DataFrame) -> Estimate:
         """Return the mean test accuracy of the first results minus the second's, in points.
@@ -81,7 +81,7 @@ class Evidence:
         Both are selections of ``rows``. The interval is unbounded if either holds a random
         reservoir whose weights were drawn too few times to show how much they matter.
         """
-        estimate = self.trials.mean(hits(first) - hits(second))
+        estimate = self.experiment.mean(hits(first) - hits(second))
         return replace(estimate, draws=estimate.draws + self.draw_noises(first, second))
 
     def draw_source(self, reservoir: str) -> DrawSource:
@@ -92,7 +92,7 @@ class Evidence:
         """
         if reservoir in self._fixed:
             return "not random"
-        if len(self.trials.sizes) > 1:
+        if len(self.experiment.sizes) > 1:
             return "trials"
         return "cells" if self._draws.count(reservoir) >= FEWEST_DRAWS else "not measured"
 
@@ -122,6 +122,6 @@ def hits(rows: pd.DataFrame) -> np.ndarray:
     return np.concatenate([np.mean(list(each[trials == t]), axis=0) for t in np.unique(trials)])
 
 
-def _trials(units: pd.DataFrame, numbers: list[int]) -> Trials:
+def _trials(units: pd.DataFrame, numbers: list[int]) -> Experiment:
     splits = units.drop_duplicates("trial").set_index("trial").loc[numbers]
-    return Trials(list(splits.units), list(splits.training_units))
+    return Experiment(list(splits.units), list(splits.training_units))

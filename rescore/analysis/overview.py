@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import wilcoxon
 
-from rescore.analysis.series import Tables, records
+from rescore.analysis.tables import Tables, records
 from rescore.analysis.verdicts import columns, place
 from rescore.io.tables import Row
 from rescore.statistics.intervals import LEVEL, Estimate, Noise, mean_over_data_sets

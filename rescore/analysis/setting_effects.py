@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from rescore.analysis.evidence import Evidence
-from rescore.analysis.series import chosen, value_name
+from rescore.analysis.tables import chosen, value_name
 from rescore.analysis.verdicts import columns, place
 from rescore.io.tables import Row
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import RAW
-from rescore.analysis.series import choice_name, chosen
+from rescore.analysis.tables import choice_name, chosen
 from rescore.analysis.verdicts import columns, place
 from rescore.io.tables import Row
 from rescore.statistics.intervals import Estimate
@@ -68,7 +68,7 @@ class Standings:
         for rival in rivals:
             lead, among = self._lead(best, rival), self._among(rival)
             interval = lead.interval(among)
-            size = needed(lead, self.evidence.trials, is_split_fixed, among)
+            size = needed(lead, self.evidence.experiment, is_split_fixed, among)
             rows.append(
                 {
                     "rival": rival,

@@ -31,7 +31,7 @@ def capacity_tables(rows: Sequence[Row]) -> dict[str, list[Row]]:
 
 def _averages(trials: Sequence[Row]) -> dict[str, list[Row]]:
     by_degree = np.array([np.sum(trial["capacities"], axis=1) for trial in trials])
-    # Trials that chose different sizes measured different numbers of delays.
+    # Experiment that chose different sizes measured different numbers of delays.
     by_delay = zip_longest(*(trial["capacities"][0] for trial in trials), fillvalue=0.0)
     totals = by_degree.sum(axis=1)
     total, low, high = Estimate(totals.mean(), scatter(totals) or (UNKNOWN,)).interval()

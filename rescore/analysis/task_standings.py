@@ -13,8 +13,8 @@ import numpy as np
 from rescore.io.tables import Row
 from rescore.sequences.taps import BASELINES
 from rescore.sequences.tasks import NMSE, SYMBOL_ERROR_RATE, TEST_BLOCKS, VALID_TIME
+from rescore.statistics.experiment import Experiment
 from rescore.statistics.intervals import Interval
-from rescore.statistics.trials import Trials
 
 BETTER, WORSE, UNDECIDED = "better", "worse", "undecided"
 
@@ -30,17 +30,17 @@ class Scores:
 
     metric: str
     blocks: dict[str, np.ndarray]  # by model, its score on each block, with the trials end to end
-    trials: Trials
+    experiment: Experiment
 
     def mean(self, name: str) -> Interval:
         """Return a reservoir's or baseline's mean score, which is geometric for an NMSE."""
-        effect, low, high = self._unlogged(self.trials.mean_of(self.blocks[name]).interval())
+        effect, low, high = self._unlogged(self.experiment.mean_of(self.blocks[name]).interval())
         is_rate = self.metric == SYMBOL_ERROR_RATE
         return Interval(effect, max(low, 0.0), min(high, 1.0) if is_rate else high)
 
     def compare(self, name: str, other: str) -> Row:
         """Return the ratio or difference of two models' scores, with an interval and a verdict."""
-        interval = self.trials.mean_of(self.blocks[name] - self.blocks[other]).interval()
+        interval = self.experiment.mean_of(self.blocks[name] - self.blocks[other]).interval()
         verdict = UNDECIDED
         if interval.low > 0 or interval.high < 0:
             verdict = BETTER if (interval.low > 0) == (self.metric == VALID_TIME) else WORSE
@@ -103,15 +103,15 @@ def _logs(blocks: np.ndarray) -> np.ndarray:
     return np.log(floored.mean()) + floored / floored.mean() - 1
 
 
-def _trials(count: int, task: Row) -> Trials:
+def _trials(count: int, task: Row) -> Experiment:
     """Return which blocks of time each trial tested and trained on."""
     blocks = np.arange(TEST_BLOCKS)
     if task["is_generated"] and count > 1:
         # Each trial has new data, so the scatter between trials includes that of training.
-        return Trials([blocks + trial * TEST_BLOCKS for trial in range(count)])
+        return Experiment([blocks + trial * TEST_BLOCKS for trial in range(count)])
     fitted = task["training_steps"] + task["validation_steps"]
     trained = TEST_BLOCKS + np.arange(np.ceil(TEST_BLOCKS * fitted / task["test_steps"]))
-    return Trials([blocks] * count, [trained])
+    return Experiment([blocks] * count, [trained])
 
 
 def _against_baselines(pairs: Sequence[Row]) -> str | None:

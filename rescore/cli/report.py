@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rescore.analysis.measures import Measures
 from rescore.io.tables import printable
-from rescore.statistics.measures import Measures
 
 _WIDEST_MATRIX = 30
 _CONFUSIONS_LISTED = 20

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import RAW, Facts
-from rescore.analysis.series import Tables, algorithms, chosen, headline, methods
+from rescore.analysis.tables import Tables, algorithms, chosen, headline, methods
 from rescore.figures.marks import (
     BASELINE,
     FILLED,

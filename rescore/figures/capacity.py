@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.series import Tables
+from rescore.analysis.tables import Tables
 from rescore.figures.marks import FILLED
 from rescore.figures.panels import Grid
 from rescore.statistics.intervals import Estimate, Interval, scatter

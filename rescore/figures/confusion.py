@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.series import Tables, cell_name, chosen
+from rescore.analysis.tables import Tables, cell_name, chosen
 from rescore.figures.style import new_figure, wrapped
 
 _MOST_TICKS, _MOST_RESERVOIRS = 10, 3

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.series import Tables, reservoir_name
+from rescore.analysis.tables import Tables, reservoir_name
 from rescore.figures.style import GREY, new_figure, notice, wrapped
 
 _BAR_SPACING = 0.35  # as a share of the spacing of the names

@@ -7,9 +7,9 @@ import seaborn as sns
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
+from rescore.analysis.measures import Measures
 from rescore.figures.style import new_figure
 from rescore.io.tables import printable
-from rescore.statistics.measures import Measures
 
 _MOST_ANNOTATED = 25
 _MOST_NAMED = 60

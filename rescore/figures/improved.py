@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from rescore.analysis.facts import IMPROVED, Facts
-from rescore.analysis.series import Tables
+from rescore.analysis.tables import Tables
 from rescore.figures.standings import ranking
 
 

@@ -5,7 +5,7 @@ import re
 from matplotlib.figure import Figure
 
 from rescore.analysis.facts import RAW, Facts
-from rescore.analysis.series import Tables
+from rescore.analysis.tables import Tables
 from rescore.figures.marks import BASELINE, FILLED, curve, handles
 from rescore.figures.panels import Panel
 from rescore.figures.style import GREY, add_legend, new_figure, notice

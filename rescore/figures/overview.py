@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.series import Tables, reservoir_name
+from rescore.analysis.tables import Tables, reservoir_name
 from rescore.figures.marks import bars, handles, label_rows, looks
 from rescore.figures.style import add_legend, new_figure, wrapped
 

@@ -15,7 +15,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rescore.analysis.series import reservoir_name, setting_name, value_name
+from rescore.analysis.tables import reservoir_name, setting_name, value_name
 from rescore.figures.marks import Look, curve
 from rescore.figures.style import new_figure, wrapped
 from rescore.io.tables import Row

@@ -15,7 +15,7 @@ from matplotlib.patheffects import withStroke
 
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import Facts
-from rescore.analysis.series import Tables, chosen, reservoir_name, setting_name, value_name
+from rescore.analysis.tables import Tables, chosen, reservoir_name, setting_name, value_name
 from rescore.figures.marks import FILLED, Look, curve, handles
 from rescore.figures.panels import Panel, swept_settings
 from rescore.figures.style import add_legend, new_figure, notice, wrapped
@@ -50,7 +50,7 @@ def draw(tables: Tables, facts: Facts) -> Figure:
         if len(swept) > 2:
             title += f", with {', '.join(map(setting_name, swept[2:]))} chosen by validation"
         axes.set_title(wrapped(title, 48))
-    when = " in one or more trials" if len(evidence.trials.sizes) > 1 else ""
+    when = " in one or more trials" if len(evidence.experiment.sizes) > 1 else ""
     add_legend(figure, handles({f"chosen by validation{when}": _CHOICE}))
     if len(sweeps) > len(shown):
         figure.supxlabel(f"These are the first {len(shown)} of {len(sweeps)} reservoirs.")

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rescore.analysis.facts import IMPROVED, RAW, Facts
-from rescore.analysis.series import Tables, reservoir_name
+from rescore.analysis.tables import Tables, reservoir_name
 from rescore.figures.marks import FILLED, HOLLOW, forest, print_values
 from rescore.figures.style import new_figure
 

@@ -17,7 +17,7 @@ from rescore.io.tables import Row
 from rescore.model.selection import Candidates
 from rescore.model.settings import Settings
 from rescore.readouts.decision import accuracy, decide
-from rescore.statistics.trials import Trials
+from rescore.statistics.experiment import Experiment
 
 SYSTEM_NAMES = {
     "classical_rbf": "Classical RBF",
@@ -79,7 +79,7 @@ def error_row(
     train_error = 1 - accuracy(scores(split.train), split.train_classes)
     is_wrong = decide(scores(split.test)) != split.test_classes
     # For one given model on independent signals, this is Wilson's interval.
-    test_error, low, high = Trials([np.arange(len(is_wrong))]).accuracy(is_wrong)
+    test_error, low, high = Experiment([np.arange(len(is_wrong))]).accuracy(is_wrong)
     percents = {
         "train_error": 100 * train_error,
         "test_error": test_error,

@@ -12,6 +12,7 @@ import numpy as np
 from rescore.reservoirs.base import Reservoir
 
 _CACHED_VALUES = 50_000  # about how many numbers fit in the processor's cache
+_BLOCKS = 10  # how many blocks of signals the jackknife leaves out in turn
 
 
 def separation_ratio(points: np.ndarray, classes: np.ndarray) -> np.ndarray:
@@ -42,6 +43,20 @@ def state_separation_ratio(
         by_time = [[_centre_and_spread(state[:, part]) for part in parts] for state in states]
         courses += [zip(*own, strict=True) for own in zip(*by_time, strict=True)]
     return _ratio(*map(np.array, zip(*courses, strict=True)))
+
+
+def separation_replicates(points: np.ndarray, classes: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """Return jackknife replicates of the separation ratio, which says how far apart classes lie.
+
+    ``points`` has the shape (signals, dimensions), and ``units`` gives the independent unit, such
+    as the group, that each signal belongs to. Each replicate leaves out a tenth of the units. The
+    result is empty if there is only one unit.
+    """
+    # Deal the units out class by class, so that every block has a like share of each class.
+    _, first, members = np.unique(units, return_index=True, return_inverse=True)
+    blocks = (np.argsort(np.argsort(classes[first], kind="stable")) % _BLOCKS)[members]
+    parts = [blocks != block for block in range(blocks.max() + 1)] if blocks.any() else []
+    return np.array([separation_ratio(points[kept, None], classes[kept])[0] for kept in parts])
 
 
 def _by_class(values: np.ndarray, classes: np.ndarray) -> list[np.ndarray]:

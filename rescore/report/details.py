@@ -3,7 +3,7 @@
 import pandas as pd
 
 from rescore.analysis.facts import IMPROVED, RAW
-from rescore.analysis.series import Tables, cell_name, headline, methods, records, value_name
+from rescore.analysis.tables import Tables, cell_name, headline, methods, records, value_name
 from rescore.io.tables import Row
 
 

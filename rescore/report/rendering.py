@@ -83,7 +83,7 @@ def template_files() -> list[Path]:
 @functools.cache
 def environment() -> jinja2.Environment:
     """Return the Jinja environment that loads the templates and gives them the filters."""
-    from rescore.analysis import series  # imported late, so that the Snakefile need not load pandas
+    from rescore.analysis import tables  # imported late, so that the Snakefile need not load pandas
 
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
@@ -94,9 +94,9 @@ def environment() -> jinja2.Environment:
     )
     templates.filters |= filters.FILTERS | {
         "table": _align_table,
-        "reservoir_name": series.reservoir_name,
-        "setting_name": series.setting_name,
-        "settings_text": series.settings_text,
+        "reservoir_name": tables.reservoir_name,
+        "setting_name": tables.setting_name,
+        "settings_text": tables.settings_text,
     }
     return templates
 

@@ -1,9 +1,9 @@
 """Put a study's verdicts on the paper's claims into words, for its result tables."""
 
 from rescore.analysis.facts import CLAIM_COLUMNS, Facts
-from rescore.analysis.judgement import judge
-from rescore.analysis.series import Tables
+from rescore.analysis.tables import Tables
 from rescore.io.tables import Row
+from rescore.report.judgement import judge
 from rescore.report.rendering import render_variables
 
 # The texts that a claim's template may leave out.

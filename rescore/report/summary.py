@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rescore.analysis.facts import IMPROVED, RAW, Facts
 from rescore.analysis.overview import FEWEST_SETS
-from rescore.analysis.series import Tables, choice_name, records
+from rescore.analysis.tables import Tables, choice_name, records
 from rescore.io.tables import Row
 from rescore.paper.comparison import SYSTEM_NAMES
 from rescore.report import details

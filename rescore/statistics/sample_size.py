@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
+from rescore.statistics.experiment import Experiment
 from rescore.statistics.intervals import Estimate, Noise, margin
-from rescore.statistics.trials import Trials
 
 USUAL_TRIALS = 5  # advised when a study has not measured how much random weights matter
 
@@ -22,7 +22,7 @@ class Needed(NamedTuple):
 
 
 def needed(
-    estimate: Estimate, trials: Trials, is_split_fixed: bool = True, among: int = 1
+    estimate: Estimate, trials: Experiment, is_split_fixed: bool = True, among: int = 1
 ) -> Needed | None:
     """Return how many trials and how much data would probably make a difference significant.
 
@@ -32,7 +32,7 @@ def needed(
     that the difference is as good as zero.
 
     >>> import numpy as np
-    >>> trials = Trials([np.arange(200)], [np.arange(200, 600)])
+    >>> trials = Experiment([np.arange(200)], [np.arange(200, 600)])
     >>> needed(trials.mean(np.repeat([1, -1, 0], [14, 8, 178])), trials)
     Needed(trials=1, times_the_data=10)
     """
@@ -50,7 +50,7 @@ def needed(
 
 
 def _data_noises(
-    estimate: Estimate, trials: Trials, study: Needed, is_split_fixed: bool
+    estimate: Estimate, trials: Experiment, study: Needed, is_split_fixed: bool
 ) -> tuple[Noise, ...]:
     """Return the variance from sampling the signals that would remain in the larger ``study``."""
     gain = study.times_the_data
@@ -62,7 +62,7 @@ def _data_noises(
     return tuple(Noise(variance / gain, freedom * gain) for variance, freedom in noises)
 
 
-def _split_variance(trials: Trials, count: int) -> float:
+def _split_variance(trials: Experiment, count: int) -> float:
     """Return the sampling variance, up to a factor, after ``count`` random train/test splits.
 
     It falls because more splits test, and train on, more of the distinct signals or groups.

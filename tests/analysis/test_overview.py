@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from rescore.analysis.overview import overview, paired
-from rescore.analysis.series import frame
+from rescore.analysis.tables import frame
 from rescore.report.summary import overview_summary
 from rescore.statistics.intervals import UNKNOWN
 

@@ -3,11 +3,11 @@ import warnings
 import pytest
 from simulated import FACTS, RIDGE, SUBSPACE, grid, simulate, with_separation
 
-from rescore.analysis.series import frame
+from rescore.analysis.tables import frame
 from rescore.figures import fonts
-from rescore.figures.catalogue import draw_figures
 from rescore.figures.panels import panels_of
 from rescore.figures.style import notice, save_figure
+from rescore.report.catalogue import draw_figures
 from rescore.report.results import result_tables
 
 MARKUP = r"# <b>$\x$|*a*_b_[c](d)`e`&amp;"

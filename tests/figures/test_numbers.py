@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from simulated import FACTS, RIDGE, SUBSPACE, grid, simulate
 
 from rescore.analysis.facts import RAW
-from rescore.analysis.series import frame
+from rescore.analysis.tables import frame
 from rescore.figures import accuracy, critical_difference, operating_points, settings, standings
 from rescore.figures.marks import FILLED, bars
 from rescore.report.results import result_tables

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from rescore.analysis.facts import RAW, Facts
-from rescore.analysis.series import frame
+from rescore.analysis.tables import frame
 from rescore.study.classification.outcomes import Outcomes
 
 FACTS = Facts("made up", "A few signals.", rank=2, kinds={"esn": "esn", "tdr": "tdr"})

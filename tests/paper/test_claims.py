@@ -7,11 +7,11 @@ from simulated import FACTS, RIDGE, SUBSPACE, grid, simulate, with_separation
 
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import RAW
-from rescore.analysis.judgement import judge
-from rescore.analysis.series import frame
+from rescore.analysis.tables import frame
 from rescore.paper.claims.accuracy import against_raw, against_ridge, published_raw_accuracy
 from rescore.paper.claims.separation import norms_separate_better, ridge_against_separation
 from rescore.paper.claims.timing import timing_claims
+from rescore.report.judgement import judge
 
 ALWAYS = "beats_ridge.plain"
 AGAINST = "ridge_against_separation"

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from simulated import FACTS, RIDGE, SUBSPACE, grid, simulate, with_separation
 
 from rescore.analysis.facts import CLAIM_COLUMNS, RAW
-from rescore.analysis.series import frame
+from rescore.analysis.tables import frame
 from rescore.report.results import result_tables
 from rescore.report.summary import results_page, study_findings, study_page, study_summary
 

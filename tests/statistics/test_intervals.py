@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from rescore.statistics.experiment import Experiment
 from rescore.statistics.intervals import (
     UNKNOWN,
     Estimate,
@@ -11,7 +12,6 @@ from rescore.statistics.intervals import (
     scatter,
 )
 from rescore.statistics.sample_size import needed
-from rescore.statistics.trials import Trials
 
 
 def splits(rng, units, trials, share=0.3):
@@ -29,7 +29,7 @@ def share_of_claims(study, runs=500):
     for _ in range(runs):
         units, leads = zip(*study(rng), strict=True)
         rest = [np.setdiff1d(np.arange(np.concatenate(units).max() + 2), own) for own in units]
-        _, low, high = Trials(units, rest).mean(np.concatenate(leads)).interval()
+        _, low, high = Experiment(units, rest).mean(np.concatenate(leads)).interval()
         claims += low > 0 or high < 0
     return claims / runs
 
@@ -81,29 +81,29 @@ def test_a_real_effect_is_found_and_more_trials_find_it_more_often():
 
 def test_one_trial_gives_about_the_paired_t_interval():
     leads = np.random.default_rng(0).choice([-1, 0, 1], 2000, p=[0.1, 0.75, 0.15])
-    _, *ends = Trials([np.arange(2000)]).mean(leads).interval()
+    _, *ends = Experiment([np.arange(2000)]).mean(leads).interval()
     assert ends == pytest.approx(stats.ttest_1samp(100 * leads, 0).confidence_interval(), abs=0.01)
 
 
 def test_repeating_a_test_set_or_its_windows_adds_no_evidence():
     leads, units = np.random.default_rng(0).choice([-1, 0, 1], 300), np.arange(300)
-    once = Trials([units]).mean(leads).interval()
-    assert Trials([units] * 5).mean(np.tile(leads, 5)).interval() == pytest.approx(
+    once = Experiment([units]).mean(leads).interval()
+    assert Experiment([units] * 5).mean(np.tile(leads, 5)).interval() == pytest.approx(
         tuple(once), rel=0.01, abs=0.1
     )
-    windows = Trials([np.repeat(units, 9)]).mean(np.repeat(leads, 9)).interval()
+    windows = Experiment([np.repeat(units, 9)]).mean(np.repeat(leads, 9)).interval()
     assert windows == pytest.approx(tuple(once), rel=0.01, abs=0.1)
 
 
 def test_three_signals_or_one_group_prove_nothing():
-    assert Trials([np.arange(3)]).mean(np.ones(3)).interval().low < 0
-    assert Trials([np.zeros(99)]).mean(np.ones(99)).interval() == (100, -np.inf, np.inf)
+    assert Experiment([np.arange(3)]).mean(np.ones(3)).interval().low < 0
+    assert Experiment([np.zeros(99)]).mean(np.ones(99)).interval() == (100, -np.inf, np.inf)
 
 
 def test_two_groups_give_no_interval_and_three_give_one_within_what_is_possible():
-    assert Trials([np.arange(20) // 10]).mean(np.ones(20)).interval() == (100, -np.inf, np.inf)
+    assert Experiment([np.arange(20) // 10]).mean(np.ones(20)).interval() == (100, -np.inf, np.inf)
     leads = np.repeat([1, 1, -1], 10)
-    assert Trials([np.arange(30) // 10]).mean(leads).interval()[1:] == (-100, 100)
+    assert Experiment([np.arange(30) // 10]).mean(leads).interval()[1:] == (-100, 100)
 
 
 def test_a_mean_and_a_slope_have_their_textbook_intervals():
@@ -116,7 +116,7 @@ def test_a_mean_and_a_slope_have_their_textbook_intervals():
 
 def test_the_luck_of_the_training_signals_is_nadeau_and_bengio_s():
     leads, tested = np.random.default_rng(0).choice([-1, 0, 1], 900), [np.arange(900)]
-    given, trained = (Trials(tested, own).mean(leads) for own in ([], [np.arange(900, 1200)]))
+    given, trained = (Experiment(tested, own).mean(leads) for own in ([], [np.arange(900, 1200)]))
     assert trained.noises[0].variance == pytest.approx(given.noises[0].variance * (1 + 900 / 300))
 
 
@@ -124,7 +124,7 @@ def test_the_luck_of_the_training_signals_is_nadeau_and_bengio_s():
 @pytest.mark.parametrize("truth", [0.5, 0.6, 0.75, 0.9, 0.97])
 def test_people_who_are_wholly_right_or_wrong_are_covered(people, truth):
     """Every outcome is tried, and weighted by its probability."""
-    trials, covered = Trials([np.repeat(np.arange(people), 30)]), 0
+    trials, covered = Experiment([np.repeat(np.arange(people), 30)]), 0
     for right in range(people + 1):
         _, low, high = trials.accuracy(np.arange(30 * people) < 30 * right)
         covered += stats.binom.pmf(right, people, truth) * (low <= 100 * truth <= high)
@@ -132,14 +132,14 @@ def test_people_who_are_wholly_right_or_wrong_are_covered(people, truth):
 
 
 def test_groups_that_all_agree_get_the_exact_binomial_limit():
-    low = Trials([np.repeat(np.arange(5), 100)]).accuracy(np.ones(500)).low
+    low = Experiment([np.repeat(np.arange(5), 100)]).accuracy(np.ones(500)).low
     assert low == pytest.approx(100 * stats.binomtest(5, 5).proportion_ci().low)
 
 
 def test_many_groups_give_a_narrow_interval():
     rng, people = np.random.default_rng(0), np.repeat(np.arange(200), 50)
     hits = rng.random(len(people)) < rng.beta(7, 3, 200)[people]
-    _, low, high = Trials([people]).accuracy(hits)
+    _, low, high = Experiment([people]).accuracy(hits)
     assert 66 < low < 70 < high < 74
 
 
@@ -153,7 +153,7 @@ def test_the_draws_that_data_sets_share_do_not_average_out():
 def test_the_advised_number_of_signals_settles_the_comparison():
     def study(times):
         leads = np.repeat([1, -1, 0], np.multiply([14, 8, 178], times))
-        trials = Trials([np.arange(len(leads))], [np.arange(len(leads), 3 * len(leads))])
+        trials = Experiment([np.arange(len(leads))], [np.arange(len(leads), 3 * len(leads))])
         return trials.mean(leads), trials
 
     advice = needed(*study(1))
@@ -162,7 +162,7 @@ def test_the_advised_number_of_signals_settles_the_comparison():
 
 
 def test_more_trials_are_advised_where_the_draws_are_the_doubt_and_nothing_for_no_effect():
-    trials, data = Trials([np.arange(900)] * 2, [np.arange(900, 1800)]), (Noise(0.1, 899),)
+    trials, data = Experiment([np.arange(900)] * 2, [np.arange(900, 1800)]), (Noise(0.1, 899),)
     assert needed(Estimate(3.0, data, draws=(Noise(3.0, 1),)), trials) == (10, 1)
     assert needed(Estimate(3.0, data, draws=(UNKNOWN,)), trials) == (5, 1)
     assert needed(Estimate(0.0, data), trials) is None

@@ -3,8 +3,8 @@
 import numpy as np
 
 from rescore.analysis.facts import Facts
-from rescore.figures.catalogue import draw_figures
 from rescore.io import archive
+from rescore.report.catalogue import draw_figures
 from rescore.study.classification.trial import Trial
 from rescore.study.runtime.frames import gather_frames
 from rescore.study.runtime.job import job

@@ -6,8 +6,8 @@ Where they apply, also check the paper's upper bounds on the distance between tw
 import numpy as np
 
 from rescore.io import archive
+from rescore.paper.distances import bound_tables, separation_tables
 from rescore.study.classification.cell_job import CellJob, training_norms
-from rescore.study.classification.distances import bound_tables, separation_tables
 from rescore.study.runtime.job import job
 
 with job(snakemake):

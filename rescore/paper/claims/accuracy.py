@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rescore.analysis.evidence import Evidence
-from rescore.analysis.series import algorithms, chosen, headline, methods
+from rescore.analysis.tables import algorithms, chosen, headline, methods
 from rescore.analysis.verdicts import IntervalAmong, claim_row, columns, weakest_part
 from rescore.io.tables import Row
 from rescore.statistics.intervals import UNKNOWN, Estimate, Interval, scatter

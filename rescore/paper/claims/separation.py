@@ -13,7 +13,7 @@ import pandas as pd
 
 from rescore.analysis.evidence import Evidence, hits
 from rescore.analysis.facts import RAW
-from rescore.analysis.series import algorithms, methods
+from rescore.analysis.tables import algorithms, methods
 from rescore.analysis.verdicts import IntervalAmong, claim_row, weakest_part
 from rescore.io.tables import Row
 from rescore.statistics.intervals import UNKNOWN, Estimate, Noise, jackknife, line_fit, scatter
@@ -112,7 +112,7 @@ def _fall_in_accuracy(evidence: Evidence, rows: pd.DataFrame, cells: pd.DataFram
     # Each cell has its own random reservoir, which scatters the cells about the line.
     about_line = line_fit(places.to_numpy(), centred[places.index].to_numpy(), sizes.ngroups).noises
     slopes = np.sum([places[cell] * hits(own) for cell, own in rows.groupby("cell")], axis=0)
-    return evidence.trials.mean(-slopes / (places @ places)).plus(*about_line)
+    return evidence.experiment.mean(-slopes / (places @ places)).plus(*about_line)
 
 
 def _rank_covariances(rows: pd.DataFrame, cells: pd.DataFrame) -> list[float]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rescore.analysis.series import algorithms
+from rescore.analysis.tables import algorithms
 from rescore.analysis.verdicts import claim_row, weakest_part
 from rescore.io.tables import Row
 from rescore.statistics.intervals import Estimate, line_fit, scatter

@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import RAW, Facts
-from rescore.analysis.series import Tables, algorithms, methods, reservoir_name
+from rescore.analysis.tables import Tables, algorithms, methods, reservoir_name
 from rescore.figures.marks import BASELINE, Look, curve, handles, looks
 from rescore.figures.style import GREY, add_legend, new_figure, notice, wrapped
 from rescore.statistics.intervals import Interval

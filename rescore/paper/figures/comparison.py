@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.series import Tables
+from rescore.analysis.tables import Tables
 from rescore.figures.marks import FILLED, Look, forest, handles, print_values
 from rescore.figures.style import RED, add_legend, new_figure
 from rescore.paper.comparison import SYSTEM_NAMES

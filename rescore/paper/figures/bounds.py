@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.series import Tables, cell_name, featured
+from rescore.analysis.tables import Tables, cell_name, featured
 from rescore.figures.marks import BASELINE, Look, handles
 from rescore.figures.style import BLUE, add_legend, new_figure, wrapped
 

@@ -9,27 +9,29 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.series import Tables
+from rescore.analysis.tables import Tables
 from rescore.figures import (
     accuracy,
-    architectures,
-    bounds,
     capacity,
-    comparison,
     confusion,
     critical_difference,
     improved,
     operating_points,
     overview,
-    ranks,
-    separation,
     settings,
     standings,
-    timing,
-    verdicts,
 )
 from rescore.figures.samples import draw as draw_samples
 from rescore.figures.style import notice, save_figure
+from rescore.paper.figures import (
+    architectures,
+    bounds,
+    comparison,
+    ranks,
+    separation,
+    timing,
+    verdicts,
+)
 
 # The function that draws each figure, and the table without which there is nothing to draw.
 _FIGURES: dict[str, tuple[Callable[..., Figure], str]] = {

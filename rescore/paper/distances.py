@@ -7,10 +7,9 @@ distance between the states that two signals produce.
 import numpy as np
 
 from rescore.io.tables import Row
-from rescore.paper.separation import separation_ratio, state_separation_ratio
+from rescore.paper.separation import separation_ratio, separation_replicates, state_separation_ratio
 from rescore.paper.verification import require_valid, same_class_pairs, verify
 from rescore.reservoirs.base import Reservoir
-from rescore.study.classification.outcomes import separation_replicates
 
 
 def separation_tables(

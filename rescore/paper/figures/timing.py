@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.series import Tables, algorithms
+from rescore.analysis.tables import Tables, algorithms
 from rescore.figures.marks import CIRCLE, STAR, handles
 from rescore.figures.panels import Grid
 from rescore.figures.style import add_legend, notice

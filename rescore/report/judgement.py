@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import RAW, Facts
-from rescore.analysis.series import Tables
 from rescore.analysis.setting_effects import setting_effects
 from rescore.analysis.standings import Standings
+from rescore.analysis.tables import Tables
 from rescore.io.tables import Row
 from rescore.paper.claims.accuracy import against_raw, against_ridge, published_raw_accuracy
 from rescore.paper.claims.separation import norms_separate_better, ridge_against_separation
@@ -70,9 +70,9 @@ def _scope(evidence: Evidence, reservoirs: list[str]) -> Row:
     readouts = validated.groupby("reservoir").method.agg(set)
     of_reservoirs = set().union(*(readouts.get(name, ()) for name in reservoirs))
     return {
-        "trials": len(evidence.trials.sizes),
-        "units": evidence.trials.units_in_all,
-        "tested_units": len(evidence.trials.counts),
+        "trials": len(evidence.experiment.sizes),
+        "units": evidence.experiment.units_in_all,
+        "tested_units": len(evidence.experiment.counts),
         "draw_sources": {name: evidence.draw_source(name) for name in reservoirs},
         "readouts": sorted(set(evidence.cells.method)),
         "readouts_without_raw": sorted(of_reservoirs - readouts.get(RAW, set())),

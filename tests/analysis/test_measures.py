@@ -3,12 +3,12 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics
 
-from rescore.statistics.measures import Measures
-from rescore.statistics.trials import Trials
+from rescore.analysis.measures import Measures
+from rescore.statistics.experiment import Experiment
 
 
 def accuracy_interval(is_right, groups):
-    _, low, high = Trials([groups]).accuracy(is_right)
+    _, low, high = Experiment([groups]).accuracy(is_right)
     return low / 100, high / 100
 
 

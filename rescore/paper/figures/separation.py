@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.series import Tables
+from rescore.analysis.tables import Tables
 from rescore.figures.marks import CIRCLE, STAR, handles
 from rescore.figures.panels import Grid
 from rescore.figures.style import add_legend

@@ -26,7 +26,7 @@ from rescore.statistics.intervals import (
 _FEWEST_UNITS = 3  # two units agree by chance too often to support any difference
 
 
-class Trials:
+class Experiment:
     """The train/test splits of an experiment, from which test results get their 95% intervals.
 
     It records which *units* (independent signals, or groups such as one person's signals) each
@@ -47,7 +47,7 @@ class Trials:
     --------
     Five people with 40 signals each are all classified correctly, which proves little:
 
-    >>> people = Trials([np.repeat(np.arange(5), 40)])
+    >>> people = Experiment([np.repeat(np.arange(5), 40)])
     >>> round(people.accuracy(np.ones(200)).low)
     48
     """

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.series import Tables
+from rescore.analysis.tables import Tables
 from rescore.figures.marks import BASELINE, Look, forest, handles
 from rescore.figures.style import BLUE, GREY, RED, add_legend, new_figure, notice, wrapped
 

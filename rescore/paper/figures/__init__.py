@@ -1,0 +1,1 @@
+"""The figures of the paper, and those of its claims."""
