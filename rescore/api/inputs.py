@@ -16,7 +16,7 @@ from sklearn.utils.validation import validate_data
 from rescore.data.arrays import looks_like_one_recording, real_array, with_nan_for_gaps
 from rescore.data.leaks import warn_of_suspect_values
 from rescore.data.signals import Batch, stacked, without_padding
-from rescore.model.settings import Settings
+from rescore.model.settings import SETTINGS, Settings
 from rescore.support.errors import InputError
 
 # An array, a DataFrame, or a list that holds one of either for each signal.
@@ -41,7 +41,7 @@ def settings_of(estimator: BaseEstimator) -> Settings:
     A ``random_state`` that is None or a generator is replaced by a whole number drawn from it, so
     that the model can record its seed.
     """
-    values = estimator.get_params(deep=False)
+    values = {name: x for name, x in estimator.get_params(deep=False).items() if name in SETTINGS}
     if isinstance(values["random_state"], np.random.RandomState | None):
         values["random_state"] = check_random_state(values["random_state"]).randint(2**31)
     return Settings(**values)

@@ -33,20 +33,25 @@ def _numbers(text: str) -> list[float]:
     return [float(number) for number in text.split(",")]
 
 
+def _value(text: str) -> object:
+    """Read text that looks like a number, a list, true or false as one, and other text as it is."""
+    try:
+        return _WORDS[text] if text in _WORDS else ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError):
+        return text
+
+
 def _named_value(text: str) -> tuple[str, object]:
-    """Read NAME=VALUE. A value that looks like a number, a list, true or false becomes one."""
     name, equals, value = text.partition("=")
     if not (equals and name.isidentifier()):
         raise ValueError(f"write name=value, not {text!r}")
-    try:
-        return name, _WORDS[value] if value in _WORDS else ast.literal_eval(value)
-    except (ValueError, SyntaxError, TypeError):
-        return name, value
+    return name, _value(value)
 
 
 # How a value of each type is written, where click does not know.
 _FORMS: dict[type, dict[str, Any]] = {
     tuple: {"type": (int, int), "metavar": "HEIGHT WIDTH"},
+    object: {"type": _value, "metavar": "VALUE"},
     list: {"type": _numbers, "metavar": "X,X,..."},
     dict: {
         "type": _named_value,

@@ -80,7 +80,7 @@ class Preparation:
             samples = signals.reshape(-1, signals.shape[2])
         else:
             samples = np.vstack(signals)
-        offset, spread, mean = _channel_statistics(samples, settings.scale)
+        offset, spread, mean = channel_statistics(samples, settings.scale)
         if settings.removes_unit:
             spread = spread * _power_of_ten(samples)
         steps = median_length([len(signal) for signal in signals])
@@ -184,7 +184,7 @@ def without_gaps(signal: np.ndarray) -> np.ndarray:
     return _resampled(signal, len(signal), np.zeros(signal.shape[1]))
 
 
-def _channel_statistics(
+def channel_statistics(
     samples: np.ndarray, scaling: Scaling
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each channel's offset, spread and mean, from a (samples, channels) array."""

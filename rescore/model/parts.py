@@ -10,7 +10,14 @@ import numpy as np
 from rescore.data.preparation import PreparationSettings
 from rescore.features.base import FEATURES, Features
 from rescore.model import presets
-from rescore.model.settings import SETTINGS, EncoderChoice, ReadoutChoice, Settings
+from rescore.model.settings import (
+    SETTINGS,
+    EncoderChoice,
+    ReadoutChoice,
+    ReservoirChoice,
+    Settings,
+    declaration,
+)
 from rescore.readouts.base import READOUTS, Readout
 from rescore.reservoirs.base import Reservoir
 from rescore.reservoirs.interface import RESERVOIRS, BaseReservoir, PoolingReservoir
@@ -59,6 +66,11 @@ class Parts:
     def feature_name(self) -> str:
         """The value of the setting ``features`` that stands for the selected features."""
         return self.features if self.has_states else "pooled"
+
+    def value(self, name: str) -> Any:
+        """Return the value that a setting of the reservoir has, whether it was given or not."""
+        given = self.values[name]
+        return declaration(name, self.kind).default if given is None else given
 
     def preparation_settings(self) -> PreparationSettings:
         """Return the settings for preparing (scaling and resizing) signals for the reservoir."""
@@ -139,7 +151,7 @@ def _check_combination(settings: Settings, kind: str | None, pools: bool) -> Non
 def unused(settings: Settings) -> list[str]:
     """Return the names of the settings that differ from their defaults but have no effect."""
     parts = parts_of(settings)
-    used = {*EncoderChoice.declared(), *ReadoutChoice.declared()}
+    used = {*ReservoirChoice.declared(), *EncoderChoice.declared(), *ReadoutChoice.declared()}
     for own in (
         parts.preparation_settings(),
         parts.reservoir_settings(),

@@ -2,11 +2,13 @@
 
 The estimator, the command line and a study each fill in a ``Settings``. Only the settings that
 choose the reservoir, the features, the readout and the seed are declared here. Every other one is
-declared beside the class that uses it.
+declared beside the class that uses it. Two parts may declare the same name, each with its own
+default and range, and users then have one argument for both.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, make_dataclass
 from typing import Any
 
@@ -23,6 +25,7 @@ from rescore.support.settings import (
     PartSettings,
     Setting,
     either,
+    merged,
     one_of,
     setting,
     whole_number,
@@ -36,8 +39,8 @@ def _is_own_reservoir(value: object) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class EncoderChoice(PartSettings):
-    """The settings that choose the reservoir and the features, and seed the random draws."""
+class ReservoirChoice(PartSettings):
+    """The settings that choose the reservoir, and seed the random draws."""
 
     reservoir: Any = setting(
         "auto",
@@ -48,14 +51,20 @@ class EncoderChoice(PartSettings):
         "The kind of reservoir; auto takes the signal recipe's, the image recipe's if image_shape "
         "is given, or esn if the readout or other features than pooled are named.",
     )
+    random_state: Any = setting(
+        0, whole_number(at_least=0), "The seed of every random draw, such as the reservoir's."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderChoice(PartSettings):
+    """The further settings of a classifier's or a transformer's way from signals to features."""
+
     features: str = setting(
         "auto",
         one_of("auto", *feature_names()),
         "What is kept of the states: the last one, their norms, statistics pooled over time, or "
         "all of them.",
-    )
-    random_state: Any = setting(
-        0, whole_number(at_least=0), "The seed of every random draw, such as the reservoir's."
     )
     trial: int | None = setting(
         None,
@@ -76,44 +85,55 @@ class ReadoutChoice(PartSettings):
     )
 
 
-def _gathered(classes: Iterable[type[PartSettings]]) -> dict[str, Setting]:
-    """Merge the settings that several classes declare into one dict, by name.
+def _classes_in(registry: Registry[object], base: type = object) -> list[type[PartSettings]]:
+    entries = registry.entries.values()
+    return [entry.settings_class for entry in entries if issubclass(entry.part_class, base)]
 
-    Two classes may share a setting only by inheriting it from one base class.
-    """
-    gathered: dict[str, Setting] = {}
+
+def _gathered(*classes: type[PartSettings]) -> dict[str, Setting]:
+    by_name: dict[str, list[Setting]] = defaultdict(list)
     for settings_class in classes:
-        for name, declaration in settings_class.declared().items():
-            if gathered.setdefault(name, declaration) is not declaration:
-                raise TypeError(f"{settings_class.__name__} declares {name!r} a second time.")
-    return gathered
+        for name, declared in settings_class.declared().items():
+            by_name[name].append(declared)
+    return {name: merged(each) for name, each in by_name.items()}
 
 
-def _settings_classes(*registries: Registry[object]) -> list[type[PartSettings]]:
-    return [entry.settings_class for each in registries for entry in each.entries.values()]
+_ENCODER_CLASSES: list[type[PartSettings]] = [
+    ReservoirChoice,
+    EncoderChoice,
+    *_classes_in(RESERVOIRS),
+    OwnSettings,
+    *_classes_in(FEATURES),
+    PreparationSettings,
+]
+# The arguments by name: of a reservoir with a state at each step, of all but the readout, and all.
+RESERVOIR_SETTINGS = _gathered(ReservoirChoice, *_classes_in(RESERVOIRS, Reservoir), OwnSettings)
+ENCODER_SETTINGS = _gathered(*_ENCODER_CLASSES)
+SETTINGS = _gathered(*_ENCODER_CLASSES, ReadoutChoice, *_classes_in(READOUTS))
+
+
+def declaration(name: str, kind: str | None) -> Setting:
+    """Return a setting's default and allowed values for one kind of reservoir.
+
+    >>> declaration("leak", "esn").default
+    1.0
+    """
+    entry = RESERVOIRS.entries.get(kind or "")
+    own = entry.settings_class.declared() if entry else {}
+    return (SETTINGS | OwnSettings.declared() | own)[name]
 
 
 def fields_for(declared: Mapping[str, Setting]) -> Any:
     """Return a dataclass with a keyword argument for each setting, to be used as a base class."""
-    fields = [(name, Any, declaration.default) for name, declaration in declared.items()]
+    fields = [(name, Any, each.default) for name, each in declared.items()]
     return make_dataclass("SettingFields", fields, kw_only=True, eq=False, repr=False)
 
 
-_ENCODER_CLASSES: list[type[PartSettings]] = [
-    EncoderChoice,
-    *_settings_classes(RESERVOIRS),
-    OwnSettings,
-    *_settings_classes(FEATURES),
-    PreparationSettings,
-]
-# The declared settings by name: first without the readout's, and then with them.
-ENCODER_SETTINGS = _gathered(_ENCODER_CLASSES)
-SETTINGS = _gathered([*_ENCODER_CLASSES, ReadoutChoice, *_settings_classes(READOUTS)])
 _SettingFields: Any = fields_for(SETTINGS)
 
 
 class Settings(_SettingFields):
-    """All the settings of one classifier, as attributes. Each is checked when the object is made.
+    """All the settings of one model, as attributes. Each is checked when the object is made.
 
     >>> settings = Settings(reservoir="tdr", nodes=50)
     >>> settings.nodes, settings.alpha
@@ -122,5 +142,5 @@ class Settings(_SettingFields):
 
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)
-        for name, declaration in SETTINGS.items():
-            declaration.check(name, vars(self)[name])
+        for name, declared in SETTINGS.items():
+            declared.check(name, vars(self)[name])

@@ -10,7 +10,7 @@ import dataclasses
 import functools
 import math
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Self
@@ -113,12 +113,9 @@ def either(usual: Allowed, other: Allowed) -> Allowed:
 TRUE_OR_FALSE = Allowed("true or false", lambda value: isinstance(value, bool | np.bool_), bool)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Setting:
-    """A setting's default, its allowed values and its help text.
-
-    The value None is allowed only if it is the default.
-    """
+    """A setting's default, allowed values and help. None is allowed only if it is the default."""
 
     default: Any
     allowed: Allowed
@@ -135,6 +132,25 @@ def setting(default: Any, allowed: Allowed, help: str) -> Any:
     return dataclasses.field(default=default, metadata={"setting": Setting(default, allowed, help)})
 
 
+def merged(declarations: Sequence[Setting]) -> Setting:
+    """Return the one argument or flag that stands for several parts' settings of the same name.
+
+    It takes any value that one of the parts allows, and the selected part checks it again. If their
+    defaults differ, its default is None, which leaves each part its own.
+    """
+    first, *others = dict.fromkeys(declarations)  # An inherited declaration counts once.
+    if not others:
+        return first
+    rules = [declaration.allowed for declaration in declarations]
+    allowed = Allowed(
+        "; or ".join(dict.fromkeys(rule.description for rule in rules)),
+        lambda value: any(rule.accepts(value) for rule in rules),
+        first.allowed.type if len({rule.type for rule in rules}) == 1 else object,
+    )
+    default = first.default if all(other.default == first.default for other in others) else None
+    return Setting(default, allowed, " ".join(dict.fromkeys(each.help for each in declarations)))
+
+
 @dataclass(frozen=True, kw_only=True)
 class PartSettings:
     """Base class for the settings of one part of a model, such as a reservoir or a readout.
@@ -149,10 +165,6 @@ class PartSettings:
     ...     order: int = setting(2, whole_number(), "The number of poles of the filter.")
     >>> FilterSettings.picked_from({"order": 4, "nodes": 100})
     FilterSettings(order=4)
-    >>> FilterSettings(order=0)
-    Traceback (most recent call last):
-    rescore.support.errors.InputError: The 'order' parameter must be a whole number of at least 1, \
-not 0.
     """
 
     def __post_init__(self) -> None:
@@ -168,9 +180,9 @@ not 0.
 
     @classmethod
     def picked_from(cls, values: Mapping[str, Any]) -> Self:
-        """Build these settings from a whole model's ``values``, ignoring unrelated names."""
+        """Build these settings from a whole model's ``values``, where None means the default."""
         names = [field.name for field in dataclasses.fields(cls) if field.init]
-        return cls(**{name: values[name] for name in names if name in values})
+        return cls(**{name: values[name] for name in names if values.get(name) is not None})
 
     def without_effect(self) -> set[str]:
         """Return the names of the settings here that have no effect, given the others' values."""

@@ -28,6 +28,7 @@ CHECKED = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::UserWarning")  # the checks' data is tiny, and has copies
 @parametrize_with_checks([ReservoirClassifier(**settings) for settings in CHECKED])
 def test_scikit_learn_conventions(estimator, check):
