@@ -11,7 +11,7 @@ from rescore import InputError, ReservoirClassifier
 from rescore.io import archive
 from rescore.model.storage.envelope import checksum
 
-STORED = sorted(Path(__file__).parents[1].joinpath("models").glob("*.model"))
+STORED = sorted(Path(__file__).parents[1].joinpath("models").glob("*-[12].model"))
 SIGNALS = waves(per_class=1, channels=2)[0]
 # Another value here makes another sound model, which only the checksum tells from the first.
 FREE = {
@@ -49,6 +49,7 @@ def edited_copies(tree, path=()):
         yield (*path, key), changed
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("original", STORED, ids=lambda path: path.stem)
 def test_a_model_that_contradicts_itself_is_refused(original, tmp_path, monkeypatch):

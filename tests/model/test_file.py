@@ -69,7 +69,7 @@ def test_a_migrated_model_is_saved_whole(path, saved):
     old.save(saved)
     new = ReservoirClassifier.load(saved)
     assert np.array_equal(new.decision_function(signals), old.decision_function(signals))
-    assert new.get_params() == old.get_params() and archive.peek(saved, "format") == 3
+    assert new.get_params() == old.get_params() and archive.peek(saved, "format") == 4
 
 
 def test_delays_that_would_take_a_kernel_out_of_its_arrays_are_refused(saved):
@@ -105,8 +105,8 @@ def test_damage_anywhere_is_refused_or_harmless(saved):
 
 
 def test_a_newer_format_is_refused(saved):
-    archive.save(saved, format=4, model={"$type": "NotYetInvented"})
-    with pytest.raises(InputError, match=r"newer release.*format 4"):
+    archive.save(saved, format=5, model={"$type": "NotYetInvented"})
+    with pytest.raises(InputError, match=r"newer release.*format 5"):
         ReservoirClassifier.load(saved)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from rescore.model.model import Model
 from rescore.model.parts import parts_of
-from rescore.model.storage.fields import plain
+from rescore.model.storage.trees import plain
 from rescore.support.settings import PartSettings
 
 

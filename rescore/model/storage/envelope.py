@@ -3,31 +3,33 @@
 import hashlib
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from rescore.io import archive
-from rescore.model.storage.fields import Tree
 from rescore.support.errors import InputError
 
-FORMAT = 3
+Tree = dict[str, Any]  # nested dicts and lists of numbers, text and arrays
+
+FORMAT = 4
 # The keys under which a file may hold a model, and the class that loads each.
 _LOADERS = {"model": "ReservoirClassifier", "regressor": "SequenceRegressor"}
 
 
-def save_tree(path: str | Path, tree: Tree, key: str = "model") -> None:
-    """Write a model, given as nested dicts of numbers, text and arrays, to a model file.
+class UnusableError(InputError):
+    """A model file may be sound, but needs something that this program lacks."""
 
-    ``key`` is "model" for a classifier, and "regressor" for a sequence regressor.
-    """
+
+def save_tree(path: str | Path, tree: Tree, key: str = "model") -> None:
+    """Write a model file. ``key`` is "model" for a classifier, or "regressor"."""
     archive.save(path, format=FORMAT, sha256=checksum(tree), **{key: tree})
 
 
 def load_tree(path: str | Path, key: str = "model") -> tuple[Tree, int]:
-    """Read a model file, and return its nested dicts of values and its format number.
+    """Return the tree under ``key`` in a model file, and the file's format number.
 
-    ``key`` is the sort of model expected: "model" for a classifier, or "regressor". A file of the
-    other sort, of a newer format, or with a wrong checksum raises an ``InputError``.
+    A file of the other sort, of a newer format, or with a wrong checksum raises an ``InputError``.
     """
     version = archive.peek(path, "format")
     if isinstance(version, int) and version > FORMAT:

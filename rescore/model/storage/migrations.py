@@ -6,7 +6,7 @@ here supply them, so they must never change.
 
 import numpy as np
 
-from rescore.model.storage.fields import Tree
+from rescore.model.storage.envelope import Tree
 
 _RESERVOIRS: dict[str, Tree] = {
     "EchoStateNetwork": {"part": "esn", "leak": 1.0},
@@ -108,4 +108,16 @@ def _as_schema(description: Tree) -> Tree:
     return schema | {"layout": layout}
 
 
-MIGRATIONS = {1: from_format_1, 2: from_format_2}
+def from_format_3(model: Tree) -> Tree:
+    """Convert the contents of a model file from format 3 to format 4.
+
+    For recorded states, "auto" stood for fixed features and a fixed readout, which are now named.
+    """
+    if model["settings"].get("reservoir") != "recorded":
+        return model
+    readout = model["readout"]["part"].replace("time_ridge", "ridge")
+    named = {"features": model["encoder"]["features"]["part"], "readout": readout}
+    return model | {"settings": model["settings"] | named}
+
+
+MIGRATIONS = {1: from_format_1, 2: from_format_2, 3: from_format_3}

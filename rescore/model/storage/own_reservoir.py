@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rescore.model.storage.fields import Tree
+from rescore.model.storage.envelope import Tree, UnusableError
 from rescore.reservoirs.base import Reservoir
-from rescore.reservoirs.own import import_own
 from rescore.support.errors import InputError
 
 _PROBE_STEPS = 8
@@ -41,14 +40,13 @@ def stored(reservoir: Reservoir) -> Tree:
     return entry
 
 
-def supplied_class(path: str | Path, name: str, supplied: type | str | None) -> type[Reservoir]:
+def supplied_class(path: str | Path, name: str, kind: object) -> type[Reservoir]:
     """Return the reservoir class that the user supplied for loading the model file at ``path``.
 
     An ``InputError`` is raised unless the class has the ``name`` that the file records.
     """
-    kind = import_own(supplied) if isinstance(supplied, str) else supplied
     if not (isinstance(kind, type) and issubclass(kind, Reservoir) and kind.__name__ == name):
-        raise InputError(
+        raise UnusableError(
             f"{path} holds a reservoir of the class {name}, whose code is not in the file. Supply "
             f"the class: `load(path, reservoir={name})`, or `--reservoir module:{name}`."
         )
@@ -71,7 +69,7 @@ def rebuilt(entry: Tree, kind: type[Reservoir]) -> Reservoir:
         if entry["answer"] is not None and not np.allclose(answer, entry["answer"], atol=1e-6):
             raise ValueError("it gives other states")
     except Exception as error:  # the user's code may raise anything
-        raise InputError(
+        raise UnusableError(
             f"{kind.__name__} is not the class that the model was trained with: {error}."
         ) from None
     return reservoir

@@ -8,6 +8,7 @@ from rescore.model.storage import own_reservoir
 from rescore.model.storage.fields import Tree, build, plain
 from rescore.reservoirs.base import Reservoir
 from rescore.reservoirs.interface import RESERVOIRS, BaseReservoir
+from rescore.reservoirs.own import import_own
 from rescore.support.registry import Registry
 
 Part = TypeVar("Part")
@@ -47,6 +48,7 @@ def restore_reservoir(
     A file holds no code, so for a user's reservoir the class, or its name as "module:Class", must
     be ``supplied``.
     """
+    supplied = import_own(supplied) if isinstance(supplied, str) else supplied  # type: ignore
     with archive.blaming(path):
         if entry["part"] != _OWN:
             return restore_part(RESERVOIRS, entry, sizes)
