@@ -8,6 +8,7 @@ from typing import Any
 import click
 import numpy as np
 
+from rescore.analysis.measures import Measures
 from rescore.cli.flags import EXISTING, NEW, own_class, with_layout, with_settings
 from rescore.cli.inputs import check_target, for_traces, read_for, read_training, say
 from rescore.cli.report import report_lines
@@ -19,7 +20,6 @@ from rescore.data.splits import Fold, fold_rows, how_split
 from rescore.model.classes import warn_of_uneven
 from rescore.model.settings import Settings
 from rescore.reading.layout import Layout
-from rescore.statistics.measures import Measures
 from rescore.support.errors import InputError
 
 _FIGURE_SUFFIXES = (".png", ".pdf", ".svg")

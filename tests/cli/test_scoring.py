@@ -7,8 +7,8 @@ import pytest
 from commands import rescore, succeeding, write
 from waves import waves
 
+from rescore.analysis.measures import Measures
 from rescore.cli.report import report_lines
-from rescore.statistics.measures import Measures
 
 
 def accuracy(result):

@@ -1,3 +1,0 @@
-"""Moved to rescore.analysis.measures."""
-
-from rescore.analysis.measures import Measures  # noqa: F401
