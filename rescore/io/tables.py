@@ -6,7 +6,8 @@ from typing import Any, TextIO
 
 Row = dict[str, Any]  # one row of a result table, by the names of its columns
 
-_FORMULA = re.compile(r"[=@\t\r]|[+-](?!\d*\.?\d*(e[+-]?\d+)?\Z)", re.IGNORECASE)
+# Text that only apostrophes keep from being a formula counts too, so that the guard can be undone.
+_FORMULA = re.compile(r"'*([=@\t\r]|[+-](?!\d*\.?\d*(e[+-]?\d+)?\Z))", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
@@ -17,7 +18,7 @@ def write_csv(rows: list[Row], file: TextIO) -> None:
     """
     columns = list(dict.fromkeys(column for row in rows for column in row))
     writer = csv.DictWriter(file, columns, lineterminator="\n")
-    writer.writeheader()
+    writer.writerow({column: spreadsheet_safe(column) for column in columns})
     writer.writerows(
         {column: spreadsheet_safe(value) for column, value in row.items()} for row in rows
     )
@@ -35,3 +36,12 @@ def printable(text: str) -> str:
 def spreadsheet_safe(value: object) -> object:
     """Return a value for a CSV cell, with an apostrophe before text that would run as a formula."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def unguarded(cell: str) -> str:
+    """Return the text that ``spreadsheet_safe`` made this cell from.
+
+    >>> unguarded("'+x"), unguarded("'tis")
+    ('+x', "'tis")
+    """
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
