@@ -11,7 +11,6 @@ from rescore.readouts.base import READOUTS, Readout, WeightedReadoutSettings
 from rescore.readouts.weighting import signal_weights
 from rescore.support.shapes import Shape
 
-# The penalties that are tried, as multiples of a standardised vector's mean squared length.
 PENALTIES = np.logspace(-2.5, 1, 8)
 
 
@@ -20,6 +19,8 @@ class TunedRidgeSettings(WeightedReadoutSettings):
     """The settings of the ridge classifier on feature vectors."""
 
     spread_floor: float = 0.0  # added to each feature's standard deviation; a preset sets it
+    # The penalties that are tried, as multiples of a standardised vector's mean squared length.
+    penalties: tuple[float, ...] = tuple(PENALTIES.tolist())
 
 
 @READOUTS.add("ridge", TunedRidgeSettings)
@@ -59,7 +60,7 @@ class TunedRidge(Readout[TunedRidgeSettings]):
             problem = _Regression.of_sample(PrincipalAxes.of(sample), targets)
 
         targets, weights = targets[sample.rows], weights[sample.rows]
-        penalties = PENALTIES * problem.energies.sum() / len(classes)
+        penalties = np.array(settings.penalties) * problem.energies.sum() / len(classes)
         residuals = problem.left_out_residuals(penalties, targets, weights, len(classes))
         best = np.argmin([_shortfall(tried, targets, weights) for tried in residuals])
         on_axes = problem.solution(penalties[best])
