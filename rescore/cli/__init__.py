@@ -1,6 +1,8 @@
 """The command line. Results go to stdout and messages to stderr."""
 
 import functools
+import io
+import sys
 import warnings
 from pathlib import Path
 
@@ -38,7 +40,10 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, commands=[inspect, fit, add_class, predict, score, evaluate, drive])
 @click.version_option(package_name="rescore")
 def main() -> None:
-    """Classify signals with a reservoir."""
+    """Classify signals and forecast series with a reservoir."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 @main.command()
