@@ -10,6 +10,7 @@ from rescore.support.errors import InputError
 
 # The spellings of a missing value, in lower case.
 GAPS = frozenset(["", "?", "na", "n/a", "#n/a", "nan", "null", "none"])
+GAPS |= {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}  # A spreadsheet's errors.
 UNDECODED = "\N{REPLACEMENT CHARACTER}"
 NOT_UTF8 = "not UTF-8 text. Save the file as UTF-8."
 DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
@@ -26,9 +27,9 @@ def number(cell: str) -> float | None:
 
 
 def numbers(
-    cells: list[str], place: Callable[[int], str], decimal: str, missing: str | None
+    cells: list[str], place: Callable[[int], str], decimal: str, markers: list[str]
 ) -> np.ndarray:
-    """Parse table cells as floats, with NaN for missing values and for the marker ``missing``.
+    """Parse table cells as floats, with NaN for missing values and for ``markers`` that are text.
 
     Text and infinite values are refused, in a message that starts with ``place(cell's index)``.
     """
@@ -40,9 +41,8 @@ def numbers(
             if not np.isinf(values).any():
                 return values
     values = np.full(len(cells), np.nan)
-    marker = missing and missing.lower()
     for index, cell in enumerate(cells):
-        if cell.strip().lower() != marker:
+        if cell.strip().lower() not in markers:
             value = number(plain[index])
             if value is None or abs(value) == np.inf:
                 raise InputError(f"{place(index)}: {_why_refused(cell.strip(), value, decimal)}")
@@ -61,6 +61,14 @@ def _why_refused(cell: str, value: float | None, decimal: str) -> str:
         f"{cell[:40]!r} is not a number. The option `ignore_columns` leaves a column out, and "
         "`missing` marks gaps."
     )
+
+
+def without_markers(values: np.ndarray, markers: list[str]) -> np.ndarray:
+    """Return the values with NaN in place of those ``markers`` that are numbers."""
+    marks = np.array(numbers_among(markers))
+    with np.errstate(over="ignore"):  # An instrument may have stored a marker as float32.
+        marks = np.r_[marks, marks.astype(np.float32)]
+    return np.where(np.isin(values, marks), np.nan, values) if marks.size else values
 
 
 def numbers_among(cells: list[str]) -> list[float]:

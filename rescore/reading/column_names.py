@@ -18,6 +18,21 @@ def total_word(cells: list[str]) -> str | None:
     return next((cell.strip() for cell in filter(_TOTAL.fullmatch, cells)), None)
 
 
+def fitting(wanted: str, names: list[str]) -> list[int]:
+    """Return which names fit a name or a pattern, in which * stands for any text.
+
+    Letter case counts only if some name fits with it. A matrix's name fits all of its columns.
+
+    >>> fitting("*_v[V]", ["8_V[V]", "8_I[A]", "9_V[V]"]), fitting("X", ["t", "X[1]", "X[2]"])
+    ([0, 2], [1, 2])
+    """
+    if wanted in names:
+        return [names.index(wanted)]
+    pattern = ".*".join(map(re.escape, wanted.strip().split("*"))) + r"(\[\d+\])?"
+    exact = [index for index, name in enumerate(names) if re.fullmatch(pattern, name)]
+    return exact or [i for i, name in enumerate(names) if re.fullmatch(pattern, name, re.I)]
+
+
 def listed(names: list[str]) -> str:
     """Join the first few names with commas, for a message."""
     return ", ".join(name[:40] for name in names[:8]) + (", ..." if len(names) > 8 else "")

@@ -4,7 +4,9 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-Format = Literal["csv", "ts", "arff", "libsvm", "mat", "npz", "npy", "xlsx", "wav", "folder"]
+Format = Literal[
+    "csv", "ts", "arff", "libsvm", "mat", "npz", "npy", "xlsx", "wav", "parquet", "hdf5", "folder"
+]
 
 # The options that name columns of a table.
 COLUMN_OPTIONS = ("signal_column", "time_column", "group", "ignore_columns", "label")
@@ -54,6 +56,10 @@ class Layout(BaseModel):
         description="The column that holds each row's time or sample number, or a date column "
         "and a time column separated by a comma. Give none if there is no clock.",
     )
+    date_order: Literal["day-first", "month-first"] | None = Field(
+        default=None,
+        description="How to read a date such as 01/02/2024, if the file leaves it open.",
+    )
     window: int | None = Field(
         default=None, gt=0, description="Cut long recordings into windows of this many samples."
     )
@@ -84,7 +90,9 @@ class Layout(BaseModel):
         description="The class is marked by a 1 among zeros in this many columns at the end.",
     )
     missing: str | None = Field(
-        default=None, description="A value that stands for a missing sample, such as 9.9e37."
+        default=None,
+        description="The values that stand for a missing sample, such as 9.9e37, separated by "
+        "spaces. Add none if any other value that lies far out is a measurement.",
     )
     separator: str | None = Field(
         default=None,
@@ -96,9 +104,9 @@ class Layout(BaseModel):
         description="Each signal is one trace recorded from a time-multiplexed device. Fold it "
         "into the states of this many virtual nodes.",
     )
-    samples_per_node: int | None = Field(
+    samples_per_node: float | None = Field(
         default=None,
-        gt=0,
+        ge=1,
         description="The number of recorded samples for each virtual node, which are averaged. "
         "The default is 1.",
     )
@@ -117,6 +125,11 @@ class Layout(BaseModel):
             return tuple(map(cls._as_text, value)) or "none"
         return str(value) if type(value) in (int, float) else value
 
+    @field_validator("samples_per_node")
+    @classmethod
+    def _whole_if_possible(cls, value: float | None) -> float | None:
+        return int(value) if value and value.is_integer() else value
+
     @field_validator("separator")
     @classmethod
     def _as_character(cls, value: str | None) -> str | None:
@@ -126,6 +139,11 @@ class Layout(BaseModel):
         if value is not None and (len(value) != 1 or not value.isascii() or value in '"\r\n\0'):
             raise ValueError("give one character, tab or space")
         return value
+
+    @property
+    def markers(self) -> list[str]:
+        """The spellings of a missing value that the option ``missing`` lists, in lower case."""
+        return [self.missing.lower(), *self.missing.lower().split()] if self.missing else []
 
     def but(self, **options: object) -> Self:
         """Return a copy of this layout in which the given options are replaced."""

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -76,8 +77,8 @@ class Table:
         their number of cells.
     index_base
         For a sparse format, the index of the first value of each signal.
-    array
-        The whole table, in a format that stores numbers. ``rows`` is then empty.
+    columns
+        The whole table, in a format that stores arrays.
     """
 
     path: Path
@@ -94,7 +95,7 @@ class Table:
     sample: list[list[str]] = field(default_factory=list)
     is_ragged: bool = False
     index_base: int | None = None
-    array: np.ndarray | None = None
+    columns: list[np.ndarray] = field(default_factory=list)
 
     @classmethod
     def of_rows(
@@ -105,10 +106,14 @@ class Table:
         return cls(path, partial(iter, rows), names, head, len(head[0]), **fields)  # type: ignore[arg-type]
 
     @classmethod
-    def of_array(cls, path: Path, array: np.ndarray, names: list[str]) -> Self:
-        """Make a table from a (rows, columns) array of floats."""
-        head = [list(map(str, row)) for row in array[:HEAD_ROWS].tolist()]
-        return cls(path, partial(iter, []), names, head, array.shape[1], array=array)
+    def of_columns(cls, path: Path, columns: list[np.ndarray], names: list[str]) -> Self:
+        """Make a table from arrays of one length."""
+
+        def rows() -> Iterator[NumberedRow]:
+            return enumerate((list(map(str, row)) for row in zip(*columns, strict=True)), 1)
+
+        head = [cells for _, cells in islice(rows(), HEAD_ROWS)]
+        return cls(path, rows, names, head, len(columns), columns=columns)
 
     def place(self, line: int) -> str:
         """Return how a message refers to a line of the file, such as "a.csv, line 3"."""

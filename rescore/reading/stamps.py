@@ -8,9 +8,17 @@ from itertools import product
 
 import numpy as np
 
-_DATES = ["", "%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y"]
-_DATES += ["%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%b %d, %Y"]
+HOUR, DAY = 3600, 86_400
+
+_DATES = ["", "%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%Y%m%d"]
+_DATES += ["%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%b %d, %Y", "%b %d %Y"]
+_MONTHS = ["%Y-%m", "%Y/%m", "%YM%m", "%m/%Y", "%m-%Y", "%b %Y", "%b-%Y", "%b-%y", "%Y %b"]
 _TIMES = ["", "%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%M:%S.%f"]
+_LONG_MONTH = re.compile(r"\b(jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)[a-z]{1,6}\b", re.I)
+_QUARTER = re.compile(r"^(\d{4})[ -]?Q([1-4])$", re.I)
+# Between them, these have the usual nights and hours at which summer time starts and ends.
+_ZONES = ["Europe/Berlin", "America/New_York", "Europe/London", "Europe/Helsinki"]
+_ZONES += ["Australia/Sydney", "Pacific/Auckland"]
 
 
 def stamp_formats(example: str) -> list[str]:
@@ -19,23 +27,27 @@ def stamp_formats(example: str) -> list[str]:
     >>> stamp_formats("2024-01-31T10:00:00Z"), stamp_formats("01/02/2024")
     (['ISO8601'], ['%d/%m/%Y', '%m/%d/%Y'])
     """
-    shape = re.sub(r"\d", "1", _with_point(example.strip()[:60]))
-    return _formats_of_shape(shape) if re.search("1[-:/. ]", shape) else []
+    shape = re.sub(r"\d", "1", _plain(example.strip()[:60]))
+    return _formats_of_shape(shape) if re.search("1[-:/. M]|[- ]1|^1{8}$", shape) else []
 
 
 @cache
 def _formats_of_shape(shape: str) -> list[str]:
-    if re.match(r"1111[-/.]11?[-/.]1", shape):
+    if re.match(r"1111[-/.]11?[-/.]1", shape) and not shape.upper().endswith("M"):
         return ["ISO8601"]
     if re.fullmatch(r"(1+ days?,? )?1+:11:11(\.1+)?", shape):
         return ["duration"]
-    formats = []
-    for parts in product(_DATES, _TIMES):
-        candidate = " ".join(parts).strip()
+    formats, dates = [], [*_DATES, "%Y-%m-%d", "%Y/%m/%d"]
+    for candidate in [" ".join(parts).strip() for parts in product(dates, _TIMES)] + _MONTHS:
         with suppress(ValueError):
             datetime.strptime(shape, candidate)
             formats.append(candidate)
     return formats
+
+
+def has_date(stamp_format: str) -> bool:
+    """Return whether time stamps of this format name a day or a month, and not just a time."""
+    return stamp_format == "ISO8601" or "%y" in stamp_format.lower()
 
 
 def to_seconds(cells: list[str], stamp_format: str) -> np.ndarray:
@@ -45,16 +57,73 @@ def to_seconds(cells: list[str], stamp_format: str) -> np.ndarray:
     """
     import pandas as pd
 
-    if "," in "".join(cells):
-        cells = list(map(_with_point, cells))
+    if re.search("[,Qq]|[a-zA-Z]{3}", " ".join(cells)):
+        cells = list(map(_plain, cells))
     if stamp_format == "duration":
         return np.asarray(pd.to_timedelta(cells, errors="coerce").total_seconds())
     stamps = pd.to_datetime(cells, format=stamp_format, utc=True, errors="coerce")
-    has_date = stamp_format == "ISO8601" or "%d" in stamp_format
-    origin = pd.Timestamp("1970" if has_date else "1900", tz="UTC")
-    return np.asarray((stamps - origin).total_seconds())
+    origin = pd.Timestamp("1970" if has_date(stamp_format) else "1900", tz="UTC").as_unit("s")
+    seconds = np.array((stamps - origin).total_seconds())
+    for row in np.flatnonzero(np.isnan(seconds)):  # A day's last hour may end at 24:00.
+        if (midnight := re.sub(r"(?<=[ T])24:00", "00:00", cells[row])) != cells[row]:
+            seconds[row] = to_seconds([midnight], stamp_format)[0] + DAY
+    return seconds
 
 
-def _with_point(stamp: str) -> str:
-    """Replace a decimal comma in the seconds by a point."""
-    return re.sub(r"(?<=:\d\d),(?=\d)", ".", stamp)
+def _plain(stamp: str) -> str:
+    """Respell a decimal comma in the seconds, a month's full name and a quarter."""
+    stamp = _QUARTER.sub(lambda found: f"{found[1]}-{3 * int(found[2]) - 2:02}", stamp)
+    return re.sub(r"(?<=:\d\d),(?=\d)", ".", _LONG_MONTH.sub(r"\1", stamp))
+
+
+def elapsed_time(local: np.ndarray) -> tuple[np.ndarray, str, float]:
+    """Undo the changes of summer time in local times, which are given as seconds since 1970.
+
+    Return the times, a time zone that explains their repeated and skipped hours, and how far a
+    stamp lies after the start of its step, since meters often stamp the end of an hour.
+    """
+    steps = np.diff(np.unique(local))
+    step = float(np.median(steps)) if len(steps) else np.inf
+    best = local, "UTC", 0.0
+    is_sunday_night = (local + 4 * DAY) % (7 * DAY) <= 4 * HOUR
+    if step > HOUR or not is_sunday_night.any():
+        return best
+    merit = _merit(local, step)
+    for lead, zone in product((0.0, step), _ZONES) if merit < (len(local), True, 0) else ():
+        times = _in_zone(local - lead, zone) + lead
+        if not np.isnan(times).any() and (own := _merit(times, step)) > merit:
+            best, merit = (times, zone, lead), own
+    return best
+
+
+def _merit(times: np.ndarray, step: float) -> tuple[int, bool, int]:
+    """Rank a reading of a clock by its distinct times, by their order, and by its lack of gaps.
+
+    Where many rows are lost, one may be lost at a change of the clock by chance, so gaps count
+    only if they are rare.
+    """
+    steps, distinct = np.diff(times), np.unique(times)
+    gaps = min(int((np.diff(distinct) > 1.5 * step).sum()), 1 + len(times) // 1000)
+    return len(distinct), bool((steps >= 0).all() or (steps <= 0).all()), -gaps
+
+
+def _in_zone(local: np.ndarray, zone: str) -> np.ndarray:
+    """Return local times as seconds in UTC, or NaN for a time that the zone skips."""
+    import pandas as pd
+
+    whole = pd.DatetimeIndex(np.floor(local).astype("M8[s]"))
+    times, later = (
+        (whole.tz_localize(zone, np.full(len(local), is_summer), "NaT").tz_convert(None) - whole)
+        .total_seconds()
+        .to_numpy()
+        + local
+        for is_summer in (True, False)
+    )
+    twice = np.flatnonzero(later > times)[:: 1 if np.median(np.diff(local)) >= 0 else -1]
+    for night in np.unique(local[twice] // DAY):
+        rows = twice[local[twice] // DAY == night]
+        steps = np.diff(local[rows], prepend=-np.inf)
+        is_sorted_pairs = (steps >= 0).all() and 2 * (steps == 0).sum() <= len(rows)
+        second = rows[steps == 0 if is_sorted_pairs else np.cumsum(steps < 0) > 0]
+        times[second] = later[second]
+    return times

@@ -76,10 +76,12 @@ def test_the_unit_in_a_clocks_name_is_no_change_of_rate(read_text):
     assert "sampled at 1 Hz" in read_text(csv(later), like=trained).notes
 
 
-def test_days_that_could_be_months_keep_their_order(read_text):
+def test_days_that_could_be_months_are_asked_about(read_text):
     text = "id,date,v\n1,01/02/2024,0.5\n1,02/01/2024,1.5\n"
-    with pytest.warns(UserWarning, match="days cannot be told from months"):
-        assert read_text(text, signal_column="id").signals.values.ravel().tolist() == [0.5, 1.5]
+    with pytest.raises(InputError, match="days cannot be told from months"):
+        read_text(text, signal_column="id")
+    signals = read_text(text, signal_column="id", date_order="day-first").signals
+    assert signals.values.ravel().tolist() == [1.5, 0.5]
 
 
 @pytest.mark.parametrize(

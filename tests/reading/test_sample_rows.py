@@ -4,9 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rescore.reading.layout import Layout
 from rescore.reading.limits import LIMITS
-from rescore.reading.sources.series import read_series
 from rescore.support.errors import InputError
 
 RNG = np.random.default_rng(0)
@@ -189,13 +187,11 @@ def test_a_row_of_totals_is_no_sample(read_text):
     assert "left out the row 'Total' in line 50" in contents.notes
 
 
-def test_a_series_keeps_a_column_named_target(write):
-    path = write("d.csv", [("time", "u", "target"), *np.c_[range(12), X[0]]])
-    names, values, _ = read_series(path, Layout())
-    assert names == ["u", "target"]
-    np.testing.assert_equal(values, X[0])
-
-
-def test_a_faulty_first_row_does_not_pass_for_a_setting(read_text):
-    with pytest.raises(InputError, match="line 2: '#DIV/0!' is not a number"):
-        read_text(csv(STREAM).replace(str(X[0, 0, 0]), "#DIV/0!", 1), window=6)
+@pytest.mark.parametrize("columns", [2, 3])
+def test_a_faulty_first_row_does_not_pass_for_a_setting(read_text, columns):
+    text = "\n".join(["x,y,z"[: 2 * columns - 1], "FAULT" + ",1" * (columns - 1), ""])
+    text += csv(pd.DataFrame(np.c_[X[0], X[1]][:, :columns])).partition("\n")[2]
+    contents = read_text(text.replace("FAULT", "#DIV/0!"), window=13)
+    assert contents.schema.channel_names[0] == "x" and np.isnan(contents.signals.values[0, 0, 0])
+    with pytest.raises(InputError, match="line 2: 'FAULT' is not a number"):
+        read_text(text, window=6)

@@ -8,6 +8,7 @@ from statistics import median_high
 
 import numpy as np
 
+from rescore.io.tables import unguarded
 from rescore.reading.cells import (
     DECIMAL_COMMA,
     NOT_UTF8,
@@ -117,7 +118,7 @@ def _may_be_settings(head: list[Cells], width: int) -> list[bool]:
     if 2 * sum(words[-3:]) > len(words[-3:]):
         return [False] * len(head)
     for index in range(1, len(head) - 1):
-        if words[index] and not words[index + 1] and 2 < width == len(head[index]):
+        if words[index] and not words[index + 1] and 1 < width == len(head[index]):
             words[index] = not _is_row_of_names(head, index - 1, width)
     return words
 
@@ -239,7 +240,7 @@ def _names(
     is_header = 2 * len(cells) > width and not (by_sample and _is_setting(cells))
     if not (is_header if stated is None else stated):
         return []
-    return _without_comment_mark(list(map(str.strip, cells)), separator)
+    return _without_comment_mark([unguarded(cell.strip()) for cell in cells], separator)
 
 
 def _without_comment_mark(names: Cells, separator: str | None) -> Cells:

@@ -48,7 +48,7 @@ def infer_roles(
 def recognise_columns(roles: Roles, layout: Layout) -> None:
     """Mark in ``roles`` the label, time and ID columns that a name or declared type gives away."""
     if roles.by_sample:
-        _recognise_clock(roles, layout)
+        recognise_clock(roles, layout)
     if roles.table.types:
         _recognise_declared(roles)
     elif not roles.by_sample:
@@ -59,7 +59,7 @@ def recognise_columns(roles: Roles, layout: Layout) -> None:
         roles.place_label(roles.label_side)
 
 
-def _recognise_clock(roles: Roles, layout: Layout) -> None:
+def recognise_clock(roles: Roles, layout: Layout) -> None:
     """Choose the table's time column, and mark any other time columns to be left out.
 
     The choice is the one with the finest resolution, together with any column of dates.
@@ -178,7 +178,7 @@ def recognise_sample_labels(roles: Roles, layout: Layout) -> None:
 def _columns_of_words(roles: Roles, layout: Layout) -> list[int]:
     head = roles.table.head
     words = [index for index in roles.free() if all(is_word(cells[index]) for cells in head)]
-    return [index for index in words if head[0][index].lower() != str(layout.missing).lower()]
+    return [index for index in words if head[0][index].lower() not in layout.markers]
 
 
 def _check_channels(roles: Roles, layout: Layout, remarks: Remarks) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from rescore.data.labels import by_value, label_or_empty, spelling
+from rescore.io.tables import unguarded
 from rescore.reading.cells import DECIMAL_COMMA
 from rescore.reading.column_names import listed
 from rescore.reading.layout import COLUMN_OPTIONS, Layout
@@ -85,7 +86,7 @@ class Roles:
 
     def text(self, cell: object) -> str:
         """Return a table cell's text, spelt as a label or an ID, or "" if its value is missing."""
-        text = str(cell).strip()
+        text = unguarded(str(cell).strip())
         if self.table.decimal == "comma" and DECIMAL_COMMA.fullmatch(text):
             text = text.replace(",", ".")
         # A format that declares types has its own way to mark a missing value.

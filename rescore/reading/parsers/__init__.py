@@ -5,21 +5,38 @@ from pathlib import Path
 
 from rescore.reading.layout import Layout
 from rescore.reading.parsed import ParsedFile, Remarks
+from rescore.reading.parsers.delimited import find_separator
+from rescore.reading.parsers.files import SUFFIXES, binary_format, check_bytes, suffix
+from rescore.reading.parsers.text import text_format
+from rescore.support.errors import InputError
 
-# A parser is imported when it is needed, because some of their libraries take seconds to load.
-_PARSERS = {
-    "csv": "rescore.reading.parsers.delimited",
-    "xlsx": "rescore.reading.parsers.workbook",
-    "arff": "rescore.reading.parsers.arff",
-    "ts": "rescore.reading.parsers.ts",
-    "libsvm": "rescore.reading.parsers.libsvm",
-    "mat": "rescore.reading.parsers.mat",
-    "npz": "rescore.reading.parsers.npz",
-    "npy": "rescore.reading.parsers.npz",
-    "wav": "rescore.reading.parsers.wav",
-}
+# The module of a format, where it has another name. It is imported only when it is needed, because
+# some of the libraries take seconds to load.
+_MODULES = {"csv": "delimited", "xlsx": "workbook", "npy": "npz"}
 
 
-def parse(path: Path, layout: Layout, remarks: Remarks) -> ParsedFile:
-    """Parse a file in the format that ``layout`` names."""
-    return import_module(_PARSERS[layout.format or "csv"]).parse(path, layout, remarks)
+def parse_file(
+    path: Path, layout: Layout, usual: Layout, remarks: Remarks
+) -> tuple[ParsedFile, Layout]:
+    """Parse a file, and return it with ``layout`` completed by its format.
+
+    ``usual`` is the layout of the training data, which decides where the file leaves a choice.
+    """
+    check_bytes(path, [path])
+    if layout.format in (None, "folder"):
+        layout = layout.but(format=_format(path, layout.format == "folder", usual))
+    if layout.format == "csv" and not layout.separator:
+        separator = find_separator(path, layout.decimal, usual)
+    else:
+        separator = layout.separator
+    parser = import_module(f"{__name__}.{_MODULES.get(str(layout.format), layout.format)}")
+    options = layout.filled_from(usual, "ignore_columns").but(separator=separator)
+    return parser.parse(path, options, remarks), layout
+
+
+def _format(path: Path, in_folder: bool, usual: Layout) -> str:
+    name = binary_format(path) or ("csv" if in_folder else text_format(path))
+    if in_folder and name in ("ts", "arff"):
+        raise InputError(f"{path}: a .{name} file holds many signals. Give it by itself.")
+    is_open = name == "csv" and suffix(path) not in SUFFIXES and not in_folder
+    return usual.format if is_open and usual.format in ("libsvm", "arff", "ts") else name

@@ -139,7 +139,7 @@ def _signal(
     except InputError:
         steps = len(attribute.inner)
         raise line.error(f"a channel does not have the {steps} values that are declared.") from None
-    return line.signal(channels, layout.missing)
+    return line.signal(channels, layout.markers)
 
 
 def _uncommented(text: str) -> str:

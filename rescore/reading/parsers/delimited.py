@@ -124,6 +124,7 @@ def convert_regular(
     is_empty = (frame.isna() | frame.eq("")).to_numpy()
     may_be_short = not table.names and is_empty[:, table.width - 1 : table.width].any()
     is_too_wide = not is_empty[:, table.width :].all()
-    if may_be_short or is_too_wide or is_empty.all(axis=1).any() or np.isinf(values).any():
+    has_empty_row = is_empty.all(axis=1).any() or len(frame) != text.count("\n")
+    if may_be_short or is_too_wide or has_empty_row or np.isinf(values).any():
         return None
     return values, texts

@@ -67,9 +67,10 @@ def check_bytes(place: Path, files: Iterable[Path]) -> None:
     """Refuse files that are too large together. A gzipped file is inflated to measure it."""
     total = 0
     for path in files:
-        size = path.stat().st_size
         if not path.is_file():
-            raise InputError(f"{path}: not a regular file. Save the data to a file first.")
+            other = "not a regular file. Save the data to a file first"
+            raise InputError(f"{path}: {other if path.exists() else 'No such file or directory'}.")
+        size = path.stat().st_size
         if _is_gzipped(path):
             with damage_reported(path, "gzip"), gzip.open(path) as file:
                 while file.read(2**22):

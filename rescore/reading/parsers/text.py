@@ -36,13 +36,13 @@ class Line(NamedTuple):
         """Return an error that points to this line."""
         return InputError(f"{self.place}: {cause}")
 
-    def signal(self, channels: list[list[str]], missing: str | None) -> np.ndarray:
+    def signal(self, channels: list[list[str]], markers: list[str]) -> np.ndarray:
         """Convert the cells of each channel to one (time, channels) array, padded with NaN."""
         steps = max(map(len, channels), default=0)
         check_size(self.place, steps * len(channels), "values")
         signal = np.full((steps, len(channels)), np.nan)
         for channel, cells in enumerate(channels):
-            signal[: len(cells), channel] = numbers(cells, lambda _: self.place, "point", missing)
+            signal[: len(cells), channel] = numbers(cells, lambda _: self.place, "point", markers)
         return signal
 
 

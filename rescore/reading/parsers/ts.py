@@ -37,7 +37,7 @@ def parse(path: Path, layout: Layout, remarks: Remarks) -> Table:
             channels = [filled(channel.split(",")) for channel in text.split(":")]
         _check_shape(line, channels, tags)
         rows.append((line.number, [last_field]))
-        signals.append(line.signal(channels, layout.missing))
+        signals.append(line.signal(channels, layout.markers))
     return Table.of_rows(path, rows, [], types=["nominal"], signals=signals, times=times)
 
 

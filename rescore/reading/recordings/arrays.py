@@ -103,8 +103,7 @@ def _as_table(
             longest = max(array.size for array in found.values())
             columns = {name: a.ravel() for name, a in found.items() if a.size == longest}
             header = list(columns) if len(columns) > 1 and layout.header is not False else []
-            values = np.stack(list(columns.values()), axis=1, dtype=float)
-            return Table.of_array(file.path, values, header)
+            return Table.of_columns(file.path, [x.astype(float) for x in columns.values()], header)
         return _matrix_table(file, list(found.values()), layout, schema, in_folder)
 
 
@@ -148,7 +147,7 @@ def _matrix_table(
     axes: str | None = layout.axes
     if in_folder or has_channels or layout.window:  # Otherwise the rows may be signals.
         axes = axes or _axes_by_channels(values.shape, schema)
-    return Table.of_array(file.path, values.T if axes == "channels-time" else values, [])
+    return Table.of_columns(file.path, list(values if axes == "channels-time" else values.T), [])
 
 
 def _axes_by_channels(shape: tuple[int, ...], schema: Schema) -> str | None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rescore.data.signals import Signals, stacked
-from rescore.reading.cells import NOT_UTF8, UNDECODED, number
+from rescore.reading.cells import NOT_UTF8, UNDECODED, without_markers
 from rescore.reading.layout import Layout
 from rescore.reading.limits import check_size
 from rescore.reading.parsed import Remarks
@@ -26,7 +26,7 @@ def assemble(path: Path, recordings: list[Recording], layout: Layout, remarks: R
     check_size(path, len(recordings), "signals")
     check_size(path, sum(recording.values.size for recording in recordings), "values")
     channels = recordings[0].values.shape[1]
-    recordings = [_cleaned(recording, channels, layout.missing) for recording in recordings]
+    recordings = [_cleaned(recording, channels, layout.markers) for recording in recordings]
     _warn_of_pauses(recordings, layout, remarks)
     if layout.window:
         return _windows(path, recordings, layout, remarks)
@@ -39,21 +39,13 @@ def assemble(path: Path, recordings: list[Recording], layout: Layout, remarks: R
     )
 
 
-def without_marker(values: np.ndarray, missing: str | None) -> np.ndarray:
-    """Return the values with NaN in place of the number that the option ``missing`` names."""
-    if missing is None or (marker := number(missing.replace(",", "."))) is None:
-        return values
-    with np.errstate(over="ignore"):  # An instrument may have stored the marker as float32.
-        return np.where((values == marker) | (values == float(np.float32(marker))), np.nan, values)
-
-
-def _cleaned(recording: Recording, channels: int, missing: str | None) -> Recording:
-    """Return a recording without the NaN that pads its end, and with NaN for the value ``missing``.
+def _cleaned(recording: Recording, channels: int, markers: list[str]) -> Recording:
+    """Return a recording without the NaN that pads its end, and with NaN for the ``markers``.
 
     A recording that is empty, has an infinite value or has other than ``channels`` channels is
     refused.
     """
-    place, values = recording.place, without_marker(recording.values, missing)
+    place, values = recording.place, without_markers(recording.values, markers)
     if not (values.size and np.isfinite(values).all()):
         if np.isinf(values).any():
             raise InputError(f"{place}: a value is infinite. Write a missing value as NaN.")

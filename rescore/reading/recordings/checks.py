@@ -1,5 +1,8 @@
 """Warn where the values themselves speak against the way in which a file was read."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 
 from rescore.data.signals import Signals
@@ -9,10 +12,12 @@ from rescore.reading.layout import Layout
 from rescore.reading.parsed import Remarks
 from rescore.reading.recordings.recording import Reading
 from rescore.reading.schema import Schema
+from rescore.support.errors import InputError
 
 _FAR = 2  # New data is far off if it leaves the training range by this many times its width.
 _QUIET = 20  # New data is too quiet if it swings this many times less than a quiet training signal.
 _APART = 20  # A value may mark gaps if it lies this many times the others' range away from them.
+_USUAL_MARKER = re.compile(r"(-99|-?999)9*(\.9+)?|-3276[78]|32767|65535")
 _LEAK = "A model could score well by it and learn nothing about the signals."
 
 Ranges = list[tuple[float, float, float]]
@@ -75,8 +80,10 @@ def check_training(reading: Reading, signals: Signals, layout: Layout, remarks: 
     """
     schema = reading.schema
     if not schema.is_sound:
-        if layout.missing != "none":
-            _check_markers(signals, schema, remarks)
+        values = signals.values
+        samples = values if isinstance(values, np.ndarray) else np.concatenate(values)
+        called = [_called(schema, channel) for channel in range(signals.channels)]
+        refuse_markers(Path(reading.recordings[0].place), samples, called, layout)
         if "none" not in (layout.time_column, layout.ignore_columns):
             _check_leaks(reading, signals, remarks)
     if not (layout.window or layout.channels):
@@ -88,22 +95,29 @@ def check_training(reading: Reading, signals: Signals, layout: Layout, remarks: 
         remarks.note(f"the label '{words[0]}' is a class, although the rest are numbers")
 
 
-def _check_markers(signals: Signals, schema: Schema, remarks: Remarks) -> None:
-    values = signals.values
-    samples = values if isinstance(values, np.ndarray) else np.concatenate(values)
-    for channel, (low, high, _) in enumerate(schema.ranges):
+def refuse_markers(path: Path, samples: np.ndarray, called: list[str], layout: Layout) -> None:
+    """Ask about a value that lies far from all others of its channel, as a marker of gaps does.
+
+    The channels lie along the last axis. A number such as -9999 need not lie as far out as others.
+    """
+    if "none" in layout.markers:
+        return
+    for channel, name in enumerate(called):
         column = samples[..., channel]
+        low, high = np.fmin.reduce(column, axis=None), np.fmax.reduce(column, axis=None)
         is_inner = (column > low) & (column < high)
         least = float(column.min(where=is_inner, initial=high))
         most = float(column.max(where=is_inner, initial=low))
-        if is_inner.sum() >= 20 and max(least - low, high - most) > _APART * (most - least) > 0:
-            marker = low if least - low > high - most else high
-            remarks.warn(
-                f"{_called(schema, channel)} holds {marker:.10g}, far from its other values "
-                f"({least:.4g} to {most:.4g}). If that marks a gap or an overload, name it in the "
-                "option `missing`; if not, set that to none."
-            )
-            return
+        for marker, distance in ((low, least - low), (high, high - most)):
+            apart = _APART
+            if _USUAL_MARKER.fullmatch(f"{marker:.6g}"):
+                apart = 0 if marker < 0 <= least else 1
+            if distance > apart * (most - least) and most > least and is_inner.sum() >= 20:
+                raise InputError(
+                    f"{path}: {name} holds {marker:.10g}, far from its other values ({least:.4g} "
+                    f"to {most:.4g}). If that marks a gap or an overload, name it in the option "
+                    "`missing`; if not, set that to none."
+                )
 
 
 def _check_leaks(reading: Reading, signals: Signals, remarks: Remarks) -> None:

@@ -5,21 +5,29 @@ the sampling rate, pauses and repeated time stamps are then checked here and now
 """
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from rescore.reading.cells import number
 from rescore.reading.columns.roles import Roles
+from rescore.reading.layout import Layout
 from rescore.reading.parsed import Remarks
 from rescore.reading.recordings.recording import Reading, Recording
 from rescore.reading.schema import Schema
-from rescore.reading.stamps import stamp_formats, to_seconds
+from rescore.reading.stamps import has_date, stamp_formats, to_seconds
+from rescore.support.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SECONDS_PER_UNIT = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 PAUSE_FACTOR = 5  # A pause is more than this many times as long as an ordinary step of the clock.
 _RATE_TOLERANCE = 1.15  # This tells 50 Hz from 60 Hz, and allows for a clock that jitters.
 _DAY = 86_400
+
+
+NO_CLOCK = "To take the rows as they stand, name the clock in the option `ignore_columns`."
 
 
 class ClockColumns:
@@ -29,45 +37,76 @@ class ClockColumns:
     kept until the whole column has been seen.
     """
 
-    def __init__(self, roles: Roles) -> None:
+    def __init__(self, roles: Roles, layout: Layout = Layout()) -> None:  # noqa: B008
         examples = {i: next(filter(None, roles.cells(i)), "") for i in roles["time_column"]}
-        self.numeric = [index for index, cell in examples.items() if number(cell) is not None]
+        self.numeric = [i for i, cell in examples.items() if _is_count(roles, i, cell)]
         self.textual = [index for index in examples if index not in self.numeric]
-        self._formats = [stamp_formats(examples[index]) or ["ISO8601"] for index in self.textual]
-        self._numbers = bytearray()
+        self.is_absent = not examples
+        unwanted = {"day-first": "%m.%d.%y", "month-first": "%d.%m.%y"}.get(layout.date_order or "")
+        self._formats = [
+            [x for x in stamp_formats(examples[i]) if not re.match(unwanted or "$", x.lower())]
+            or ["ISO8601"]
+            for i in self.textual
+        ]
+        self._path, self._numbers = roles.table.path, bytearray()
         self._stamps = [[bytearray() for _ in formats] for formats in self._formats]
+        self._ends = [examples[index] for index in self.textual[-1:]] * 2
 
     def add(self, numbers: np.ndarray, cells: np.ndarray) -> None:
-        """Append the clock's values in the next rows of the table.
-
-        ``numbers`` holds the columns listed in ``self.numeric``, and ``cells`` the text of those in
-        ``self.textual``.
-        """
+        """Append the next rows of the columns ``self.numeric`` and ``self.textual``."""
         if self.numeric:
             self._numbers += numbers.sum(axis=1).tobytes()
         for column, formats, readings in zip(cells.T, self._formats, self._stamps, strict=True):
+            self._ends[1:] = column[-1:].tolist() or self._ends[1:]
             for stamp_format, reading in zip(formats, readings, strict=True):
                 reading.extend(to_seconds(list(map(str.strip, column)), stamp_format).tobytes())
 
-    def times(self) -> np.ndarray | None:
-        """Return each row's time, which is NaN if it cannot be read, or None without a clock."""
-        parts = [_settled(list(map(np.frombuffer, readings))) for readings in self._stamps]
-        if self.numeric:
+    def times(self, exact_dates: bool = False) -> np.ndarray:
+        """Return each row's time, which is NaN if it cannot be read."""
+        parts = [self._settled(list(map(np.frombuffer, x)), exact_dates) for x in self._stamps]
+        if self.numeric or not parts:
             parts.append(np.frombuffer(self._numbers))
-        return sum(parts[1:], parts[0]) if parts else None
+        return sum(parts[1:], parts[0])
+
+    def _settled(self, readings: list[np.ndarray], exact_dates: bool) -> np.ndarray:
+        """Choose between the day-first and the month-first reading of a column of dates.
+
+        It is the one that fits more rows, or else the one that leaves far fewer steps empty.
+        """
+        faults = [np.isnan(times).sum() for times in readings]
+        first, *others = (x for x, n in zip(readings, faults, strict=True) if n == min(faults))
+        if not others or np.array_equal(first, others[0], equal_nan=True):
+            return first
+        pair = [times[np.isfinite(first + others[0])] for times in (first, others[0])]
+        steps = [np.diff(np.unique(times)) for times in pair]
+        counts = [x.sum() / np.median(x) if len(x) else 1 for x in steps]
+        is_same_order = (np.diff(pair[1][np.argsort(pair[0])]) >= 0).all()
+        if not is_same_order or (exact_dates and max(counts) < 2 * min(counts)):
+            raise InputError(
+                f"{self._path}: days cannot be told from months in dates such as "
+                f"{self._ends[0]!r}. Set the option `date_order` to day-first or month-first."
+            )
+        return others[0] if counts[1] < counts[0] else first
+
+    def as_index(self, times: np.ndarray) -> "pd.Index":
+        """Return the result of ``times`` as dates, as times of day or as plain numbers."""
+        import pandas as pd
+
+        if not self.textual:
+            return pd.Index(times)
+        if not any(has_date(formats[0]) for formats in self._formats):
+            return pd.to_timedelta(_past_midnight(times), unit="s").round("us")
+        dates = pd.DatetimeIndex(np.round(times * 1e6).astype("M8[us]"))
+        offset = re.search(r":.*(Z|[+-]\d\d:?\d\d)$", self._ends[int(times[-1] > times[0])].strip())
+        zone = offset and pd.Timestamp(f"2000-01-01T00:00{offset[1]}").tz
+        return dates.tz_localize("UTC").tz_convert(zone)
 
 
-def _settled(readings: list[np.ndarray]) -> np.ndarray:
-    """Choose among a date column's possible readings in seconds, such as day-first or month-first.
-
-    Of those that fit every row, the one that spans the least time wins. If they would put the rows
-    in different orders, every time is NaN.
-    """
-    complete = [times for times in readings if not np.isnan(times).any()] or readings[:1]
-    directions = [np.sign(np.diff(np.take(x, np.argsort(complete[0])))) for x in complete[1:]]
-    if any((direction < 0).any() for direction in directions):
-        return np.full(len(readings[0]), np.nan)
-    return min(complete, key=np.ptp)
+def _is_count(roles: Roles, index: int, example: str) -> bool:
+    """Return whether a clock's column holds plain numbers, and not dates such as 20240131."""
+    name = "".join(roles.table.names[index : index + 1]).lower()
+    is_date = re.search("date|day", name) and re.fullmatch(r"[12]\d{3}[01]\d[0-3]\d", example)
+    return number(example) is not None and not is_date
 
 
 def clock_unit(roles: Roles) -> str | None:

@@ -1,5 +1,6 @@
 """Read a table in which each row is one time step, once the roles of its columns are known."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain, pairwise
@@ -7,55 +8,73 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rescore.reading.cells import numbers
+from rescore.reading.cells import numbers, without_markers
 from rescore.reading.column_names import total_word
 from rescore.reading.columns.roles import Roles
 from rescore.reading.columns.totals import count_captioned
+from rescore.reading.layout import Layout
 from rescore.reading.limits import check_size
 from rescore.reading.parsed import NumberedRow, Remarks, Table
 from rescore.reading.parsers.delimited import convert_regular, split_rows
 from rescore.reading.parsers.text import batches
-from rescore.reading.recordings.clock import ClockColumns
+from rescore.reading.recordings.clock import NO_CLOCK, ClockColumns
 from rescore.reading.recordings.recording import Recording
 from rescore.reading.recordings.signal_rows import fitted, row_label
 from rescore.support.errors import InputError
 
-Block = tuple[np.ndarray, np.ndarray]  # Some rows' columns of numbers, and their columns of text.
+# Some rows' columns of numbers, their columns of text, and the first and last line of each row.
+Block = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class Samples(NamedTuple):
-    """The parsed columns of a table with one time step per row. Each array has an entry per row."""
+    """The parsed columns of a table with one time step per row."""
 
     values: np.ndarray  # Its shape is (rows, channels).
-    times: np.ndarray | None
+    times: np.ndarray  # It is empty if there is no clock.
     labels: np.ndarray | None
     keys: np.ndarray  # The group and the signal ID, as far as the table has them.
+    lines: np.ndarray
+    after_blank: np.ndarray  # The rows that follow an empty one, unless nearly all do.
+    clock: ClockColumns
 
 
-def read_samples(roles: Roles, missing: str | None, remarks: Remarks) -> Samples:
+def read_samples(
+    roles: Roles, layout: Layout, remarks: Remarks, exact_dates: bool = False
+) -> Samples:
     """Parse a table with one time step per row into arrays of values, times, labels and IDs.
 
-    ``roles`` holds the table and says which column is which. ``missing`` is the user's marker for a
-    missing value, besides the usual ones such as NaN.
+    ``exact_dates`` says that the dates themselves matter, and not just the time between them.
     """
-    table, clock = roles.table, ClockColumns(roles)
+    table, clock = roles.table, ClockColumns(roles, layout)
     keys, labels = roles["group"] + roles["signal_column"], roles["label"]
     numeric, textual = roles.values + clock.numeric, keys + labels + clock.textual
     spelt = np.frompyfunc(cache(roles.text), 1, 1)  # Equal cells become one object.
     # A bytearray grows in place, whereas joining the blocks at the end would double the memory.
-    values, texts, count = bytearray(), [], 0
-    for floats, cells in _blocks(table, numeric, textual, missing, remarks):
+    values, texts, spans, count = bytearray(), [], [], 0
+    for floats, cells, lines in _blocks(table, numeric, textual, layout.markers, remarks):
         count += len(floats)
         check_size(table.path, count * table.width, "values")
-        values += floats[:, : len(roles.values)].tobytes()
+        values += without_markers(floats[:, : len(roles.values)], layout.markers).tobytes()
         texts.append(spelt(cells[:, : len(keys + labels)]))
+        spans.append(lines.astype(np.int32))
         clock.add(floats[:, len(roles.values) :], cells[:, len(keys + labels) :])
-    key_cells, label_cells = np.split(np.concatenate(texts), [len(keys)], axis=1)
+    array, times = np.frombuffer(values).reshape(count, -1), clock.times(exact_dates)
+    all_texts, lines = np.concatenate(texts), np.concatenate(spans)
+    if not np.isfinite(times).all():
+        is_timed = np.isfinite(times)
+        is_lost = ~is_timed & ~np.isnan(array).all(axis=1)  # A row with neither is a footnote.
+        if is_lost.any() or not is_timed.any():
+            raise InputError(
+                f"{table.place(lines[is_lost.argmax(), 0])}: the time is missing, or is unlike "
+                f"the first. Write times as numbers or as 2024-01-31 23:59:59. {NO_CLOCK}"
+            )
+        array, times, all_texts, lines = (x[is_timed] for x in (array, times, all_texts, lines))
+    after_blank = np.flatnonzero(lines[1:, 0] > lines[:-1, 1] + 1) + 1
+    if table.types or len(after_blank) > 0.9 * (count - 1):
+        after_blank = after_blank[:0]
+    key_cells, label_cells = np.split(all_texts, [len(keys)], axis=1)
     return Samples(
-        np.frombuffer(values).reshape(count, len(roles.values)),
-        clock.times(),
-        _labels(roles, label_cells),
-        key_cells,
+        array, times, _labels(roles, label_cells), key_cells, lines[:, 0], after_blank, clock
     )
 
 
@@ -67,30 +86,34 @@ def _labels(roles: Roles, cells: np.ndarray) -> np.ndarray | None:
 
 
 def _blocks(
-    table: Table, numeric: list[int], textual: list[int], missing: str | None, remarks: Remarks
+    table: Table, numeric: list[int], textual: list[int], markers: list[str], remarks: Remarks
 ) -> Iterator[Block]:
-    """Yield a table's rows in blocks, each as an array of floats and an array of text.
-
-    These hold the columns ``numeric`` and ``textual``. Rows such as "Total" at the end are left
-    out.
-    """
-    if table.array is not None:
-        yield table.array[:, numeric], table.array[:, textual].astype(object)
+    """Yield the columns ``numeric`` and ``textual`` in blocks, without any totals at the end."""
+    if table.columns and all(table.columns[index].dtype.kind in "biuf" for index in numeric):
+        lines = np.arange(1, len(table.columns[0]) + 1)
+        floats = np.array([table.columns[index] for index in numeric], float)
+        cells = np.array([table.columns[index].astype(str) for index in textual], object)
+        yield floats.T, cells.reshape(-1, len(lines)).T, np.c_[lines, lines]
         return
     rows = table.rows()
     if table.separator:
         # Each batch but the last is converted here. The last may end in totals.
         for batch, following in pairwise(chain(batches(table.path, table.lines_above), [None])):
             assert batch is not None
-            rows = split_rows(table.path, batch[1], table.separator, batch[0])
-            if following:
-                block = convert_regular(table, batch[1], numeric, textual)
-                yield block or _convert(table, list(rows), numeric, textual, missing)
+            before, text = batch
+            if table.width == 1:  # Otherwise the empty cell that pandas writes would be no row.
+                text = re.sub(r'(?m)^""$', "NaN", text)
+            rows = split_rows(table.path, text, table.separator, before)
+            if following and (block := convert_regular(table, text, numeric, textual)):
+                lines = before + 1 + np.arange(len(block[0]))
+                yield *block, np.c_[lines, lines]
+            elif following:
+                yield _convert(table, list(rows), numeric, textual, markers)
     last = list(rows)
     for _ in range(count_captioned(last)):
         line, cells = last.pop()
         remarks.note(f"left out the row {total_word(cells)!r} in line {line}")
-    yield _convert(table, last, numeric, textual, missing)
+    yield _convert(table, last, numeric, textual, markers)
 
 
 def _convert(
@@ -98,30 +121,28 @@ def _convert(
     rows: list[NumberedRow],
     numeric: list[int],
     textual: list[int],
-    missing: str | None,
+    markers: list[str],
 ) -> Block:
-    """Parse table rows into an array of floats and one of text, naming the line of any fault."""
     flat = list(chain.from_iterable(fitted(table, *row) for row in rows))
     cells = np.array(flat, object).reshape(len(rows), table.width)
 
     def place(index: int) -> str:
         return table.place(rows[index // len(numeric)][0])
 
-    values = numbers(cells[:, numeric].ravel().tolist(), place, table.decimal, missing)
-    return values.reshape(len(rows), len(numeric)), cells[:, textual]
+    values = numbers(cells[:, numeric].ravel().tolist(), place, table.decimal, markers)
+    breaks = ["".join(row).count("\n") if table.separator else 0 for _, row in rows]
+    lines = np.array([line for line, _ in rows], int)
+    return values.reshape(len(rows), len(numeric)), cells[:, textual], np.c_[lines - breaks, lines]
 
 
-def sample_recordings(roles: Roles, missing: str | None, remarks: Remarks) -> list[Recording]:
-    """Split a table with one time step per row into a recording for each signal ID and group.
-
-    A table with neither column is one recording.
-    """
+def sample_recordings(roles: Roles, layout: Layout, remarks: Remarks) -> list[Recording]:
+    """Split a table with one time step per row into a recording for each signal ID and group."""
     path = roles.table.path
     if not roles.values:
         raise InputError(f"{path}: no column is left for the values.")
-    values, times, labels, keys = read_samples(roles, missing, remarks)
+    values, times, labels, keys, *_ = read_samples(roles, layout, remarks)
     if not keys.size:
-        return [Recording(str(path), values, labels, times=times)]
+        return [Recording(str(path), values, labels, times=times if len(times) else None)]
     parts = _rows_of_each_key(roles, keys, remarks)
     noun = "signal" if roles["signal_column"] else "group"
     is_named = bool(roles["signal_column"]) or len(parts) > 1
@@ -132,7 +153,7 @@ def sample_recordings(roles: Roles, missing: str | None, remarks: Remarks) -> li
             None if labels is None else labels[rows],
             group=key[0] if roles["group"] else None,
             name=key[-1] if is_named else None,
-            times=None if times is None else times[rows],
+            times=times[rows] if len(times) else None,
         )
         for key, rows in parts.items()
     ]

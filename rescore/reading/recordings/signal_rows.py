@@ -86,17 +86,13 @@ def fitted(table: Table, line: int, cells: list[str]) -> list[str]:
     return padded(used, table.width)
 
 
-def signal_recordings(roles: Roles, missing: str | None) -> list[Recording]:
-    """Parse a table with one signal per row into a ``Recording`` for each row.
-
-    ``roles`` holds the table and says which column is which. ``missing`` is the user's marker for a
-    missing value, besides the usual ones such as NaN.
-    """
+def signal_recordings(roles: Roles, markers: list[str]) -> list[Recording]:
+    """Parse a table with one signal per row into a ``Recording`` for each row."""
     table, recordings = roles.table, []
     id_columns, last_value = _id_columns(roles), max(roles.values, default=0)
     for row, (line, cells) in enumerate(table.rows()):
         place, cells = table.place(line), fitted(table, line, cells)
-        values = table.signals[row] if table.signals else _values(roles, cells, place, missing)
+        values = table.signals[row] if table.signals else _values(roles, cells, place, markers)
         # A short row has fewer values, so the columns after them stand further to the left.
         shift = table.width - len(cells)
         texts = {
@@ -109,12 +105,12 @@ def signal_recordings(roles: Roles, missing: str | None) -> list[Recording]:
     return recordings
 
 
-def _values(roles: Roles, cells: list[str], place: str, missing: str | None) -> np.ndarray:
+def _values(roles: Roles, cells: list[str], place: str, markers: list[str]) -> np.ndarray:
     count = len(roles.values) - roles.table.width + len(cells)
     if count < 1:
         raise InputError(f"{place}: the signal has no values.")
     chosen = [cells[index] for index in roles.values[:count]]
-    return numbers(chosen, lambda _: place, roles.table.decimal, missing)[:, None]
+    return numbers(chosen, lambda _: place, roles.table.decimal, markers)[:, None]
 
 
 def _recording(

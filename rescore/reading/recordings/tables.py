@@ -110,10 +110,10 @@ def read_table(
         own = own.but(
             rows="samples", channel_names=roles.value_names(), time_unit=clock_unit(roles)
         )
-        return Reading(sample_recordings(roles, layout.missing, remarks), own, roles)
+        return Reading(sample_recordings(roles, layout, remarks), own, roles)
     if not table.signals or table.index_base is not None:
         own = own.but(rows="signals", column_names=roles.value_names())
-    recordings = signal_recordings(roles, layout.missing)
+    recordings = signal_recordings(roles, layout.markers)
     return Reading(recordings, own, roles)
 
 

@@ -33,7 +33,6 @@ def list_file(path: Path, layout: Layout, pattern: str | None) -> Listing:
     ``pattern``, such as {label}/*.csv, is matched against the end of the path, since the file may
     come from a folder like the training one.
     """
-    check_bytes(path, [path])
     whole = path.absolute()
     root = whole.parents[min((pattern or "").count("/"), len(whole.parents) - 1)]
     fields = _fit_pattern(pattern, root, [whole], Remarks()).get(whole, {})

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from rescore.data.labels import by_value, label_or_empty
+from rescore.io.tables import unguarded
 from rescore.reading.cells import filled, is_word, padded
 from rescore.reading.column_names import ID_NAME, LABEL_NAME
 from rescore.reading.columns.header import best_header
@@ -18,7 +19,7 @@ from rescore.reading.columns.roles import Roles, ends_one_hot, find_column, posi
 from rescore.reading.layout import Layout
 from rescore.reading.limits import check_size
 from rescore.reading.parsed import NamedArrays, NumberedRow, Remarks, Sheet, Table
-from rescore.reading.parsers import parse
+from rescore.reading.parsers import parse_file
 from rescore.reading.parsers.delimited import SEPARATORS, read_rows
 from rescore.reading.parsers.files import binary_format, check_bytes
 from rescore.reading.parsers.text import lines
@@ -47,7 +48,7 @@ class LabelTable:
         """Read a file of labels, which may be delimited text, a workbook or a file of arrays."""
         check_bytes(path, [path])
         file_format = binary_format(path)
-        match file_format and parse(path, Layout(format=file_format), Remarks()):
+        match file_format and parse_file(path, Layout(), Layout(), Remarks())[0]:
             case NamedArrays() as arrays:
                 return cls(path, {"": _rows_of_array(arrays, layout.label)})
             case Sheet() as sheet:
@@ -143,7 +144,7 @@ def _joined_if_words(row: NumberedRow) -> NumberedRow:
 
 
 def _stripped(rows: Iterator[NumberedRow]) -> list[NumberedRow]:
-    return [(line, [cell.strip() for cell in filled(cells)]) for line, cells in rows]
+    return [(line, [unguarded(cell.strip()) for cell in filled(cells)]) for line, cells in rows]
 
 
 def _rows_of_array(file: NamedArrays, name: str | None) -> list[NumberedRow]:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rescore.reading.cells import filled, numbers, numbers_among
+from rescore.reading.cells import filled, numbers, numbers_among, without_markers
 from rescore.reading.columns.header import find_table
 from rescore.reading.columns.match import match_roles
 from rescore.reading.columns.roles import Roles
@@ -23,7 +23,6 @@ from rescore.reading.layout import Layout
 from rescore.reading.parsed import NumberedRow, Remarks, Sheet, Table
 from rescore.reading.parsers.delimited import separator_of, split_rows
 from rescore.reading.parsers.text import BLANK
-from rescore.reading.recordings.assembly import without_marker
 from rescore.reading.schema import Schema
 from rescore.reading.sources.live_clock import LiveClock
 from rescore.support.errors import InputError
@@ -96,7 +95,7 @@ class _LineReader:
         remarks = Remarks()
         self._table, self._least_cells = _head_table(head, schema, layout, remarks)
         self._roles = _matched(self._table, schema, layout, remarks)
-        self._missing, self._report = layout.missing or schema.layout.missing, report
+        self._missing, self._report = layout.filled_from(schema.layout, "missing").markers, report
         self._clock = LiveClock(self._roles, schema, remarks)
         self._key_columns = self._roles["group"] + self._roles["signal_column"]
         self._last_key: list[str] | None = None
@@ -123,7 +122,7 @@ class _LineReader:
                 f"{self._table.place(lines[index][0])}: the clock pauses or another recording "
                 "begins, so the windows start anew."
             )
-        for place, part in enumerate(np.split(without_marker(samples, self._missing), breaks)):
+        for place, part in enumerate(np.split(without_markers(samples, self._missing), breaks)):
             yield Stretch(part, follows_break=place > 0)
 
     def _sample(self, number: int, text: str) -> tuple[np.ndarray, list[str]]:

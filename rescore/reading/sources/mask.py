@@ -9,6 +9,7 @@ from rescore.reading.columns.header import find_table
 from rescore.reading.layout import Layout
 from rescore.reading.parsed import Remarks, Table
 from rescore.reading.parsers import delimited
+from rescore.reading.parsers.delimited import find_separator
 from rescore.reading.recordings.signal_rows import fitted
 from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
@@ -22,7 +23,7 @@ def read_mask(path: Path) -> np.ndarray:
     """
     if not path.is_file():
         raise InputError(f"The mask {str(path)!r} is neither a kind of mask nor a file.")
-    layout = Layout(separator=delimited.find_separator(path, None, Layout()))
+    layout = Layout(separator=find_separator(path, None, Layout()))
     sheet = delimited.parse(path, layout, Remarks())
     table = find_table(sheet, layout, Schema(), True, Remarks())
     return np.array([_entry(table, line, cells) for line, cells in table.rows()])
@@ -31,7 +32,7 @@ def read_mask(path: Path) -> np.ndarray:
 def _entry(table: Table, line: int, cells: list[str]) -> np.ndarray:
     place = table.place(line)
     first = 1 if table.names[:1] == [""] else 0  # pandas writes row numbers under an empty name.
-    values = numbers(fitted(table, line, cells)[first:], lambda _: place, table.decimal, None)
+    values = numbers(fitted(table, line, cells)[first:], lambda _: place, table.decimal, [])
     if np.isnan(values).any():
         raise InputError(f"{place}: a value of the mask is missing.")
     return values

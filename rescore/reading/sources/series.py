@@ -1,30 +1,197 @@
-"""Read one long time series without labels, for a task such as forecasting."""
+"""Read one long series without labels, such as a history to forecast or a device's recording."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from rescore.reading.cells import number, numbers_among
+from rescore.reading.column_names import ID_NAME, fitting, listed
+from rescore.reading.columns.header import find_table
+from rescore.reading.columns.infer import recognise_clock
+from rescore.reading.columns.roles import Roles, find_column
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import Remarks
-from rescore.reading.recordings.assembly import assemble
+from rescore.reading.parsed import NamedArrays, Remarks, Sheet, Sound, Table
+from rescore.reading.parsers import parse_file
+from rescore.reading.recordings.checks import refuse_markers
+from rescore.reading.recordings.clock import clock_unit
+from rescore.reading.recordings.sample_rows import Samples, read_samples
+from rescore.reading.recordings.series import Clock, TimeSeries, on_clock
 from rescore.reading.schema import Schema
-from rescore.reading.sources.source import read_source
 from rescore.support.errors import InputError
 
+_CALENDAR_NAME = re.compile(
+    r"(year|month|week|day|hour|minute|sec|second|period|epoch|x-axis)s?\b.*", re.I
+)
 
-def read_series(path: Path, layout: Layout) -> tuple[list[str] | None, np.ndarray, list[str]]:
-    """Read a file in which each row is one time step of a single recording.
 
-    Returns the channels' names if there is a header, the (time, channels) values in the order of
-    time with NaN for gaps, and notes on what was done.
+def read_series(
+    path: Path,
+    layout: Layout = Layout(),  # noqa: B008
+    columns: Sequence[str] = ("*",),
+) -> TimeSeries:
+    """Read some columns of a file that has a row for each time step, and put them on their clock.
+
+    ``columns`` holds names, or patterns in which * stands for any text. A pattern passes over the
+    clock, IDs, text and columns that are mostly empty. Columns that are not asked for are not read.
     """
-    # With a window, rows are read as time steps. The windows themselves are never cut.
-    by_sample, remarks = layout.but(label="none", window=1, channels=None), Remarks()
-    # A series has no labels, so a column named "target" is a channel like any other.
-    schema = Schema(channel_names=["target", "targets"])
-    reading = read_source(path, by_sample, schema, False, remarks)
-    if len(reading.recordings) > 1:
-        raise InputError(f"{path}: holds {len(reading.recordings)} signals, but one is needed.")
-    signals = assemble(path, reading.recordings, layout.but(window=None), remarks)
-    remarks.issue_warnings(path)
-    return reading.schema.channel_names, signals.values[0], list(dict.fromkeys(remarks.notes))
+    remarks = Remarks()
+    table = _table(path, layout, columns, remarks)
+    stated = Layout().filled_from(layout, "time_column", "ignore_columns")
+    roles = Roles.stated(table, stated, by_sample=True)
+    names = [name or str(index + 1) for index, name in enumerate(table.names or [""] * table.width)]
+    named = _choose_columns(roles, names, columns, layout)
+    samples = read_samples(roles, layout, remarks, exact_dates=True)
+    kept = _with_values(roles, samples.values, names, named, remarks)
+    values, names = samples.values[:, kept], [names[roles.values[index]] for index in kept]
+    if infinite := [name for name, x in zip(names, values.T, strict=True) if np.isinf(x).any()]:
+        raise InputError(f"{path}: {infinite[0]!r} has an infinite value. Write a gap as NaN.")
+    refuse_markers(path, values, [f"the column {name!r}" for name in names], layout)
+    values, clock = _timed(roles, samples._replace(values=values), remarks)
+    return TimeSeries(values, names, clock, list(dict.fromkeys(remarks.notes)))
+
+
+def _table(path: Path, layout: Layout, columns: Sequence[str], remarks: Remarks) -> Table:
+    match parse_file(path, layout, Layout(), remarks)[0]:
+        case Sheet() as sheet:
+            table = find_table(sheet, layout, Schema(), True, remarks)
+        case Sound(samples=samples, rate=rate):
+            names = ["time (s)", *map(str, range(1, samples.shape[1] + 1))]
+            return Table.of_columns(path, [np.arange(len(samples)) / rate, *samples.T], names)
+        case NamedArrays() as file:
+            return _side_by_side(file, layout, columns)
+        case Table() as table:
+            if table.signals:
+                raise InputError(f"{path}: holds many signals, but one series is needed.")
+    below = {cell.strip() for cells in table.head[1:] for cell in cells}
+    if layout.header is None and _has_numbered_columns(table) and "0" not in below:
+        raise InputError(
+            f"{path}: its first row may be the column numbers that pandas writes. Set the option "
+            "`header` to true if it is, or to false."
+        )
+    return table
+
+
+def _has_numbered_columns(table: Table) -> bool:
+    return not table.names and table.head[0] == list(map(str, range(table.width)))
+
+
+def _side_by_side(file: NamedArrays, layout: Layout, wanted: Sequence[str]) -> Table:
+    """Return those arrays of a file that have a value, or a row of values, for each time step.
+
+    The first array that is asked for by name, or else the largest, says how many steps there are.
+    """
+    arrays = {name: array.squeeze() for name, array in file.arrays.items()}
+    arrays = {name: a for name, a in arrays.items() if a.ndim in (1, 2) and a.dtype.kind in "biufM"}
+    if layout.axes == "channels-time":
+        arrays = {name: array.T for name, array in arrays.items()}
+    if not arrays:
+        raise InputError(f"{file.path}: holds no vector or matrix of numbers.")
+    asked = [arrays[name] for name in wanted if name in arrays]
+    largest = max(arrays.values(), key=np.size)
+    sizes = [a.size for a in arrays.values() if a.ndim == 1 and a.size in largest.shape]
+    steps = len(min(asked, key=np.ndim)) if asked else max(sizes, default=len(largest))
+    columns = {}
+    for name, array in arrays.items():
+        if array.shape == (steps,):
+            columns[name] = array
+        elif steps in array.shape:
+            rows = array.T if len(array) == steps else array
+            columns |= {f"{name}[{index}]": row for index, row in enumerate(rows, 1)}
+    return Table.of_columns(file.path, list(columns.values()), list(columns))
+
+
+def _choose_columns(
+    roles: Roles, names: list[str], wanted: Sequence[str], layout: Layout
+) -> list[int]:
+    """Find the clock and the columns of values, and return those that were asked for by name."""
+    table = roles.table
+    found = {name: fitting(name, names) for name in wanted}
+    for name in wanted:
+        if not found[name] and (index := find_column(table, name)) is not None:
+            found[name] = [index]
+    named = [found[name][0] for name in wanted if "*" not in name and len(found[name]) == 1]
+    roles.add("named", named)
+    recognise_clock(roles, Layout())
+    if not roles["time_column"]:
+        counting = [index for index in roles.named(_CALENDAR_NAME) if _only_rises(roles, index)]
+        roles.add("time_column", counting[:1])
+    roles.add("ignore_columns", roles.named(ID_NAME))
+    usable = {index for index in roles.free() if _holds_numbers(table, index)}.union(named)
+    if layout.time_column == "none":
+        roles.taken["time_column"] = []
+    for name in wanted:
+        if not usable.intersection(found[name]):
+            known = f"The columns are {listed(names)}" if table.names else "There is no header"
+            raise InputError(f"{table.path}: no column of numbers is named {name!r}. {known}.")
+    chosen = [index for name in wanted for index in found[name] if index in usable]
+    roles.values = list(dict.fromkeys(chosen))
+    return named
+
+
+def _only_rises(roles: Roles, index: int) -> bool:
+    steps = np.diff(np.array(list(map(number, roles.cells(index))), float))
+    return bool((steps >= 0).all() and (steps > 0).mean() > 0.3)
+
+
+def _holds_numbers(table: Table, index: int) -> bool:
+    cells = [cells[index] for cells in table.head[:50] if cells[index].strip()]
+    return 2 * len(numbers_among(cells)) >= len(cells)
+
+
+def _with_values(
+    roles: Roles, values: np.ndarray, names: list[str], named: list[int], remarks: Remarks
+) -> list[int]:
+    """Return which of the columns that were read have enough values to be kept."""
+    counts = dict(zip(roles.values, (~np.isnan(values)).sum(axis=0), strict=True))
+    half = max(counts.values()) / 2
+    empty = [i for i, count in counts.items() if not count or (count < half and i not in named)]
+    for index in [index for index in empty if index in named or not half][:1]:
+        raise InputError(f"{roles.table.path}: {roles.called(index)} has no values.")
+    if empty:
+        remarks.note(f"left out {listed([names[index] for index in empty])}, mostly empty")
+    return [place for place, index in enumerate(roles.values) if index not in empty]
+
+
+def _timed(roles: Roles, samples: Samples, remarks: Remarks) -> tuple[np.ndarray, Clock]:
+    import pandas as pd
+
+    table, values = roles.table, samples.values
+    if samples.clock.is_absent:
+        if len(samples.after_blank):
+            raise InputError(
+                f"{table.place(samples.lines[samples.after_blank[0]])}: follows an empty row, and "
+                "no clock says whether that is a lost step. Write NaN there, or delete the row."
+            )
+        return values, Clock("step", len(values), lambda n: pd.Index(len(values) + n))
+    name = " ".join(table.names[i] for i in roles["time_column"] if table.names).strip()
+    times = samples.times if samples.clock.textual else _unrounded(samples.times)
+    try:
+        spread, clock = on_clock(samples.clock.as_index(times).rename(name), values)
+    except InputError as error:
+        advice = "To take the rows as they stand, set the option `time_column` to none."
+        raise InputError(f"{table.path}: {error} {advice}") from None
+    remarks.note(f"time from {' and '.join(map(roles.called, roles['time_column']))}")
+    if (np.diff(samples.times) < 0).any():
+        remarks.note("put the rows in the order of time")
+    if empty := np.isnan(spread).all(axis=1).sum():
+        remarks.note(f"{empty} step(s) have no value and stay gaps")
+    return spread, replace(clock, unit=clock_unit(roles))
+
+
+def _unrounded(times: np.ndarray) -> np.ndarray:
+    """Return even times in place of times that are uneven only because they have too few digits.
+
+    Those stay close to a straight line, whereas many lost rows lead away from it.
+    """
+    steps, rows = np.diff(times), np.arange(len(times))
+    ticks = np.flatnonzero(steps)
+    repeats_evenly = len(ticks) < len(steps) and not np.diff(ticks, 2).any()  # As two sensors do.
+    if len(ticks) < 2 or (steps < 0).any() or repeats_evenly:
+        return times
+    if (np.abs(steps / np.median(steps[ticks]) - 1) > 0.3).sum() < 20:
+        return times
+    even = np.polynomial.Polynomial.fit(rows, times, 1)(rows)
+    return even if np.ptp(times - even) <= 1.2 * np.quantile(steps[ticks], 0.99) else times

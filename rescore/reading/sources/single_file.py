@@ -9,11 +9,8 @@ import numpy as np
 from rescore.reading.column_names import listed
 from rescore.reading.layout import Layout
 from rescore.reading.limits import check_size
-from rescore.reading.parsed import NamedArrays, ParsedFile, Remarks, Sheet, Sound, Table
-from rescore.reading.parsers import parse
-from rescore.reading.parsers.delimited import find_separator
-from rescore.reading.parsers.files import SUFFIXES, binary_format, suffix
-from rescore.reading.parsers.text import text_format
+from rescore.reading.parsed import NamedArrays, Remarks, Sheet, Sound, Table
+from rescore.reading.parsers import parse_file
 from rescore.reading.recordings.arrays import read_arrays
 from rescore.reading.recordings.recording import Reading, Recording
 from rescore.reading.recordings.tables import read_sheet, read_table, rows_are_samples
@@ -28,9 +25,8 @@ def read_file(path: Path, layout: Layout, schema: Schema, remarks: Remarks) -> R
     ``schema`` describes the training data. It is empty if this is the first training file.
     """
     in_folder = layout.format == "folder"
-    if in_folder or not layout.format:
-        layout = layout.but(format=_format_in_folder(path) if in_folder else _format(path, schema))
-    match _parsed(path, layout, schema, remarks):
+    parsed, layout = parse_file(path, layout, schema.layout, remarks)
+    match parsed:
         case Sound() as sound:
             reading = _read_sound(sound, layout, schema, remarks)
         case NamedArrays() as arrays:
@@ -46,26 +42,6 @@ def read_file(path: Path, layout: Layout, schema: Schema, remarks: Remarks) -> R
     reading.schema.channels = reading.recordings[0].values.shape[1]
     _check_channels(path, reading.schema.channels, schema)
     return reading
-
-
-def _format_in_folder(path: Path) -> str:
-    name = binary_format(path) or "csv"
-    if name in ("ts", "arff"):
-        raise InputError(f"{path}: a .{name} file holds many signals. Give it by itself.")
-    return name
-
-
-def _format(path: Path, schema: Schema) -> str:
-    """Return a file's format by its contents and suffix, or else that of the training file."""
-    name, earlier = binary_format(path) or text_format(path), schema.layout.format
-    is_open = name == "csv" and suffix(path) not in SUFFIXES
-    return earlier if is_open and earlier in ("libsvm", "arff", "ts") else name
-
-
-def _parsed(path: Path, layout: Layout, schema: Schema, remarks: Remarks) -> ParsedFile:
-    if layout.format == "csv" and not layout.separator:
-        layout = layout.but(separator=find_separator(path, layout.decimal, schema.layout))
-    return parse(path, layout.filled_from(schema.layout, "ignore_columns"), remarks)
 
 
 def _read_typed(table: Table, layout: Layout, schema: Schema, remarks: Remarks) -> Reading:
