@@ -16,15 +16,15 @@ from rescore.support.errors import InputError
 def generator(settings: Settings) -> np.random.Generator:
     """Return the random number generator for the reservoir and the rest of a model's fit.
 
-    In a study (a run of the workflow), it depends only on the seed, the number of the trial, the
-    kind of reservoir, ``nodes`` and ``alpha``. So reservoirs that differ in another setting, such
-    as the leak, share their weights, and a comparison between them shows that setting's effect
-    alone.
+    With a ``trial``, it depends only on the seed, the trial, the kind of reservoir, ``nodes`` and
+    ``alpha``, whatever the data set or the task. So reservoirs that differ in another setting, such
+    as the leak, share their weights, and a comparison between them shows that setting's effect.
     """
     if settings.trial is None:
         return np.random.default_rng(settings.random_state)
-    name = parts_of(settings).kind or own_name(settings.reservoir)
-    cell = int.from_bytes(f"{name} {settings.nodes} {float(settings.alpha)}".encode())
+    parts = parts_of(settings)
+    name = parts.kind or own_name(settings.reservoir)
+    cell = int.from_bytes(f"{name} {parts.value('nodes')} {float(parts.value('alpha'))}".encode())
     return np.random.default_rng([settings.random_state, settings.trial, cell])
 
 
@@ -39,13 +39,15 @@ def draw_for_signals(
     return draw_reservoir(settings, signals.channels, rng)
 
 
-def draw_reservoir(settings: Settings, channels: int, rng: np.random.Generator) -> Reservoir:
+def draw_reservoir(
+    settings: Settings, channels: int, rng: np.random.Generator | None = None
+) -> Reservoir:
     """Build the reservoir that the settings select, for inputs with ``channels`` channels.
 
     It must give a state at every time step. A kind that gives only one summary of a whole signal
-    raises an ``InputError``.
+    raises an ``InputError``. Without ``rng``, the settings' seed and trial decide the draw.
     """
-    parts, given = parts_of(settings), settings.reservoir
+    parts, given, rng = parts_of(settings), settings.reservoir, rng or generator(settings)
     reservoir_class = parts.reservoir_class
     if not issubclass(reservoir_class, Reservoir):
         raise InputError(
