@@ -27,7 +27,9 @@ class Reservoir(BaseReservoir):
     Attributes
     ----------
     nodes : int
-        The number of values in the state.
+        The number of values that a readout sees.
+    state_size : int, optional
+        The number of values that ``step`` works on, if some are hidden. Then write ``observe`` too.
     channels : int, default 1
         The number of values in one sample of the input.
 
@@ -42,6 +44,7 @@ class Reservoir(BaseReservoir):
     """
 
     nodes: int
+    state_size: int | None = None
     channels: int = 1
     # The constructor's arguments. A model file stores them, to construct the reservoir again.
     constructed_with: tuple[list[object], dict[str, object]]
@@ -64,17 +67,24 @@ class Reservoir(BaseReservoir):
 
         Parameters
         ----------
-        state : ndarray of shape (signals, nodes)
+        state : ndarray of shape (signals, state_size)
             The state of each signal before the step.
         inputs : ndarray of shape (signals, channels)
             The next sample of each signal.
 
         Returns
         -------
-        ndarray of shape (signals, nodes)
+        ndarray of shape (signals, state_size)
             The state of each signal after the step.
         """
         raise InputError(f"{type(self).__name__} must define `step(self, state, inputs)`.")
+
+    def observe(self, state: np.ndarray) -> np.ndarray:
+        """Return the (signals, nodes) values that can be measured of a (signals, state_size) state.
+
+        Every other method gives these values as the states. By default nothing is hidden.
+        """
+        return state
 
     def run(
         self, inputs: ArrayLike, initial: ArrayLike | None = None
@@ -93,9 +103,8 @@ class Reservoir(BaseReservoir):
         -------
         states : ndarray of shape (time, nodes)
             The state after each sample.
-        final : ndarray of shape (nodes,)
-            The last state. A time-delay reservoir also needs its last sample in order to continue,
-            so it appends that, and the shape is (nodes + channels,).
+        final : ndarray of shape (state_size,)
+            The whole of the last state, with any values that ``observe`` hides.
 
         Examples
         --------
@@ -208,6 +217,47 @@ class Reservoir(BaseReservoir):
         signals, times = self._checked(signals, omega)
         return iter(track(self._stream(signals, times), len(times)))
 
+    def free_run(
+        self,
+        initial: np.ndarray,
+        weights: np.ndarray,
+        inputs: np.ndarray,
+        sources: np.ndarray,
+        low: np.ndarray,
+        high: np.ndarray,
+    ) -> np.ndarray:
+        """Advance several runs, each of which feeds the outputs of a linear readout back as inputs.
+
+        Parameters
+        ----------
+        initial : ndarray of shape (runs, state_size)
+            The ``final`` of the ``run`` that each one continues.
+        weights : ndarray of shape (runs, 1 + nodes, outputs)
+            Each run's readout, with the intercepts in the first row.
+        inputs : ndarray of shape (runs, steps, channels)
+            The samples. A NaN stands for the latest value of the channel's source.
+        sources : ndarray of shape (channels,)
+            The index of the output that feeds each channel. It is ignored where there is no NaN.
+        low, high : ndarray of shape (outputs,)
+            The limits that the outputs are held within. An output that is NaN becomes ``low``.
+
+        Returns
+        -------
+        ndarray of shape (runs, 1 + steps, outputs)
+            The outputs for the initial state, and after each sample.
+        """
+        outputs = np.empty((len(inputs), 1 + inputs.shape[1], weights.shape[2]))
+        state, is_fed = np.array(initial, float), np.isnan(inputs)
+        intercepts, slopes = weights[:, 0], weights[:, 1:]
+        with np.errstate(over="ignore", invalid="ignore"):
+            for time in range(outputs.shape[1]):
+                output = intercepts + (self.observe(state.copy())[:, None] @ slopes)[:, 0]
+                outputs[:, time] = output = np.minimum(np.fmax(output, low), high)
+                if time < inputs.shape[1]:
+                    fed = output.take(sources, axis=1, mode="clip")
+                    state = self.step(state, np.where(is_fed[:, time], fed, inputs[:, time]))
+        return outputs
+
     # The next five methods do the work of the public ones, on arguments that have been checked.
     # Here they call `step`. The built-in kinds replace them with faster code.
 
@@ -215,18 +265,18 @@ class Reservoir(BaseReservoir):
         self, inputs: np.ndarray, initial: ArrayLike | None, states: np.ndarray
     ) -> np.ndarray:
         """Run over one sequence into ``states``, and return what a later run continues from."""
-        state = checked_initial(initial, self.nodes)[None]
+        state = self._checked_initial(initial)[None]
         for time in range(len(inputs)):
             state = self._checked_step(state, inputs[time : time + 1], time)
-            states[time] = state[0]
+            states[time] = self._observed(state, time)[0]
         return state[0].copy()
 
     def _stream(self, signals: np.ndarray, times: np.ndarray) -> Iterator[np.ndarray]:
-        state, wanted = np.zeros((len(signals), self.nodes)), set(times.tolist())
+        state, wanted = np.zeros((len(signals), self._size)), set(times.tolist())
         for time in range(times[-1] + 1):
             state = self._checked_step(state, signals[:, time], time)
             if time in wanted:
-                yield state.T
+                yield self._observed(state, time).T
 
     def _states(self, signals: np.ndarray, times: np.ndarray, out: np.ndarray) -> np.ndarray:
         for slot, state in enumerate(self._stream(signals, times)):
@@ -242,33 +292,62 @@ class Reservoir(BaseReservoir):
     ) -> np.ndarray:
         return np.transpose(sum(map(np.matmul, weights, self._stream(signals, times))))
 
+    @property
+    def _size(self) -> int:
+        return self.nodes if self.state_size is None else self.state_size
+
     def _checked_step(self, state: np.ndarray, inputs: np.ndarray, time: int) -> np.ndarray:
-        """Call ``step``, and raise an ``InputError`` unless it returns a usable state."""
-        with np.errstate(over="ignore", invalid="ignore"):  # Divergence is reported below.
-            returned = self.step(state, inputs.copy())
-        following = np.asarray(returned)
-        if following.dtype.kind not in "fiub" or following.shape != state.shape:
-            got = "None" if returned is None else f"{following.dtype} of shape {following.shape}"
+        with np.errstate(over="ignore", invalid="ignore"):  # `_usable` reports a divergence.
+            return self._usable("step", self.step(state, inputs.copy()), state.shape, time)
+
+    def _observed(self, state: np.ndarray, time: int) -> np.ndarray:
+        if type(self).observe is Reservoir.observe:
+            return state
+        return self._usable("observe", self.observe(state.copy()), (len(state), self.nodes), time)
+
+    def _usable(
+        self, method: str, returned: object, shape: tuple[int, ...], time: int
+    ) -> np.ndarray:
+        """Return what a user's ``step`` or ``observe`` returned as floats, if it can be a state."""
+        name, values = f"{type(self).__name__}.{method}", np.asarray(returned)
+        if values.dtype.kind not in "fiub" or values.shape != shape:
+            got = "None" if returned is None else f"{values.dtype} of shape {values.shape}"
+            width = "state_size" if method == "step" and self.state_size else "nodes"
             raise InputError(
-                f"{type(self).__name__}.step returned {got} at step {time}. It must return real "
-                f"numbers of the shape (signals, nodes), here {state.shape}."
+                f"{name} returned {got} at step {time}. It must return real numbers of the shape "
+                f"(signals, {width}), here {shape}."
             )
-        size = np.abs(following, dtype=float).max(initial=0)
+        size = np.abs(values, dtype=float).max(initial=0)
         if not size <= LARGEST_VALUE:
             raise InputError(
-                f"The state of {type(self).__name__} diverges at step {time}: it holds {size:.3g}. "
+                f"The result of {name} diverges at step {time}: it holds {size:.3g}. "
                 "Weaken the feedback or the input, or bound the activation."
             )
-        return following.astype(np.float64, copy=False)
+        return values.astype(np.float64, copy=False)
+
+    def _checked_initial(self, initial: ArrayLike | None) -> np.ndarray:
+        """Return a copy of the ``initial`` that ``run`` was given, or zeros if it was None."""
+        values = np.zeros(self._size) if initial is None else finite_array(initial, "initial")
+        if values.shape != (self._size,):
+            raise InputError(
+                f"`initial` must have the shape ({self._size},), not {values.shape}. Pass the "
+                "second value that an earlier `run` of this reservoir returned."
+            )
+        return values.copy()
 
     def _check_sizes(self) -> None:
-        """Raise an ``InputError`` unless ``nodes`` and ``channels`` are set to whole numbers."""
         name = type(self).__name__
         try:
             _COUNT.check(f"{name}.nodes", self.nodes)
         except AttributeError:
             raise InputError(f"Set `{name}.nodes` to the number of values in a state.") from None
         _COUNT.check(f"{name}.channels", self.channels)
+        _COUNT.check(f"{name}.state_size", self._size)
+        if self._size != self.nodes and type(self).observe is Reservoir.observe:
+            raise InputError(
+                f"{name} has a `state_size` of {self._size} and {self.nodes} `nodes`, so it must "
+                "define `observe(self, state)`, which returns the values that a readout sees."
+            )
 
     def _checked(
         self, signals: ArrayLike, omega: ArrayLike | None
@@ -295,16 +374,3 @@ def _checked_times(omega: ArrayLike | None, steps: int) -> np.ndarray:
     if not is_indices or times[0] < 0 or times[-1] >= steps or (times[1:] <= times[:-1]).any():
         raise InputError(f"`omega` must be increasing integers from 0 to {steps - 1}.")
     return np.ascontiguousarray(times, dtype=np.intp)
-
-
-def checked_initial(initial: ArrayLike | None, size: int) -> np.ndarray:
-    """Return a copy of the ``initial`` that ``run`` was given, or zeros if it was None."""
-    if initial is None:
-        return np.zeros(size)
-    values = finite_array(initial, "initial")
-    if values.shape != (size,):
-        raise InputError(
-            f"`initial` must have the shape ({size},), not {values.shape}. Pass the second value "
-            "that an earlier `run` of this reservoir returned."
-        )
-    return values.copy()

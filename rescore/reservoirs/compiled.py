@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,9 @@ _SIGNALS_PER_PART = 4 * WIDTH
 # therefore run one after another by the kernel for one sequence, which gives the same states.
 _FEW_SIGNALS = 4
 _MANY_STEPS = 1000
-# A subclass with its own `step` takes these attributes from `Reservoir` again.
+# A subclass with its own `step` or `observe` takes these attributes from `Reservoir` again.
 _TIED_TO_KERNEL = (
+    "free_run",
     "_run_sequence",
     "_stream",
     "_states",
@@ -58,7 +59,7 @@ class Outputs(NamedTuple):
 
 
 class Compiled(Reservoir):
-    """A reservoir whose equation is computed by compiled kernels, and not by calls to ``step``.
+    """A reservoir whose ``step`` states its equation, and whose kernels compute it faster.
 
     Each kind defines ``_bind`` for batches of signals, and ``_run_sequence`` for one sequence.
     """
@@ -67,9 +68,9 @@ class Compiled(Reservoir):
     is_thread_safe = True
 
     def __init_subclass__(cls) -> None:
-        """Make a subclass that overrides ``step`` use that method in place of the kernels."""
+        """Keep the kernels from a subclass that has its own ``step`` or ``observe``."""
         kind = next(base for base in cls.__mro__ if "_bind" in vars(base))
-        if cls.step is not cast(type[Reservoir], kind).step:
+        if any(getattr(cls, name) is not getattr(kind, name) for name in ("step", "observe")):
             for name in _TIED_TO_KERNEL:
                 if getattr(cls, name) is getattr(kind, name) and name not in vars(cls):
                     setattr(cls, name, getattr(Reservoir, name))

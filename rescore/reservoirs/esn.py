@@ -9,11 +9,10 @@ from numpy.typing import ArrayLike
 from rescore.data.arrays import finite_array, real_array
 from rescore.kernels.interface import ACTIVATIONS, NODE_GROUP, WIDTH
 from rescore.kernels.runtime import aligned_zeros, run_kernel
-from rescore.reservoirs.base import checked_initial
+from rescore.reservoirs.activations import FUNCTIONS
 from rescore.reservoirs.compiled import (
     Advance,
     Compiled,
-    Outputs,
     Seed,
     feedback_strength,
     has_shape_of_channels,
@@ -225,20 +224,11 @@ class EchoStateNetwork(Compiled):
         return self.leak == 1
 
     def step(self, state: np.ndarray, inputs: np.ndarray) -> np.ndarray:
-        """Return the (signals, nodes) state after one more (signals, channels) sample.
-
-        A subclass that overrides ``step`` may call this to build on the network's equation.
-        """
-        signals, times = self._checked(real_array(inputs, "inputs")[:, None], None)
-        state = np.broadcast_to(real_array(state, "state"), (len(signals), self.nodes))
-        if len(signals) == 1:
-            following = np.empty((1, self.nodes))
-            EchoStateNetwork._run_sequence(self, signals[0], state[0], following)
-            return following
-        columns = self._zero_state(len(signals))
-        columns[:, : len(signals)] = state.T
-        self._bind(signals)(signals, 0, times, columns, *Outputs())
-        return columns[:, : len(signals)].T
+        f, w_in = FUNCTIONS[self.activation], self.w_in.reshape(len(self.w_in), -1)
+        bias = 0 if self.bias is None else self.bias
+        return (1 - self.leak) * state + self.leak * f(
+            inputs @ w_in.T + state @ self.w_res.T + bias
+        )
 
     def _checked_weights(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return ``w_res``, ``w_in`` as (nodes, channels), and the bias, if their shapes fit."""
@@ -279,7 +269,7 @@ class EchoStateNetwork(Compiled):
         w_res, w_in, bias = self._checked_weights()
         work = aligned_zeros(self.channels + 3, padded_size(self.nodes))
         rows = work[:, : self.nodes]
-        rows[0], rows[2:-1], rows[-1] = checked_initial(initial, self.nodes), w_in.T, bias
+        rows[0], rows[2:-1], rows[-1] = self._checked_initial(initial), w_in.T, bias
         fixed = *packed_for(w_res, len(inputs)), ACTIVATIONS[self.activation], float(self.leak)
         run_kernel("rescore.kernels.esn_sequence", *fixed, work, inputs, states)
         require_finite_sum(work[1, :NODE_GROUP].sum())

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rescore.reservoirs.base import Reservoir, checked_initial
+from rescore.reservoirs.base import Reservoir
 from rescore.reservoirs.interface import RESERVOIRS
 from rescore.support.settings import PartSettings
 
@@ -28,10 +28,13 @@ class Identity(Reservoir):
     def from_settings(cls, settings: PartSettings, channels: int, rng: np.random.Generator) -> Self:
         return cls(channels)
 
+    def step(self, state: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+        return inputs
+
     def _run_sequence(
         self, inputs: np.ndarray, initial: ArrayLike | None, states: np.ndarray
     ) -> np.ndarray:
-        start = checked_initial(initial, self.nodes)
+        start = self._checked_initial(initial)
         states[:] = inputs
         return inputs[-1].copy() if len(inputs) else start
 

@@ -16,7 +16,7 @@ from rescore.kernels.interface import (
     Constant,
 )
 from rescore.kernels.runtime import aligned_zeros, run_kernel
-from rescore.reservoirs.base import checked_initial
+from rescore.reservoirs.activations import FUNCTIONS
 from rescore.reservoirs.compiled import (
     Advance,
     Compiled,
@@ -169,6 +169,24 @@ class TimeDelayReservoir(Compiled):
         """
         return min(self.alpha, self.beta) >= 0
 
+    def step(self, state: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+        """Take the masked steps that remain of the last sample, and the first of the new one."""
+        line, last = np.hsplit(state, [-self.channels])
+        f, mask = FUNCTIONS[self.activation], self.mask.reshape(len(self.mask), -1)
+        u = np.hstack([inputs @ mask[:1].T, last @ mask[:0:-1].T])  # The latest comes first.
+        line = np.roll(line, -1, axis=1)
+        line[:, : len(mask)] = f(self.alpha * u + self.beta * line[:, : len(mask)])
+        line[~state.any(axis=1), 1:] = 0  # A reservoir at rest has had no sample yet.
+        return np.hstack([line, inputs])
+
+    def observe(self, state: np.ndarray) -> np.ndarray:
+        """Return the delay line, without the last sample."""
+        return state[:, : -self.channels]
+
+    @property
+    def _size(self) -> int:
+        return self.state_size or self.nodes + self.channels
+
     def _gains(self) -> np.ndarray:
         """Check the attributes, and return the input gains of all nodes but the last.
 
@@ -204,7 +222,7 @@ class TimeDelayReservoir(Compiled):
         self, inputs: np.ndarray, initial: ArrayLike | None, states: np.ndarray
     ) -> np.ndarray:
         gains, nodes, channels = self._gains(), self.nodes, self.channels
-        start = checked_initial(initial, nodes + channels)
+        start = self._checked_initial(initial)
         work = aligned_zeros(2 + 2 * channels, padded_size(nodes) + NODE_GROUP)
         work[0, :nodes] = start[:nodes]
         work[2 : 2 + channels, 1 : len(gains)] = gains[1:].T
