@@ -1,6 +1,5 @@
 """The readout of the paper's Algorithm 2, which trains no output weights."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
@@ -13,6 +12,8 @@ from rescore.readouts.base import READOUTS, Readout, ReadoutGrid, ReadoutSetting
 from rescore.readouts.ranks import largest_rank
 from rescore.support.settings import setting, whole_number
 from rescore.support.shapes import Shape
+
+_SIGNALS_AT_ONCE = 256  # few enough that their projections stay in the CPU cache
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,21 +62,23 @@ class SubspaceReadout(Readout[SubspaceSettings]):
 
     def scores(self, vectors: Vectors) -> np.ndarray:
         """Return the share of each vector's squared length that lies in each class's subspace."""
-        return next(self.scores_by_rank(vectors, [self.bases.shape[1]]))[1]
+        return self.scores_by_rank(vectors, [self.bases.shape[1]])[0]
 
     def scores_by_rank(
-        self, vectors: Vectors, ranks: list[int]
-    ) -> Iterator[tuple[int, np.ndarray]]:
-        """Yield each of the increasing ``ranks``, with the scores that subspaces of it give."""
+        self, vectors: Vectors, ranks: list[int], norm: Norm = "plain"
+    ) -> np.ndarray:
+        """Return the (ranks, signals, classes) scores that subspaces of each of the ranks give."""
         classes, depth, features = self.bases.shape
-        vectors = np.asarray(vectors)
-        energy = np.einsum("sf,sf->s", vectors, vectors)
-        projections = (self.bases.reshape(-1, features) @ vectors.T).reshape(classes, depth, -1)
-        explained = np.zeros((classes, len(vectors)))
-        for start, rank in itertools.pairwise([0, *ranks]):
-            added = projections[:, start:rank]
-            explained += np.einsum("krs,krs->ks", added, added)
-            yield rank, (explained / np.where(energy > 0, energy, 1)).T
+        vectors, components = np.asarray(vectors), self.bases.reshape(-1, features)
+        is_counted = (np.arange(depth) < np.array(ranks)[:, None]).astype(float)
+        scores = np.empty((classes, len(ranks), len(vectors)))
+        for start in range(0, len(vectors), _SIGNALS_AT_ONCE):
+            rows = slice(start, start + _SIGNALS_AT_ONCE)
+            block = norm_profile(vectors[rows], norm)
+            energy = np.einsum("sf,sf->s", block, block)
+            explained = is_counted @ np.square(components @ block.T).reshape(classes, depth, -1)
+            scores[:, :, rows] = explained / np.where(energy > 0, energy, 1)
+        return scores.transpose(1, 2, 0)
 
     @classmethod
     def try_grid(
@@ -97,7 +100,7 @@ class SubspaceReadout(Readout[SubspaceSettings]):
         widest = replace(settings, rank=ranks[-1])
         for norm in grid.norms or ["plain"]:
             readout = cls.fit(norm_profile(train, norm), classes, widest, rng)
-            for rank, scores in readout.scores_by_rank(norm_profile(test, norm), ranks):
+            for rank, scores in zip(ranks, readout.scores_by_rank(test, ranks, norm), strict=True):
                 seconds = readout._time_to_score(test, rank, norm) if rank == timed_rank else None
                 yield Tried(
                     {"norm": norm, "rank": rank} if grid.norms else {"rank": rank}, scores, seconds
@@ -105,7 +108,7 @@ class SubspaceReadout(Readout[SubspaceSettings]):
 
     def _time_to_score(self, vectors: np.ndarray, rank: int, norm: Norm) -> float:
         narrower = type(self)(self.bases[:, :rank])
-        return timed(lambda _: narrower.scores(norm_profile(vectors, norm)), vectors)[1]
+        return timed(lambda _: narrower.scores_by_rank(vectors, [rank], norm), vectors)[1]
 
 
 def principal_components(vectors: np.ndarray, rank: int) -> np.ndarray:

@@ -43,7 +43,7 @@ def test_subspace_follows_algorithm_2(features):
     rng = np.random.default_rng(0)
     train, test, classes = rng.random((60, features)), rng.random((9, features)), np.arange(60) % 3
     readout = SubspaceReadout.fit(train, classes, SubspaceSettings(rank=6), None)
-    for rank, scores in readout.scores_by_rank(test, [1, 4, 6]):
+    for rank, scores in zip([1, 4, 6], readout.scores_by_rank(test, [1, 4, 6]), strict=True):
         for k in range(3):
             u = np.linalg.svd(train[classes == k].T)[0][:, :rank]
             d = [np.sum(((np.eye(features) - u @ u.T) @ b) ** 2) for b in test]
