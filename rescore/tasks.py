@@ -1,6 +1,6 @@
 """The standard sequence tasks, and a comparison of reservoirs with the baselines on one of them.
 
-docs/tasks.md defines each task. A study runs the same tasks with a search and with intervals.
+docs/task-definitions.md defines each task. A study runs the same tasks, with a search.
 """
 
 from collections.abc import Mapping, Sequence

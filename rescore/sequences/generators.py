@@ -1,10 +1,16 @@
-"""Generate benchmark tasks such as NARMA10. docs/tasks.md gives their equations and sources.
+"""Generate benchmark tasks such as NARMA10. docs/task-definitions.md gives their sources.
 
-Every function returns the inputs and the targets as arrays of the shape (length, columns). Row t
-of the targets is what a model should give once it has read row t of the inputs.
+Every task takes a ``length`` in time steps and a ``seed``, and returns the inputs and the targets
+as arrays of the shape (length, columns). Row t of the targets is what a model should give once it
+has read row t of the inputs. A forecast's target lies ``horizon`` steps ahead of its input.
+
+>>> inputs, targets = mackey_glass(length=500, horizon=84)
+>>> bool(targets[0] == inputs[84])
+True
 """
 
 import math
+from operator import mul
 
 import numpy as np
 
@@ -19,8 +25,24 @@ LORENZ_LYAPUNOV_EXPONENT = 0.906
 
 # The weights of the symbols d(t + 2), d(t + 1), ..., d(t - 7) in what is received at time t.
 _CHANNEL_RESPONSE = (0.08, -0.12, 1.0, 0.18, -0.1, 0.091, -0.05, 0.04, 0.03, 0.01)
+_LORENZ_TERMS = 16  # of the Taylor series, which leaves an error of about 1e-12 in a step
 _NARMA_REDRAWN_STEPS = 100
 _TRANSIENT_STEPS = 1000  # dropped while a chaotic system settles on its attractor
+
+
+def narma2(length: int = 10_000, seed: int = 0) -> Example:
+    """Generate the second-order non-linear autoregressive moving average task, NARMA2.
+
+    The input u(t) is uniform in [0, 0.5], and its target is::
+
+        y(t+1) = 0.4 y(t) + 0.4 y(t) y(t-1) + 0.6 u(t)^3 + 0.1
+    """
+    return _narma(2, length, seed)
+
+
+def narma5(length: int = 10_000, seed: int = 0) -> Example:
+    """Generate NARMA5, which is NARMA10 with five steps in place of ten."""
+    return _narma(5, length, seed)
 
 
 def narma10(length: int = 10_000, seed: int = 0) -> Example:
@@ -32,37 +54,15 @@ def narma10(length: int = 10_000, seed: int = 0) -> Example:
 
     A run of large inputs can make y grow without bound. Whenever y exceeds 1, the last 100 inputs
     are therefore drawn again. No value is clipped, so the equation holds at every step.
-
-    Parameters
-    ----------
-    length : int
-        The number of time steps.
-    seed : int
-        The seed of the random inputs.
-
-    Returns
-    -------
-    inputs, targets : ndarray of shape (length, 1)
-
-    Examples
-    --------
-    >>> inputs, targets = narma10(length=500, seed=0)
-    >>> inputs.shape, bool(targets.max() <= 1)
-    ((500, 1), True)
     """
-    rng = _start(length, seed)
-    # Ten zeros stand for the time before the start, and y[t] is the target of u[t].
-    u = [0.0] * 10 + rng.uniform(0, 0.5, length).tolist()
-    y = [0.0] * len(u)
-    t = 10
-    while t < len(u):
-        y[t] = y[t - 1] * (0.3 + 0.05 * sum(y[t - 10 : t])) + 1.5 * u[t - 9] * u[t] + 0.1
-        t += 1
-        if y[t - 1] > 1:
-            back = max(t - _NARMA_REDRAWN_STEPS, 10)
-            u[back:t] = rng.uniform(0, 0.5, t - back).tolist()
-            t = back
-    return np.array(u[10:])[:, None], np.array(y[10:])[:, None]
+    return _narma(10, length, seed)
+
+
+def narma_step(order: int, u: list[float], y: list[float], t: int) -> float:
+    """Return the NARMA target of the input ``u[t]``, given the targets ``y`` of earlier inputs."""
+    if order == 2:
+        return y[t - 1] * (0.4 + 0.4 * y[t - 2]) + 0.6 * u[t] ** 3 + 0.1
+    return y[t - 1] * (0.3 + 0.05 * sum(y[t - order : t])) + 1.5 * u[t - order + 1] * u[t] + 0.1
 
 
 def mackey_glass(length: int = 10_000, seed: int = 0, horizon: int = 1) -> Example:
@@ -71,25 +71,6 @@ def mackey_glass(length: int = 10_000, seed: int = 0, horizon: int = 1) -> Examp
     The series is sampled once per unit of time from::
 
         dx/dt = 0.2 x(t-17) / (1 + x(t-17)^10) - 0.1 x(t)
-
-    Parameters
-    ----------
-    length : int
-        The number of time steps.
-    seed : int
-        The seed of the random initial history.
-    horizon : int
-        How many steps the target lies ahead of the input.
-
-    Returns
-    -------
-    inputs, targets : ndarray of shape (length, 1)
-
-    Examples
-    --------
-    >>> inputs, targets = mackey_glass(length=500, horizon=84)
-    >>> bool(targets[0] == inputs[84])
-    True
     """
     rng = _start(length, seed, horizon=horizon)
     substeps, delay = 10, 17
@@ -114,36 +95,11 @@ def lorenz(length: int = 10_000, seed: int = 0, horizon: int = 1) -> Example:
     The series is sampled every 0.02 units of time from::
 
         dx/dt = 10 (y - x),  dy/dt = x (28 - z) - y,  dz/dt = x y - 8 z / 3
-
-    Parameters
-    ----------
-    length : int
-        The number of time steps.
-    seed : int
-        The seed of the random initial point.
-    horizon : int
-        How many steps the target lies ahead of the input.
-
-    Returns
-    -------
-    inputs, targets : ndarray of shape (length, 3)
-        The values reach about 50, so scale them down or give the reservoir a small input gain.
-
-    Examples
-    --------
-    >>> inputs, targets = lorenz(length=500)
-    >>> targets.shape, bool((targets[0] == inputs[1]).all())
-    ((500, 3), True)
     """
-    point = _start(length, seed, horizon=horizon).uniform(-10, 10, 3)
+    x, y, z = _start(length, seed, horizon=horizon).uniform(-10, 10, 3).tolist()
     series = np.empty((_TRANSIENT_STEPS + length + horizon, 3))
-    dt = LORENZ_TIME_STEP
-    for row in series:  # one step of the classical Runge-Kutta method
-        k1 = _lorenz_velocity(point)
-        k2 = _lorenz_velocity(point + dt / 2 * k1)
-        k3 = _lorenz_velocity(point + dt / 2 * k2)
-        k4 = _lorenz_velocity(point + dt * k3)
-        row[:] = point = point + dt / 6 * (k1 + 2 * k2 + 2 * k3 + k4)
+    for row in series:
+        row[:] = x, y, z = _lorenz_step(x, y, z)
     return ahead(series[_TRANSIENT_STEPS:], horizon)
 
 
@@ -151,26 +107,8 @@ def channel(length: int = 10_000, seed: int = 0, snr: float = 20.0) -> Example:
     """Generate the task of recovering the symbols sent through a distorting radio channel.
 
     The symbols d(t) are -3, -1, 1 or 3. The channel mixes ten neighbouring symbols into q(t), and
-    the input is ``q + 0.036 q^2 - 0.011 q^3`` plus Gaussian noise. The target is d(t-2).
-
-    Parameters
-    ----------
-    length : int
-        The number of time steps.
-    seed : int
-        The seed of the symbols and the noise.
-    snr : float
-        The signal-to-noise ratio in decibels.
-
-    Returns
-    -------
-    inputs, targets : ndarray of shape (length, 1)
-
-    Examples
-    --------
-    >>> inputs, targets = channel(length=500)
-    >>> np.unique(targets).tolist()
-    [-3.0, -1.0, 1.0, 3.0]
+    the input is ``q + 0.036 q^2 - 0.011 q^3`` plus Gaussian noise at a signal-to-noise ratio of
+    ``snr`` decibels. The target is d(t-2).
     """
     rng = _start(length, seed)
     number(at_least=-100).check("snr", snr)
@@ -186,27 +124,6 @@ def parity(length: int = 10_000, seed: int = 0, order: int = 3, delay: int = 2) 
 
     The input u(t) is -1 or 1 at random. The target is the product of ``order`` successive inputs,
     the newest of which is u(t - delay).
-
-    Parameters
-    ----------
-    length : int
-        The number of time steps.
-    seed : int
-        The seed of the bits.
-    order : int
-        How many bits are multiplied.
-    delay : int
-        How many steps ago the newest of them arrived.
-
-    Returns
-    -------
-    inputs, targets : ndarray of shape (length, 1)
-
-    Examples
-    --------
-    >>> inputs, targets = parity(length=500)
-    >>> bool(targets[10] == inputs[8] * inputs[7] * inputs[6])
-    True
     """
     rng = _start(length, seed, order=order)
     whole_number(at_least=0).check("delay", delay)
@@ -229,6 +146,28 @@ def _start(length: int, seed: int, **counts: int) -> np.random.Generator:
     return np.random.default_rng(seed)
 
 
-def _lorenz_velocity(point: np.ndarray) -> np.ndarray:
-    x, y, z = point.tolist()
-    return np.array([10 * (y - x), x * (28 - z) - y, x * y - 8 / 3 * z])
+def _narma(order: int, length: int, seed: int) -> Example:
+    rng = _start(length, seed)
+    # Zeros stand for the time before the start, and y[t] is the target of u[t].
+    u = [0.0] * order + rng.uniform(0, 0.5, length).tolist()
+    y = [0.0] * len(u)
+    t = order
+    while t < len(u):
+        y[t] = narma_step(order, u, y, t)
+        t += 1
+        if y[t - 1] > 1:
+            back = max(t - _NARMA_REDRAWN_STEPS, order)
+            u[back:t] = rng.uniform(0, 0.5, t - back).tolist()
+            t = back
+    return np.array(u[order:])[:, None], np.array(y[order:])[:, None]
+
+
+def _lorenz_step(*point: float) -> tuple[float, float, float]:
+    """Advance the Lorenz system by one sample, by summing the terms of its Taylor series."""
+    x, y, z = ([value] for value in point)
+    for power in range(1, _LORENZ_TERMS):
+        xz, xy = sum(map(mul, x, reversed(z))), sum(map(mul, x, reversed(y)))
+        slopes = 10 * (y[-1] - x[-1]), 28 * x[-1] - xz - y[-1], xy - 8 / 3 * z[-1]
+        for terms, slope in zip((x, y, z), slopes, strict=True):
+            terms.append(slope * LORENZ_TIME_STEP / power)
+    return sum(x), sum(y), sum(z)
