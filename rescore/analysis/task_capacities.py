@@ -1,51 +1,85 @@
-"""Average each reservoir's information processing capacity over the trials of a study.
-
-A capacity says how well a linear readout of the states can rebuild a polynomial of past input. The
-*degree* is that of the polynomial, and the *delay* says how far back the input lies.
-"""
+"""The capacities of a study's reservoirs and recordings, with their intervals."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
 
 import numpy as np
 
 from rescore.io.tables import Row
-from rescore.statistics.intervals import UNKNOWN, Estimate, scatter
+from rescore.sequences.capacity import STEPS_PER_NODE, USUAL_DEGREE, Response
+from rescore.statistics.intervals import quantile
+from rescore.support.errors import InputError
+
+
+def measured_row(inputs: np.ndarray, states: np.ndarray, washout: int) -> Row:
+    """Measure what a (time,) input and its states allow, and note what they do not."""
+    response = Response.of(inputs, states, washout)
+    row = {"nodes": states.shape[1], "effective_rank": response.effective_rank, "note": ""}
+    try:
+        row["capacities"] = response.capacities(USUAL_DEGREE).tolist()
+    except InputError as error:
+        return row | {"capacities": None, "note": f"No capacity can be measured. {error}"}
+    if response.rank < (directions := len(response.singular_values)):
+        row["note"] = (
+            f"The capacities are lower bounds: {response.is_used.sum():,} steps can measure only "
+            f"the {response.rank} strongest of the {directions} directions of the states. All of "
+            f"them would need {STEPS_PER_NODE * states.shape[1]:,} steps."
+        )
+    return row
+
+
+def with_interval(samples: np.ndarray) -> list[Row]:
+    """Return a row with the mean of independent samples of each capacity, and its 95% interval.
+
+    ``samples`` is (samples,), (samples, degrees) or (samples, degrees, delays).
+    """
+    means = np.maximum(samples.mean(axis=0), 0)
+    margins = quantile(len(samples) - 1) * samples.std(axis=0, ddof=1) / len(samples) ** 0.5
+    most = 1.0 if samples.ndim == 3 else np.inf  # of one delay of degree 1
+    return [
+        dict(zip(("degree", "delay"), np.add(at, (1, 0)[: len(at)]).tolist(), strict=False))
+        | {
+            "capacity": float(mean),
+            "low": max(float(mean - margins[at]), 0.0),
+            "high": min(float(mean + margins[at]), most if at[:1] == (0,) else np.inf),
+        }
+        for at, mean in np.ndenumerate(means)
+    ]
 
 
 def capacity_tables(rows: Sequence[Row]) -> dict[str, list[Row]]:
-    """Return each reservoir's information processing capacity, averaged over trials, as tables.
+    """Return the tables ``capacity`` (by degree), ``memory`` (by delay) and ``capacity_totals``.
 
-    ``capacity`` splits it by polynomial degree, ``memory`` splits its linear part by delay, and
-    ``capacity_totals`` has the sum with its interval. Each of ``rows`` is one trial of a
-    ``reservoir``, with its number of ``nodes`` and its ``capacities`` as nested lists by degree and
-    delay.
+    Each of ``rows`` is one trial of a reservoir, with its ``capacities`` as nested lists by block,
+    degree and delay. They are None if they could not be measured, and its ``note`` then says why.
     """
+    by_reservoir: dict[tuple[str, ...], list[Row]] = {}
+    for row in rows:
+        by_reservoir.setdefault((row["task"], row["reservoir"], row["role"]), []).append(row)
     tables: dict[str, list[Row]] = {"capacity": [], "memory": [], "capacity_totals": []}
-    for name in dict.fromkeys(row["reservoir"] for row in rows):
-        own = [row for row in rows if row["reservoir"] == name]
-        for table, new_rows in _averages(own).items():
-            tables[table] += [{"reservoir": name} | row for row in new_rows]
+    for names, trials in by_reservoir.items():
+        opening = dict(zip(("task", "reservoir", "role"), names, strict=True))
+        for table, new_rows in _averages(trials).items():
+            tables[table] += [opening | row for row in new_rows]
     return tables
 
 
 def _averages(trials: Sequence[Row]) -> dict[str, list[Row]]:
-    by_degree = np.array([np.sum(trial["capacities"], axis=1) for trial in trials])
-    # Experiment that chose different sizes measured different numbers of delays.
-    by_delay = zip_longest(*(trial["capacities"][0] for trial in trials), fillvalue=0.0)
-    totals = by_degree.sum(axis=1)
-    total, low, high = Estimate(totals.mean(), scatter(totals) or (UNKNOWN,)).interval()
     nodes = max(trial["nodes"] for trial in trials)
-    if np.isfinite(high):
-        low, high = max(low, 0), min(high, nodes)
+    totals = {"nodes": nodes, "total": None, "low": None, "high": None}
+    totals["effective_rank"] = float(np.mean([trial["effective_rank"] for trial in trials]))
+    totals["note"] = " ".join(dict.fromkeys(trial["note"] for trial in trials if trial["note"]))
+    if any(trial["capacities"] is None for trial in trials):
+        return {"capacity_totals": [totals]}
+    each = [np.array(trial["capacities"]) for trial in trials]
+    delays = max(blocks.shape[2] for blocks in each)
+    each = [np.pad(blocks, [(0, 0), (0, 0), (0, delays - blocks.shape[2])]) for blocks in each]
+    # Several trials show the chance of the draw as well as that of the input.
+    samples = each[0] if len(each) == 1 else np.mean(each, axis=1)
+    (total,) = with_interval(samples.sum(axis=(1, 2)))
+    totals |= {"total": total["capacity"], "low": total["low"], "high": min(total["high"], nodes)}
+    memory = with_interval(samples[:, :1])
     return {
-        "capacity": [
-            {"degree": degree, "capacity": value}
-            for degree, value in enumerate(by_degree.mean(axis=0).tolist(), start=1)
-        ],
-        "memory": [
-            {"delay": delay, "capacity": float(np.mean(values))}
-            for delay, values in enumerate(by_delay)
-        ],
-        "capacity_totals": [{"nodes": nodes, "total": total, "low": low, "high": high}],
+        "capacity": with_interval(samples.sum(axis=2)),
+        "memory": [{key: row[key] for key in row if key != "degree"} for row in memory],
+        "capacity_totals": [totals],
     }

@@ -4,15 +4,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from rescore.analysis.task_capacities import with_interval
 from rescore.data.arrays import finite_array
 from rescore.reservoirs.base import Reservoir
 from rescore.sequences.capacity import (
+    FEWEST_NODES,
     HIGHEST_DEGREE,
+    STEPS_PER_NODE,
     USUAL_DEGREE,
     USUAL_STEPS,
     USUAL_WASHOUT,
-    capacities,
-    drive_with_noise,
+    Response,
+    driven_with_noise,
 )
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
@@ -61,7 +64,9 @@ def capacity(
     Returns
     -------
     DataFrame
-        The columns ``degree`` and ``capacity``, with ``delay`` between them if ``by_delay``.
+        The columns ``degree`` and ``capacity``, with ``delay`` between them if ``by_delay``,
+        and the 95% interval from ``low`` to ``high``. ``attrs["effective_rank"]`` is that of the
+        states.
 
     Examples
     --------
@@ -69,10 +74,8 @@ def capacity(
 
     >>> u = np.random.default_rng(0).uniform(0, 1, 2000)
     >>> recorded = np.column_stack([np.roll(u, 1), (u - 0.5) ** 2])
-    >>> capacity(inputs=u, states=recorded, degree=2).round(1)
-       degree  capacity
-    0       1       1.0
-    1       2       1.0
+    >>> capacity(inputs=u, states=recorded, degree=2).capacity.round(1).tolist()
+    [1.0, 1.0]
     """
     whole_number().check("degree", degree)
     whole_number(at_least=0).check("washout", washout)
@@ -81,18 +84,22 @@ def capacity(
     if isinstance(reservoir, Reservoir) and inputs is None and states is None:
         whole_number().check("length", length)
         whole_number(at_least=0).check("seed", seed)
-        run = drive_with_noise(reservoir, reservoir.channels, length, np.random.default_rng(seed))
+        inputs, states = driven_with_noise(reservoir, None, seed, length)
     elif reservoir is None and inputs is not None and states is not None:
-        run = _recording(inputs, states)
+        inputs, states = _recording(inputs, states)
     else:
         raise InputError("Give either a Reservoir, or both `inputs=` and `states=` of a recording.")
 
-    rows = [
-        (index + 1, delay, value)
-        for (index, delay), value in np.ndenumerate(capacities(*run, degree, washout))
-    ]
-    table = pd.DataFrame(rows, columns=["degree", "delay", "capacity"])
-    return table if by_delay else table.groupby("degree", as_index=False).capacity.sum()
+    nodes = states.shape[1]
+    if len(inputs) < (needed := washout + STEPS_PER_NODE * max(nodes, FEWEST_NODES)):
+        raise InputError(
+            f"The capacity of {nodes} nodes needs at least {needed:,} steps, not {len(inputs):,}."
+        )
+    response = Response.of(inputs, states, washout)
+    blocks = response.capacities(degree)
+    table = pd.DataFrame(with_interval(blocks if by_delay else blocks.sum(axis=2)))
+    table.attrs["effective_rank"] = response.effective_rank
+    return table
 
 
 def _recording(inputs: ArrayLike, states: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

@@ -1,171 +1,282 @@
 """Information processing capacity (Dambre, Verstraeten, Schrauwen and Massar 2012).
 
-The input is random, and independent from step to step. Each *target* is a product of orthogonal
+The input is random, and independent from step to step. Each *product* multiplies orthogonal
 polynomials of past inputs. Its capacity is the share of its variance that a linear readout of the
-state explains. The targets are orthogonal, so their capacities add up to at most the number of
-linearly independent nodes. docs/tasks.md gives the method in full.
+state explains. The products are orthogonal, so their capacities add up to at most the number of
+linearly independent nodes. docs/capacities.md gives the method in full.
 """
 
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from rescore.sequences.regressor import Runnable
+from rescore.reservoirs.base import Reservoir
 from rescore.support.errors import InputError
 from rescore.support.memory import require_memory
 
 USUAL_STEPS, USUAL_WASHOUT = 50_000, 200
 USUAL_DEGREE, HIGHEST_DEGREE = 3, 9
+STEPS_PER_NODE, FEWEST_NODES = 20, 10  # With fewer steps, chance hides a capacity.
 
-# A target is written as the delays of its factors: (0, 2, 2) is P1(u(t)) P2(u(t - 2)).
-Target = tuple[int, ...]
+# A product is written as the delays of its factors: (0, 2, 2) is P1(u(t)) P2(u(t - 2)).
+Product = tuple[int, ...]
 
-_MOST_TARGETS = 3000  # of one degree, which limits how far back its delays reach
-_TARGETS_AT_ONCE = 128
-_FEWEST_STEPS_PER_NODE = 20
+_BLOCKS = 10
+_MOST_STEPS = 200_000
+_FEWEST_DELAYS = 100
+_MOST_PRODUCTS = 3000  # of one degree, which limits how far apart their factors lie
+_VALUES_AT_ONCE = 4_000_000
 _NORMAL_QUANTILE = 3.719  # a normal variable exceeds it with probability 1e-4
 
 
-def drive_with_noise(
-    reservoir: Runnable, channels: int, steps: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Drive a reservoir with noise uniform in [-1, 1], and return that input and the states.
+@dataclass(frozen=True)
+class Response:
+    """An input and the states that it caused, in the form from which capacities are measured."""
 
-    The input goes to the first channel, and any other channels get zero.
-    """
-    require_memory("States and their factors", (3 * steps, reservoir.nodes), "Take fewer steps.")
-    inputs = np.zeros((steps, channels))
-    inputs[:, 0] = rng.uniform(-1, 1, steps)
-    return inputs[:, 0], reservoir.run(inputs)[0]
+    inputs: np.ndarray  # (time,), centred, and 0 in a gap
+    basis: np.ndarray  # (time, rank) orthonormal columns that span the centred states
+    is_used: np.ndarray  # (time,), False in the washout and in gaps, where the basis is 0
+    singular_values: np.ndarray  # of the standardised states, with any that the basis leaves out
+    correlation: tuple[int, float] | None  # a lag at which the input resembles itself, and how much
 
+    @classmethod
+    def of(cls, inputs: np.ndarray, states: np.ndarray, washout: int) -> Self:
+        """Prepare a (time,) input and its (time, nodes) states, either of which may have gaps.
 
-def capacities(inputs: np.ndarray, states: np.ndarray, degree: int, washout: int) -> np.ndarray:
-    """Return a reservoir's information processing capacity, as a (degrees, delays) matrix.
+        If the steps are too few for so many nodes, only the strongest directions are kept.
+        """
+        inputs = np.nan_to_num(inputs - np.nanmean(inputs))[:_MOST_STEPS]
+        if not np.ptp(inputs):
+            raise InputError("The input is constant. A capacity needs an input of random values.")
+        correlation = _first_correlation(inputs)
+        if correlation and correlation[0] > 2 * washout + STEPS_PER_NODE * FEWEST_NODES:
+            # A random sequence was played again, which adds nothing new.
+            inputs, correlation = inputs[: correlation[0]], None
+        states = states[: len(inputs)]
+        is_used = ~np.isnan(states).any(axis=1) & (np.arange(len(inputs)) >= washout)
+        varying = states[is_used]
+        varying = varying[:, (varying != varying[:1]).any(axis=0)]
+        varying -= varying.mean(axis=0)
+        left, singular, _ = np.linalg.svd(varying / varying.std(axis=0), full_matrices=False)
+        singular = singular[singular > 1e-11 * singular.max(initial=0)]
+        basis = np.zeros((len(inputs), min(len(singular), len(left) // STEPS_PER_NODE)))
+        basis[is_used] = left[:, : basis.shape[1]]
+        return cls(inputs, basis, is_used, singular, correlation)
 
-    ``inputs`` is (time,) and ``states`` is (time, nodes). Each entry sums the R² with which a
-    linear readout of the states recovers polynomials of past inputs: those of one degree (from 1
-    up) whose oldest input lies one delay (from 0 up) back. The total is at most the rank of the
-    states.
-    """
-    measured, rank = measured_capacities(inputs, states, degree, washout)
-    # In a finite sample the targets are not quite orthogonal, which can add a little to the sum.
-    bound = rank * (1 - 1e-12)
-    return measured * bound / measured.sum() if measured.sum() > bound else measured
+    @property
+    def rank(self) -> int:
+        """The number of directions of the states on which capacities are measured."""
+        return self.basis.shape[1]
 
+    @property
+    def effective_rank(self) -> float:
+        """The exponential of the entropy of the singular values (Roy and Vetterli 2007)."""
+        shares = self.singular_values / self.singular_values.sum()
+        return math.exp(-shares @ np.log(shares)) if len(shares) else 0.0
 
-def measured_capacities(
-    inputs: np.ndarray, states: np.ndarray, degree: int, washout: int
-) -> tuple[np.ndarray, int]:
-    """Return the raw (degrees, delays) information processing capacities, and the states' rank.
+    def latency(self) -> int:
+        """Return by how many steps the states first follow the input; below 0 if they precede it.
 
-    In theory the capacities sum to at most that rank. Sampling error can push these estimates over
-    it, and ``capacities`` then scales them down.
-    """
-    nodes = states.shape[1]
-    delays = max(2 * nodes, 100)
-    start = max(washout, delays)
-    if len(inputs) < (needed := start + _FEWEST_STEPS_PER_NODE * max(nodes, 10)):
-        raise InputError(
-            f"The capacity of {nodes} nodes needs at least {needed:,} steps, not {len(inputs):,}."
-        )
-    _require_independent(inputs)
-    basis = _orthonormal_basis(states[start:])
-    rank, leverages = basis.shape[1], np.square(basis).sum(axis=1)
-    polynomials = _orthogonal_polynomials(inputs, degree)
-    measured = np.zeros((degree, delays))
-    for targets in _batches_of_targets(degree, delays, highest_power=len(polynomials) - 1):
-        shares, chances = _explained_shares(targets, polynomials, basis, leverages)
-        for target, share, chance in zip(targets, shares, chances, strict=True):
-            if share > _threshold(rank) * chance:
-                measured[len(target) - 1, max(target)] += (share - chance) / (1 - chance)
-    return measured, rank
+        It is 0 if that cannot be told, as when the input's present says much about its future.
+        """
+        if self.correlation:
+            return 0
+        delays = np.arange(-(len(self.inputs) // 4), len(self.inputs) // 4)
+        shares, chances = self._of_single_inputs(self._polynomials(2), delays)
+        limits = np.maximum(_threshold(self.rank) * chances, 0.02 * shares.max())
+        # The present input is expected to be there, so it needs less evidence.
+        limits[:, delays == 0] = _threshold(self.rank) * chances[:, delays == 0] / 2
+        known = delays[(shares > limits).any(axis=0)]
+        return int(known[0]) if len(known) else 0
 
+    def capacities(self, degree: int) -> np.ndarray:
+        """Return the capacities as (blocks, degrees from 1, delays of the oldest input from 0).
 
-def _require_independent(inputs: np.ndarray) -> None:
-    """Raise an ``InputError`` if the input is constant or autocorrelated.
+        The estimate is the mean over the blocks of time, and their scatter gives its interval.
+        """
+        self._require_measurable()
+        if (latency := self.latency()) < 0:
+            raise InputError(
+                f"The states know the input {-latency} steps before it is played, so the two are "
+                "misaligned. Row t of the states must be the response to row t of the input."
+            )
+        polynomials = self._polynomials(degree)
+        held = self._held_inputs(polynomials)
+        mixed = _mixed_products(degree, len(polynomials), newest=max(latency - 5, 0))
+        found = self._measured(_distinct(held + mixed, polynomials), polynomials, set(held))
+        delays = max([_FEWEST_DELAYS, *(max(product) + 1 for product in found)])
+        measured = np.zeros((_BLOCKS, degree, delays))
+        for product, blocks in found.items():
+            measured[:, len(product) - 1, max(product)] += blocks
+        # In a finite sample the products are not quite orthogonal, which can add a little.
+        total, bound = measured.sum() / _BLOCKS, self.rank * (1 - 1e-12)
+        if total > 1.25 * bound:
+            raise InputError(
+                "Products of past inputs depend on each other, so they give no capacity. Play "
+                "independent values from a bounded range."
+            )
+        return measured * bound / total if total > bound else measured
 
-    The polynomials of past inputs on which capacity is measured would then not be orthogonal.
-    """
-    centred = inputs - inputs.mean()
-    if not np.ptp(inputs):
-        raise InputError("The input is constant. A capacity needs an input of random values.")
-    for lag in range(1, 101):
-        correlation = centred[lag:] @ centred[:-lag] / (centred @ centred)
-        if abs(correlation) > 6 / math.sqrt(len(inputs)):
+    def _require_measurable(self) -> None:
+        if self.correlation:
+            lag, correlation = self.correlation
             raise InputError(
                 f"The input has a correlation of {correlation:.2f} with itself at lag {lag}. A "
                 "capacity needs a new, independent random value at each step. If each value was "
                 "held for several rows, keep one row of the input and the states for each value."
             )
+        if self.is_used.sum() < (needed := STEPS_PER_NODE * FEWEST_NODES):
+            raise InputError(f"A capacity needs at least {needed} steps after the washout.")
+
+    def _polynomials(self, degree: int) -> np.ndarray:
+        """Return the (powers from 1, time) values of polynomials that are orthogonal on the input.
+
+        For a uniform input they are Legendre's, and for a Gaussian one Hermite's. An input that
+        takes only k values has k - 1 of them.
+        """
+        highest = min(degree, len(np.unique(self.inputs)) - 1)
+        scaled = 2 * (self.inputs - self.inputs.min()) / np.ptp(self.inputs) - 1
+        columns = np.linalg.qr(np.polynomial.legendre.legvander(scaled, highest))[0]
+        return np.ascontiguousarray(columns.T[1:]) * math.sqrt(len(scaled))
+
+    def _of_single_inputs(
+        self, polynomials: np.ndarray, delays: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the (powers, delays) R² of each polynomial of one input, and that by chance."""
+        spreads = _lagged_sums(self.is_used, polynomials**2)[:, delays]
+        explained = np.zeros(spreads.shape)
+        for column in self.basis.T:
+            explained += _lagged_sums(column, polynomials)[:, delays] ** 2
+        by_chance = _lagged_sums(np.square(self.basis).sum(axis=1), polynomials**2)[:, delays]
+        return explained / spreads, by_chance / spreads
+
+    def _held_inputs(self, polynomials: np.ndarray) -> list[Product]:
+        """Return the polynomials of one past input that the states hold, however far back.
+
+        A slow node holds a little of very many inputs. So delays that do not pass chance alone
+        are pooled, each pool reaching twice as far back as the one before.
+        """
+        delays = np.arange(len(self.inputs) // 4)
+        shares, chances = self._of_single_inputs(polynomials, delays)
+        is_held = shares > _threshold(self.rank) * chances
+        octaves = np.frexp(delays)[1]
+        for power, octave in itertools.product(range(len(polynomials)), range(1, octaves[-1] + 1)):
+            pool = (octaves == octave) & ~is_held[power]
+            # Neighbouring delays err alike, so they count as fewer independent ones.
+            limit = _threshold(self.rank * math.sqrt(pool.sum())) * chances[power, pool].sum()
+            is_held[power, pool] = shares[power, pool].sum() > limit
+        return [(delay,) * (power + 1) for power, delay in np.argwhere(is_held).tolist()]
+
+    def _measured(
+        self, products: list[Product], polynomials: np.ndarray, certain: set[Product]
+    ) -> dict[Product, np.ndarray]:
+        """Return each product's capacity by block, if it passes chance or is among the certain.
+
+        Chance explains more of a product that is large at the steps of high leverage, which a
+        readout can fit most freely.
+        """
+        steps = np.flatnonzero(self.is_used)
+        edges = np.linspace(0, len(steps), _BLOCKS + 1, dtype=int)
+        blocks = [slice(*pair) for pair in itertools.pairwise(edges)]
+        basis = self.basis[steps]
+        grams = np.array([basis[block].T @ basis[block] for block in blocks])
+        leverages = np.square(basis).sum(axis=1)
+        found = {}
+        at_once = _VALUES_AT_ONCE // len(steps)
+        for first in range(0, len(products), at_once):
+            batch = products[first : first + at_once]
+            values = _values(batch, polynomials, steps)
+            values -= values.mean(axis=1, keepdims=True)
+            values /= np.sqrt(np.einsum("ps,ps->p", values, values))[:, None]
+            squares = np.square(values)
+            parts = np.array([values[:, block] @ basis[block] for block in blocks])
+            weights, chances = parts.sum(axis=0), squares @ leverages
+            shares = np.square(weights).sum(axis=1)
+            is_certain = np.array([product in certain for product in batch])
+            for row in np.flatnonzero(is_certain | (shares > _threshold(self.rank) * chances)):
+                # This is how much each block's steps pull the R² up or down (the delta method).
+                pulls = (2 * parts[:, row] - grams @ weights[row]) @ weights[row]
+                pulls -= shares[row] * np.add.reduceat(squares[row], edges[:-1])
+                excess = shares[row] + _BLOCKS * pulls - chances[row]
+                found[batch[row]] = excess / (1 - chances[row])
+        return found
 
 
-def _orthonormal_basis(states: np.ndarray) -> np.ndarray:
-    """Return (time, rank) orthonormal columns that span the centred states."""
-    varying = states[:, np.ptp(states, axis=0) > 0]
-    varying -= varying.mean(axis=0)
-    varying /= np.abs(varying).max(axis=0)
-    basis, singular, _ = np.linalg.svd(varying, full_matrices=False)
-    return basis[:, singular > 1e-11 * singular.max(initial=0)]
+def driven_with_noise(
+    reservoir: Reservoir, like: np.ndarray | None, seed: int | list[int], steps: int = USUAL_STEPS
+) -> tuple[np.ndarray, np.ndarray]:
+    """Drive a reservoir's first channel with uniform noise, and return that input and the states.
 
-
-def _orthogonal_polynomials(inputs: np.ndarray, degree: int) -> np.ndarray:
-    """Return the (powers, time) values of the polynomials that are orthogonal on these inputs.
-
-    For a uniform input they are Legendre's, and for a Gaussian one Hermite's. An input that takes
-    only k values has k of them.
+    The noise spans the same range as in the (time, channels) inputs ``like``, and other channels
+    rest at their mean. Without ``like`` it spans [-1, 1], and they rest at zero.
     """
-    highest = min(degree, len(np.unique(inputs)) - 1)
-    scaled = 2 * (inputs - inputs.min()) / np.ptp(inputs) - 1
-    columns = np.linalg.qr(np.polynomial.legendre.legvander(scaled, highest))[0]
-    return np.ascontiguousarray(columns.T) * math.sqrt(len(inputs))
+    require_memory("States and their factors", (4 * steps, reservoir.nodes), "Take fewer steps.")
+    like = np.outer([-1, 1], np.ones(reservoir.channels)) if like is None else like
+    inputs = np.tile(like.mean(axis=0), (steps, 1))
+    inputs[:, 0] = np.random.default_rng(seed).uniform(like[:, 0].min(), like[:, 0].max(), steps)
+    return inputs[:, 0], reservoir.run(inputs)[0]
 
 
-def _threshold(rank: int) -> float:
+def _lagged_sums(later: np.ndarray, earlier: np.ndarray) -> np.ndarray:
+    """Return the sums over t of ``later[t] * earlier[..., t - lag]``, indexed by any lag."""
+    size = 2 ** math.ceil(math.log2(1.5 * len(later)))  # enough for lags up to half the length
+    return np.fft.irfft(np.fft.rfft(later, size) * np.fft.rfft(earlier, size).conj())
+
+
+def _first_correlation(inputs: np.ndarray) -> tuple[int, float] | None:
+    steps, lags = len(inputs), np.arange(1, len(inputs) // 2)
+    correlations = _lagged_sums(inputs, inputs)[lags] / (steps - lags) / inputs.var()
+    limits = np.where(lags > _FEWEST_DELAYS, 0.9, max(6 / math.sqrt(steps), 0.05))
+    found = np.flatnonzero(np.abs(correlations) > limits)
+    return (int(lags[found[0]]), float(correlations[found[0]])) if len(found) else None
+
+
+def _threshold(freedom: float) -> float:
     """Return the factor by which an R² must exceed its chance level to count as capacity.
 
     This is twice the multiple that chance exceeds with probability 1e-4. An R² by chance follows a
-    scaled chi-squared distribution with ``rank`` degrees of freedom, whose quantile is taken from
-    Wilson and Hilferty's approximation.
+    scaled chi-squared distribution, whose quantile is taken from Wilson and Hilferty's formula.
     """
-    variance = 2 / (9 * max(rank, 1))
+    variance = 2 / (9 * max(freedom, 1))
     return 2 * (1 - variance + _NORMAL_QUANTILE * math.sqrt(variance)) ** 3
 
 
-def _batches_of_targets(degree: int, delays: int, highest_power: int) -> Iterator[list[Target]]:
-    """Yield, in batches, the products of past inputs on which capacity is measured.
-
-    Each is a tuple of the delays of its factors, of which it has from 1 to ``degree``. Higher
-    degrees reach less far back, so that none has more than ``_MOST_TARGETS`` products.
-    """
-    for factors in range(1, degree + 1):
-        reach = delays
-        while factors > 1 and math.comb(reach + factors - 1, factors) > _MOST_TARGETS:
+def _mixed_products(degree: int, highest_power: int, newest: int) -> list[Product]:
+    """Return the products of two or more different inputs, none newer than the delay ``newest``."""
+    products: list[Product] = []
+    for factors in range(2, degree + 1):
+        reach = _FEWEST_DELAYS
+        while math.comb(reach + factors - 1, factors) > _MOST_PRODUCTS:
             reach -= 1
-        every = itertools.combinations_with_replacement(range(reach), factors)
-        targets = [target for target in every if max(Counter(target).values()) <= highest_power]
-        for first in range(0, len(targets), _TARGETS_AT_ONCE):
-            yield targets[first : first + _TARGETS_AT_ONCE]
+        every = itertools.combinations_with_replacement(range(newest, newest + reach), factors)
+        limit = min(highest_power, factors - 1)
+        products += [product for product in every if max(Counter(product).values()) <= limit]
+    return products
 
 
-def _explained_shares(
-    targets: list[Target], polynomials: np.ndarray, basis: np.ndarray, leverages: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return each target's R² under a linear readout of the states, and the R² expected by chance.
+def _distinct(products: list[Product], polynomials: np.ndarray) -> list[Product]:
+    """Leave out each product whose signs are constant, or those of an earlier product.
 
-    A target is a product of polynomials of past inputs, and ``basis`` spans the states.
-
-    A step's leverage is how freely a readout can fit it. Chance explains more of a target that is
-    large at steps of high leverage, as it is when target and state depend on the same inputs.
+    In a pseudo-random bit sequence, the product of two bits is another bit.
     """
-    end, steps = polynomials.shape[1], len(basis)
-    values = np.ones((len(targets), steps))
-    spreads, by_chance = np.empty((2, len(targets)))
-    for number, (row, target) in enumerate(zip(values, targets, strict=True)):
-        for delay, power in Counter(target).items():
-            row *= polynomials[power, end - steps - delay : end - delay]
-        row -= row.mean()
-        spreads[number], by_chance[number] = row @ row, (row * row) @ leverages
-    return np.square(values @ basis).sum(axis=1) / spreads, by_chance / spreads
+    steps = np.arange(polynomials.shape[1] // 2, polynomials.shape[1])[-500:]
+    first: dict[bytes, Product] = {}
+    for product, values in zip(products, _values(products, polynomials, steps), strict=True):
+        if not (signs := values * values[-1] > 0).all():
+            first.setdefault(signs.tobytes(), product)
+    return list(first.values())
+
+
+def _values(products: list[Product], polynomials: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Return the (products, steps) values. A factor is 0 where it lies before the first input."""
+    first, end, reach = steps[0], steps[-1] + 1, max(map(max, products), default=0)
+    padded = np.pad(polynomials, [(0, 0), (reach, 0)])
+    values = np.ones((len(products), end - first))
+    for row, product in zip(values, products, strict=True):
+        for delay, power in Counter(product).items():
+            row *= padded[power - 1, reach + first - delay : reach + end - delay]
+    return values[:, steps - first] if len(steps) < end - first else values

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter, max_len_seq
 
 from rescore import EchoStateNetwork, InputError, Reservoir, TimeDelayReservoir
+from rescore.analysis.task_capacities import capacity_tables, measured_row
 from rescore.api.capacity import capacity
-from rescore.sequences.capacity import drive_with_noise, measured_capacities
+from rescore.sequences.capacity import driven_with_noise
 
 STEPS = 4000
 
@@ -16,6 +18,17 @@ class DelayLine(Reservoir):
 
     def step(self, state, inputs):
         return np.hstack([inputs[:, :1], state[:, :-1]])
+
+
+class Reader(Reservoir):
+    nodes = channels = 2
+
+    def step(self, state, inputs):
+        return inputs
+
+
+def delayed(u, delays):
+    return np.column_stack([np.roll(u, delay) for delay in delays])
 
 
 def noise(steps=STEPS):
@@ -42,7 +55,7 @@ def test_a_recording_may_have_any_distribution_and_any_units(draw):
     product = np.roll(z, 1) * np.roll(z, 4)
     states = np.column_stack([1e6 * np.roll(u, 3) + 5e7, 1e-9 * product, product, np.ones(STEPS)])
     table = capacity(inputs=u, states=states, degree=2)
-    assert list(table.columns) == ["degree", "capacity"]
+    assert list(table.columns) == ["degree", "capacity", "low", "high"]
     assert table.capacity.tolist() == pytest.approx([1, 1], abs=0.03)
 
 
@@ -79,11 +92,73 @@ def test_the_total_never_exceeds_the_number_of_nodes(seed):
     rng = np.random.default_rng(seed)
     kind, nodes = [EchoStateNetwork, TimeDelayReservoir][seed % 2], int(rng.integers(3, 12))
     reservoir = kind.random(nodes, rng.uniform(0.1, 0.9), seed)
-    inputs, states = drive_with_noise(reservoir, 1, STEPS, rng)
+    inputs, states = driven_with_noise(reservoir, None, seed, STEPS)
     assert 1 < capacity(inputs=inputs, states=states).capacity.sum() <= nodes
-    # The bound is not merely enforced: the measurement itself keeps to it but for sampling error.
-    measured, rank = measured_capacities(inputs, states, 3, washout=200)
-    assert measured.sum() < 1.03 * rank <= 1.03 * nodes
+
+
+def test_a_slow_device_is_followed_until_its_memory_has_faded():
+    u, kept = noise(40_000), np.exp(-1 / np.geomspace(3, 200, 6))
+    states = np.column_stack([lfilter([1], [1, -share], u) for share in kept])
+    assert capacity(inputs=u, states=states, degree=1).capacity[0] == pytest.approx(6, abs=0.3)
+
+
+def test_a_product_of_bits_that_is_another_bit_is_not_counted():
+    u = 2.0 * max_len_seq(15, length=5000)[0][1000:] - 1
+    table = capacity(inputs=u, states=delayed(u, range(20)))
+    assert table.capacity.tolist() == pytest.approx([20, 0, 0], abs=0.01)
+
+
+def test_a_late_response_keeps_its_capacity():
+    u = noise()
+    states = np.roll(np.column_stack([u, u * np.roll(u, 3)]), 150, axis=0)
+    table = capacity(inputs=u, states=states, degree=2)
+    assert table.capacity.tolist() == pytest.approx([1, 1], abs=0.02)
+
+
+def test_a_sequence_that_is_played_again_counts_once():
+    u = np.tile(noise(1000), 4)
+    table = capacity(inputs=u, states=delayed(u, range(4)), degree=1, by_delay=True)
+    assert table.capacity[:4].sum() == pytest.approx(table.capacity.sum()) == pytest.approx(4)
+
+
+def test_the_interval_covers_the_true_capacity():
+    def covers(seed):
+        u, added = np.random.default_rng(seed).uniform(-1, 1, (2, 1500))
+        row = capacity(inputs=u, states=u + added, degree=1).iloc[0]
+        return row.low < 0.5 < row.high < row.low + 0.15
+
+    assert sum(map(covers, range(60))) >= 53
+
+
+def test_the_effective_rank_counts_directions_of_equal_strength():
+    u = noise()
+    table = capacity(inputs=u, states=delayed(u, [0, 0, 1, 1, 2, 2]) * [1, 9, 1, 1, 5, 1], degree=1)
+    assert table.attrs["effective_rank"] == pytest.approx(3, abs=0.01)
+
+
+def test_a_study_drives_at_the_amplitude_of_its_task():
+    like = np.array([[0, 2], [0.5, 4]])
+    inputs, states = driven_with_noise(Reader(), like, seed=0, steps=500)
+    assert (inputs.min(), inputs.max()) == pytest.approx((0, 0.5), abs=0.01)
+    assert (states[:, 1] == 3).all()
+
+
+def test_a_study_says_what_a_short_or_correlated_recording_cannot_show():
+    u, rng = noise(500), np.random.default_rng(1)
+    wide = delayed(u, range(3)) @ rng.normal(size=(3, 200)) + rng.normal(0, 0.01, (500, 200))
+    wide[100:105] = np.nan
+    rows = [
+        {"task": "t", "reservoir": name, "role": "recorded"} | measured_row(played, wide, 50)
+        for name, played in {"short": u, "smooth": u.cumsum()}.items()
+    ]
+    tables = capacity_tables(rows)
+    short, smooth = tables["capacity_totals"]
+    assert short["total"] == pytest.approx(3, abs=0.05)
+    assert "lower bounds" in short["note"]
+    assert smooth["total"] is None
+    assert "correlation" in smooth["note"]
+    assert 3 < smooth["effective_rank"] < 8
+    assert {row["reservoir"] for row in tables["memory"]} == {"short"}
 
 
 @pytest.mark.parametrize(
@@ -98,6 +173,7 @@ def test_the_total_never_exceeds_the_number_of_nodes(seed):
         ({"inputs": np.ones((STEPS, 2)), "states": noise()}, "one value per time step"),
         ({"inputs": np.ones(STEPS), "states": noise()}, "constant"),
         ({"inputs": noise(STEPS // 2).repeat(2), "states": noise()}, "at lag 1"),
+        ({"inputs": noise(), "states": delayed(noise(), range(-3, 4))}, "3 steps before"),
     ],
 )
 def test_what_cannot_be_measured_is_refused(arguments, message):
