@@ -1,67 +1,147 @@
-"""Baselines for sequence tasks: linear or quadratic regression on the last few input samples."""
+"""The baselines of a sequence task: regression on past inputs, and repeating an earlier value."""
 
+import functools
+import itertools
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-LINEAR_TAPS, QUADRATIC_TAPS = BASELINES = "linear taps", "quadratic taps"
+from rescore.io.tables import Row
+from rescore.sequences.regressor import SequenceModel
+from rescore.sequences.tasks import Replay, TaskData, TuningData, Winner
+
+TAP_DEGREES = {"linear taps": 1, "quadratic taps": 2, "cubic taps": 3}
+PERSISTENCE, SEASONAL_REPEAT = "persistence", "seasonal repeat"
+BASELINES = (*TAP_DEGREES, PERSISTENCE, SEASONAL_REPEAT)
 # Thirteen inputs and their 91 products, which is about the readout of a reservoir of 100 nodes.
 USUAL_FEATURES = 104
+
+_STRIDES = (2, 3, 4, 6, 8, 12)
 
 
 @dataclass(frozen=True)
 class Taps:
-    """A stand-in for a reservoir, whose state is the last ``taps`` samples of the input.
-
-    If ``is_quadratic``, the state also holds the product of every pair of those values, squares
-    included.
+    """A stand-in for a reservoir, whose state is some past inputs and their products.
 
     Examples
     --------
-    >>> states, _ = Taps(2, channels=1, is_quadratic=True).run(np.array([[2.0], [3.0]]))
+    >>> states, _ = Taps(lags=(0, 2), columns=(0,), degree=2).run(np.c_[[2.0, 7.0, 3.0]])
     >>> states[-1].tolist()
-    [2.0, 3.0, 4.0, 6.0, 9.0]
+    [3.0, 2.0, 9.0, 6.0, 4.0]
     """
 
-    taps: int
-    channels: int
-    is_quadratic: bool
+    lags: tuple[int, ...]  # how many steps back each tap lies
+    columns: tuple[int, ...]  # of the input
+    degree: int  # the most factors of a product
 
     @property
     def nodes(self) -> int:
-        """The number of values in the state."""
-        values = self.taps * self.channels
-        return values + values * (values + 1) // 2 if self.is_quadratic else values
+        """The number of features."""
+        return _features(len(self.lags) * len(self.columns), self.degree)
 
     def run(
         self, inputs: np.ndarray, initial: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the (time, nodes) states for these inputs, and the last ``taps - 1`` samples.
+        """Return the (time, nodes) states, and the samples from which a next call continues."""
+        reach = max(self.lags)
+        before = np.zeros((reach, len(self.columns))) if initial is None else initial
+        samples = np.vstack([before, inputs[:, self.columns]])
+        values = samples[np.arange(reach, len(samples))[:, None] - self.lags]
+        values = values.reshape(len(inputs), -1)
+        products = [math.prod(values[:, factor] for factor in each) for each in self._factors]
+        return np.hstack([values, *products]), samples[len(inputs) :]
 
-        Pass those samples as ``initial`` to the next call, to continue the same sequence.
-        """
-        before = np.zeros((self.taps - 1, self.channels)) if initial is None else initial
-        samples = np.vstack([before, inputs])
-        states = sliding_window_view(samples, self.taps, axis=0).reshape(len(inputs), -1)
-        if self.is_quadratic:
-            first, second = np.triu_indices(states.shape[1])
-            states = np.hstack([states, states[:, first] * states[:, second]])
-        return states, samples[len(inputs) :]
+    @functools.cached_property
+    def _factors(self) -> list[np.ndarray]:
+        """For each degree from 2, the (degree, products) positions of the values to multiply."""
+        values = range(len(self.lags) * len(self.columns))
+        return [
+            np.transpose(list(itertools.combinations_with_replacement(values, degree)))
+            for degree in range(2, self.degree + 1)
+        ]
+
+
+def fit_baselines(data: TaskData, most_features: int) -> dict[str, Winner]:
+    """Tune each baseline that applies to a task on its validation steps."""
+    tuning = data.for_tuning()
+    columns, winners = _strongest_first(tuning), {}
+    for name, degree in TAP_DEGREES.items():
+        filters = dict.fromkeys(tap_filters(data, columns, degree, most_features))
+        winners[name] = tuning.best_of([(_settings(taps), taps) for taps in filters])
+    if data.own_past is not None:
+        seasonal = [season * math.ceil(data.horizon / season) for season in data.seasons]
+        for name, ages in {PERSISTENCE: [data.horizon], SEASONAL_REPEAT: seasonal}.items():
+            if ages:
+                past = data.own_past[:, None]
+                tried = [
+                    ({"age": age}, _repeating(past, age - data.horizon, tuning)) for age in ages
+                ]
+                winners[name] = Winner.among(tried)
+    return winners
 
 
 def tap_filters(
-    baseline: str, channels: int, washout: int, most_features: int, budget: int
-) -> list[Taps]:
-    """Return up to ``budget`` delay lines of different lengths, for a baseline to choose among.
+    data: TaskData, columns: list[int], degree: int, most_features: int
+) -> Iterator[Taps]:
+    """Yield the filters among which a baseline chooses: consecutive, strided and seasonal taps.
 
-    The candidates are all lengths with at most ``most_features`` features, and the length 1 in any
-    case. None looks back further than the washout. If the budget does not cover them all, the
-    lengths are spread evenly in their logarithm.
+    They read the first few of ``columns``, and none looks back further than the washout.
     """
-    every = [Taps(taps, channels, baseline == QUADRATIC_TAPS) for taps in range(1, washout + 2)]
-    longest = max(sum(taps.nodes <= most_features for taps in every), 1)
-    if longest <= budget:
-        return every[:longest]
-    lengths = sorted({round(length) for length in np.geomspace(longest, 1, budget)})
-    return [every[length - 1] for length in lengths]
+    most_values = 1
+    while _features(most_values + 1, degree) <= most_features:
+        most_values += 1
+    widest = min(len(columns), most_values)
+    for width in sorted({widest, *(few for few in (1, 4, 16) if few < widest)}):
+        orders = [(list(range(data.washout + 1)), 12), (_seasonal_lags(data), 8)]
+        orders += [(list(range(0, data.washout + 1, stride)), 3) for stride in _STRIDES]
+        for lags, tries in orders:
+            if longest := min(most_values // width, len(lags)):
+                lengths = np.geomspace(longest, max(longest / 2 ** (tries - 1), 1), tries)
+                for length in np.round(lengths[::-1]).astype(int):
+                    yield Taps(tuple(lags[:length]), tuple(columns[:width]), degree)
+
+
+def _features(values: int, degree: int) -> int:
+    return math.comb(values + degree, degree) - 1
+
+
+def _seasonal_lags(data: TaskData) -> list[int]:
+    """Return the lags of the present and of the target's place in past seasons, best first."""
+    if not data.seasons:
+        return []
+    in_step = [-data.horizon % season for season in sorted(data.seasons, reverse=True)]
+    centres = [*in_step, 0, *data.seasons]
+    earlier = range(in_step[-1], data.washout + 1, min(data.seasons))
+    lags = [*centres, *(lag + 1 for lag in centres), *earlier]
+    lags += [lag + offset for offset in (-1, 2, -2, 3, -3) for lag in centres]
+    return [lag for lag in dict.fromkeys(lags) if 0 <= lag <= data.washout]
+
+
+def _strongest_first(data: TuningData) -> list[int]:
+    """Order the input's columns by how strongly they or their squares go with the first target."""
+    steps = slice(data.washout, -data.validation_steps)
+    is_known = ~np.isnan(data.targets[steps, 0])
+    inputs, target = data.inputs[steps][is_known], data.targets[steps, 0][is_known]
+
+    def strengths(values: np.ndarray) -> np.ndarray:
+        return np.abs((target - target.mean()) @ values) / np.maximum(values.std(axis=0), 1e-9)
+
+    centred = inputs - inputs.mean(axis=0)
+    return np.argsort(-np.maximum(strengths(centred), strengths(centred**2)), stable=True).tolist()
+
+
+def _settings(taps: Taps) -> Row:
+    strides = set(np.diff(taps.lags).tolist()) or {1}
+    stride = strides.pop() if len(strides) == 1 and not taps.lags[0] else "seasonal"
+    return {"taps": len(taps.lags), "stride": stride, "columns": len(taps.columns)}
+
+
+def _repeating(series: np.ndarray, lag: int, data: TuningData) -> SequenceModel:
+    """Return the model whose output is a (time, 1) series, ``lag`` steps late."""
+    outputs = Taps((lag,), (0,), 1).run(series)[0]
+    held_out = slice(len(data.inputs) - data.validation_steps, len(data.inputs))
+    targets = data.targets[held_out]
+    error = np.nanmean(np.square(outputs[held_out] - targets)) / np.nanvar(targets)
+    return SequenceModel(Replay(outputs), np.array([[0.0], [1.0]]), 0.0, float(error))

@@ -1,19 +1,21 @@
 """Split a sequence task's time steps into training, validation and test, and score a model."""
 
 import functools
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
+from rescore.io.tables import Row
 from rescore.sequences import generators
 from rescore.sequences.laser import laser
 from rescore.sequences.regressor import Example, Runnable, SequenceModel
 from rescore.support.errors import InputError
 
 NMSE, SYMBOL_ERROR_RATE, VALID_TIME = "nmse", "symbol_error_rate", "valid_time"
+BASELINE, RECORDED, SIMULATED = "baseline", "recorded", "simulated"  # the roles of contenders
 LASER = "laser"
 WASHOUT, TRAINING_STEPS, VALIDATION_STEPS = 200, 6000, 2000
 # The test steps are scored in consecutive blocks, whose scatter gives confidence intervals.
@@ -23,7 +25,7 @@ FREE_RUN_STEPS = 1000  # the most steps of a free run: a forecast that is fed it
 _VALID_ERROR = 0.4  # a free run is valid until its error passes this many standard deviations
 _VALIDATION_FREE_RUNS = 3
 _HISTORY_STEPS = 500  # true inputs read before a free run; well over the washout
-_FEWEST_STEPS = 100
+_SEARCH_STEPS = 20_000  # Candidates are compared on no more; only the winner is fitted on all.
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Task:
 
 
 STANDARD_TASKS = {
+    "narma2": Task(generators.narma2, is_scaled=False),
+    "narma5": Task(generators.narma5, is_scaled=False),
     "narma10": Task(generators.narma10, is_scaled=False),
     "mackey_glass": Task(generators.mackey_glass, horizon=1),
     "mackey_glass_84": Task(functools.partial(generators.mackey_glass, horizon=84), horizon=84),
@@ -52,6 +56,44 @@ STANDARD_TASKS = {
     "channel": Task(generators.channel, test_steps=50_000, symbols=generators.CHANNEL_SYMBOLS),
     "parity": Task(generators.parity, is_scaled=False, symbols=generators.BITS),
 }
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A stand-in for a reservoir, which gives recorded (time, nodes) states whatever its input."""
+
+    states: np.ndarray
+
+    @property
+    def nodes(self) -> int:
+        """The number of recorded columns."""
+        return self.states.shape[1]
+
+    def run(
+        self, inputs: np.ndarray, initial: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return as many rows as there are inputs, and the row from which a next call continues."""
+        start = 0 if initial is None else int(initial)
+        return self.states[start : start + len(inputs)], np.array(start + len(inputs))
+
+
+@dataclass(frozen=True)
+class Winner:
+    """The model of a contender that has the lowest validation error, and all that were tried."""
+
+    model: SequenceModel
+    settings: Row
+    attempts: list[Row]
+
+    @classmethod
+    def among(cls, tried: Sequence[tuple[Row, SequenceModel]]) -> Self:
+        """Choose among fitted models, each of which comes after its settings."""
+        settings, best = min(tried, key=lambda pair: pair[1].validation_error)
+        attempts = [
+            {"step": "settings", "attempt": number, **own, "loss": model.validation_error}
+            for number, (own, model) in enumerate(tried)
+        ]
+        return cls(best, settings, attempts)
 
 
 @dataclass(frozen=True)
@@ -76,9 +118,22 @@ class TuningData:
         examples = [(self.inputs, self.targets)]
         return SequenceModel.fit(reservoir, examples, self.washout, self.validation_steps)
 
-    def fit_best(self, candidates: Iterable[Runnable]) -> SequenceModel:
-        """Fit a readout for each reservoir, and return the model of lowest validation error."""
-        return min(map(self.fit, candidates), key=lambda model: model.validation_error)
+    def for_search(self) -> Self:
+        """Return the steps on which candidates are compared: the last ones, if there are many."""
+        known = _known_steps(self.targets, self.washout, len(self.targets))
+        if len(known) <= _SEARCH_STEPS:
+            return self
+        start = known[-_SEARCH_STEPS] - self.washout
+        held_out = min(len(self.targets) - int(known[-_SEARCH_STEPS // 4]), self.validation_steps)
+        return type(self)(self.inputs[start:], self.targets[start:], self.washout, held_out)
+
+    def best_of(self, candidates: Sequence[tuple[Row, Runnable]]) -> Winner:
+        """Choose among reservoirs, each of which comes after its settings, and fit the winner."""
+        searched = self.for_search()
+        winner = Winner.among([(settings, searched.fit(each)) for settings, each in candidates])
+        if searched is self:
+            return winner
+        return replace(winner, model=self.fit(winner.model.reservoir))
 
     def fit_for_free_runs(self, reservoir: Runnable) -> SequenceModel:
         """Fit a readout for free runs, which are forecasts that feed each output back as input.
@@ -100,24 +155,18 @@ class TaskData:
     """One sequence of a task, split in time into training, validation and test steps."""
 
     inputs: np.ndarray  # (time, channels)
-    targets: np.ndarray  # (time, outputs)
+    targets: np.ndarray  # (time, outputs), with NaN at a step that is neither fitted nor scored
     washout: int
     validation_start: int
-    validation_end: int
     test_start: int
+    horizon: int
     symbols: tuple[float, ...]
     lyapunov_steps: float | None
-
-    @classmethod
-    def split_by_shares(cls, task: Task, example: Example) -> Self:
-        """Split a series of any length: 60% for training, 20% for validation and 20% for test."""
-        steps, needed = len(example[0]), _FEWEST_STEPS + 10 * task.horizon
-        if steps < needed:
-            raise InputError(
-                f"The series is too short. With a horizon of {task.horizon}, it needs at least "
-                f"{needed + task.horizon} steps."
-            )
-        return cls.split(task, example, min(WASHOUT, steps // 10), steps * 3 // 5, steps * 4 // 5)
+    # The rest is for a user's series.
+    seasons: Sequence[int] = ()
+    own_past: np.ndarray | None = None  # the predicted column's (time,) values, if it is an input
+    played: np.ndarray | None = None  # the first input column as it was read
+    recordings: dict[str, np.ndarray] = field(default_factory=dict)  # (time, nodes) states by name
 
     @classmethod
     def split(
@@ -130,7 +179,7 @@ class TaskData:
     ) -> Self:
         """Split a sequence at the given steps, and scale it by the range of the training inputs."""
         inputs, targets = example
-        if not np.ptp(targets[test_start:], axis=0).all():
+        if not (np.nanmax(targets[test_start:], 0) > np.nanmin(targets[test_start:], 0)).all():
             raise InputError("The target is constant over the test steps, so it has no NMSE.")
         if task.is_scaled:
             low, span = inputs[:validation_start].min(0), np.ptp(inputs[:validation_start], axis=0)
@@ -138,13 +187,18 @@ class TaskData:
             inputs = (inputs - low) / span
             if task.lyapunov_steps:  # its outputs are fed back as inputs
                 targets = (targets - low) / span
-        # The last targets before the test are values from the test period, so they are left out.
-        steps = washout, validation_start, test_start - task.horizon, test_start
+        steps = washout, validation_start, test_start, task.horizon
         return cls(inputs, targets, *steps, task.symbols, task.lyapunov_steps)
 
+    @property
+    def validation_end(self) -> int:
+        """Where fitting stops. The targets of the next steps are values from the test period."""
+        return self.test_start - self.horizon
+
     def sizes(self) -> dict[str, int]:
-        """Return the numbers of washout, training, validation and test time steps, by name."""
+        """Return the numbers of washout, training, validation and test steps, and the horizon."""
         return {
+            "horizon": self.horizon,
             "washout": self.washout,
             "training_steps": self.validation_start,
             "validation_steps": self.validation_end - self.validation_start,
@@ -157,24 +211,31 @@ class TaskData:
         known = self.inputs[:end].copy(), self.targets[:end].copy()
         return TuningData(*known, self.washout, end - self.validation_start)
 
-    def test(self, model: SequenceModel) -> dict[str, np.ndarray]:
-        """Score a model on the test steps, and return each metric's values by its name.
+    def test(self, model: SequenceModel) -> tuple[list[Row], np.ndarray]:
+        """Return a row for each of a model's metrics, and its outputs at the test steps.
 
-        There is one value for each of ``TEST_BLOCKS`` consecutive blocks of time, and their mean is
-        the model's score.
+        A row's ``error`` is the mean of its ``blocks``, the scores on consecutive blocks of time.
         """
-        targets = self.targets[self.test_start :]
-        outputs = model.predict(self.inputs)[self.test_start :]
-        if self.symbols:
-            nearest = np.take(self.symbols, np.abs(outputs - self.symbols).argmin(axis=1))
-            return {SYMBOL_ERROR_RATE: _by_block(nearest != targets[:, 0])}
-        scores = {NMSE: _by_block((np.square(outputs - targets) / targets.var(0)).mean(axis=1))}
+        outputs = model.predict(self.inputs)
+        blocks = _by_block(self._losses(outputs, self.test_start, len(outputs)))
+        row = _score(SYMBOL_ERROR_RATE if self.symbols else NMSE, blocks)
+        row["training_error"] = self._losses(outputs, self.washout, self.validation_end).mean()
+        rows = [row]
         if self.lyapunov_steps:
             free_running = self.for_tuning().fit_for_free_runs(model.reservoir)
-            starts = self.test_start + len(targets) // TEST_BLOCKS * np.arange(TEST_BLOCKS)
+            spacing = (len(outputs) - self.test_start) // TEST_BLOCKS
+            starts = self.test_start + spacing * np.arange(TEST_BLOCKS)
             steps = valid_steps(free_running, (self.inputs, self.targets), starts)
-            scores[VALID_TIME] = steps / self.lyapunov_steps
-        return scores
+            rows.append(_score(VALID_TIME, steps / self.lyapunov_steps))
+        return rows, outputs[self.test_start :]
+
+    def _losses(self, outputs: np.ndarray, start: int, end: int) -> np.ndarray:
+        steps = _known_steps(self.targets, start, end)
+        outputs, targets = outputs[steps], self.targets[steps]
+        if self.symbols:
+            nearest = np.take(self.symbols, np.abs(outputs - self.symbols).argmin(axis=1))
+            return nearest != targets[:, 0]
+        return (np.square(outputs - targets) / targets.var(axis=0)).mean(axis=1)
 
 
 def valid_steps(model: SequenceModel, example: Example, starts: np.ndarray) -> np.ndarray:
@@ -207,6 +268,16 @@ def standard_data(name: str, seed: int, data_dir: str | Path = "data") -> TaskDa
     task = STANDARD_TASKS[name]
     length = TRAINING_STEPS + VALIDATION_STEPS + task.test_steps
     return TaskData.split(task, task.generate(length, seed) if task.generate else laser(data_dir))
+
+
+def _known_steps(targets: np.ndarray, start: int, end: int) -> np.ndarray:
+    return start + np.flatnonzero(~np.isnan(targets[start:end, 0]))
+
+
+def _score(metric: str, blocks: np.ndarray) -> Row:
+    error = float(blocks.mean())
+    row = {"metric": metric, "error": error, "training_error": None}
+    return row | {"nrmse": error**0.5 if metric == NMSE else None, "blocks": blocks.tolist()}
 
 
 def _by_block(losses: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import io
 import itertools
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,66 +11,85 @@ import pytest
 from rescore import InputError, tasks
 from rescore.io.download import checksum
 from rescore.sequences import laser
-from rescore.sequences.generators import ahead
+from rescore.sequences.generators import ahead, narma10
 from rescore.sequences.regressor import SequenceModel
-from rescore.sequences.taps import Taps, tap_filters
+from rescore.sequences.taps import Taps, fit_baselines, tap_filters
 from rescore.sequences.tasks import STANDARD_TASKS, Task, TaskData, standard_data, valid_steps
 
 # Its one output is its one input.
-REPEATER = SequenceModel(Taps(1, 1, False), np.array([[0.0], [1.0]]), 0)
+REPEATER = SequenceModel(Taps((0,), (0,), 1), np.array([[0.0], [1.0]]), 0)
 
 
-@pytest.mark.parametrize("count, channels", [(1, 1), (3, 2)])
-def test_taps_hold_the_last_inputs_and_all_their_products_across_pieces(count, channels):
-    inputs = np.random.default_rng(0).normal(size=(9, channels))
-    taps = Taps(count, channels, is_quadratic=True)
+def split(inputs, targets, **task):
+    steps = len(inputs)
+    task = Task(is_scaled=False, **task)
+    return TaskData.split(task, (inputs, targets), steps // 10, steps * 3 // 5, steps * 4 // 5)
+
+
+def baseline_errors(data, most_features=20):
+    winners = fit_baselines(data, most_features)
+    return {name: data.test(winner.model)[0][0]["error"] for name, winner in winners.items()}
+
+
+@pytest.mark.parametrize("lags, columns", [((0,), (1,)), ((0, 2, 5), (2, 0))])
+def test_taps_hold_past_inputs_and_all_their_products_across_pieces(lags, columns):
+    inputs = np.random.default_rng(0).normal(size=(9, 3))
+    taps = Taps(lags, columns, degree=3)
     _, carried = taps.run(inputs[:8])
     states, _ = taps.run(inputs[8:], carried)
-    last = inputs[-count:].ravel()
-    products = [a * b for a, b in itertools.combinations_with_replacement(last, 2)]
+    values = [inputs[8 - lag, column] for lag in lags for column in columns]
+    factors = (itertools.combinations_with_replacement(values, count) for count in (1, 2, 3))
     assert states.shape == (1, taps.nodes)
-    assert sorted(states[0]) == sorted([*last, *products])
+    assert sorted(states[0]) == pytest.approx(sorted(map(np.prod, itertools.chain(*factors))))
 
 
-def test_a_baseline_keeps_to_its_size_its_budget_and_the_washout():
-    def lengths(*arguments):
-        return [each.taps for each in tap_filters(*arguments)]
-
-    assert lengths("quadratic taps", 1, 200, 104, 60) == list(range(1, 14))
-    assert lengths("quadratic taps", 20, 200, 104, 60) == [1]
-    assert lengths("linear taps", 1, 200, 100, 3) == [1, 10, 100]
-    assert lengths("linear taps", 1, 4, 100, 60) == [1, 2, 3, 4, 5]
-
-
-def test_nothing_for_tuning_comes_from_the_rows_of_the_test():
-    series = np.arange(1005.0)[:, None]
-    data = TaskData.split_by_shares(Task(horizon=5), ahead(series, 5))
-    tuning = data.for_tuning()
-    assert (data.test_start, tuning.targets.max()) == (800, 799)
-    assert (tuning.inputs[0], tuning.inputs[599]) == (0, 1)  # scaled by the training steps alone
-    assert len(tuning.inputs) - tuning.validation_steps == 600
+@pytest.mark.parametrize("degree", [1, 2, 3])
+@pytest.mark.parametrize("channels", [1, 3, 300])
+def test_a_baseline_keeps_to_its_size_and_the_washout(degree, channels):
+    data = replace(split(*narma10(500)), seasons=[7, 49])
+    filters = list(tap_filters(data, list(range(channels)), degree, most_features=104))
+    assert 50 < max(taps.nodes for taps in filters) <= 104
+    assert max(max(taps.lags) for taps in filters) <= data.washout
 
 
-def test_a_series_that_cannot_be_scored_is_refused():
-    with pytest.raises(InputError, match="horizon of 1, it needs at least 111"):
-        TaskData.split_by_shares(Task(horizon=1), ahead(np.arange(50.0)[:, None], 1))
-    with pytest.raises(InputError, match="constant"):
-        TaskData.split_by_shares(Task(), (np.ones((200, 1)), np.ones((200, 1))))
+def test_taps_find_the_columns_of_a_wide_table_that_matter():
+    inputs = np.random.default_rng(0).normal(size=(600, 300))
+    errors = baseline_errors(split(inputs, inputs[:, [250]] + inputs[:, [70]] ** 2))
+    assert errors["quadratic taps"] < 1e-12
 
 
-def test_the_blocks_average_to_the_nmse_of_the_test_steps():
+def test_strided_and_cubic_taps_reach_what_consecutive_ones_cannot():
+    u = np.random.default_rng(0).normal(size=(600, 1))
+    errors = baseline_errors(split(u, u * np.roll(u, 6) * np.roll(u, 12)))
+    assert errors["cubic taps"] < 1e-12 < 0.5 < errors["quadratic taps"]
+
+
+def test_a_long_series_is_searched_on_its_last_steps_and_fitted_on_all():
+    u = np.random.default_rng(0).normal(size=(50_000, 1))
+    targets = u + (np.arange(50_000) < 15_000)[:, None]
+    tuning = split(u, targets).for_tuning()
+    winner = tuning.best_of([({}, Taps((0,), (0,), 1))])
+    assert winner.attempts[0]["loss"] < 1e-12
+    assert winner.model.weights[0, 0] == pytest.approx(10_000 / 35_000, abs=0.01)
+
+
+def test_the_blocks_average_to_the_nmse_of_the_test_steps_that_have_a_target():
     inputs, noise = np.random.default_rng(0).normal(size=(2, 1017, 1))
-    data = TaskData.split_by_shares(Task(is_scaled=False), (inputs, inputs + noise))
-    expected = np.mean(noise[813:] ** 2) / np.var((inputs + noise)[813:])
-    assert data.test(REPEATER)["nmse"].mean() == pytest.approx(expected)
+    noise[900:950] = np.nan
+    (row,), _ = split(inputs, inputs + noise).test(REPEATER)
+
+    def nmse(steps):
+        return np.nanmean(noise[steps] ** 2) / np.nanvar((inputs + noise)[steps])
+
+    assert np.mean(row["blocks"]) == pytest.approx(nmse(slice(813, None))) == row["nrmse"] ** 2
+    assert row["training_error"] == pytest.approx(nmse(slice(101, 813)))
 
 
 def test_a_symbol_is_wrong_if_another_lies_nearer():
     targets = np.resize([-3.0, -1, 1, 3], (500, 1))
     outputs = targets + np.resize([-9, 0.9, 1.1, 9], (500, 1))
-    task = Task(is_scaled=False, symbols=(-3, -1, 1, 3))
-    scores = TaskData.split_by_shares(task, (outputs, targets)).test(REPEATER)
-    assert scores["symbol_error_rate"].mean() == pytest.approx(0.25)
+    (row,), _ = split(outputs, targets, symbols=(-3, -1, 1, 3)).test(REPEATER)
+    assert (row["metric"], row["error"]) == ("symbol_error_rate", pytest.approx(0.25))
 
 
 def test_a_free_run_is_valid_until_it_strays():
@@ -77,7 +97,7 @@ def test_a_free_run_is_valid_until_it_strays():
     ramp = ahead(np.arange(2101.0)[:, None], 1)
 
     def steps(slope):
-        model = SequenceModel(Taps(1, 1, False), np.array([[slope], [1.0]]), 0)
+        model = SequenceModel(Taps((0,), (0,), 1), np.array([[slope], [1.0]]), 0)
         return valid_steps(model, ramp, np.array([100, 1600])).tolist()
 
     assert steps(slope=11) == [23, 23]
@@ -87,15 +107,16 @@ def test_a_free_run_is_valid_until_it_strays():
 def test_a_free_run_gets_a_penalty_that_keeps_it_stable():
     task = STANDARD_TASKS["lorenz"]
     data = TaskData.split(task, task.generate(5000, 0), 200, 2500, 4000)
-    scores = data.test(data.for_tuning().fit(Taps(2, 3, is_quadratic=True)))
-    assert scores["nmse"].mean() < 1e-8
-    assert scores["valid_time"].mean() > 2
+    (nmse, valid_time), _ = data.test(data.for_tuning().fit(Taps((0, 1), (0, 1, 2), 3)))
+    assert nmse["error"] < 1e-8
+    assert valid_time["error"] > 2
 
 
 @pytest.mark.parametrize("name", sorted(STANDARD_TASKS.keys() - {"laser"}))
 def test_each_generated_task_has_the_documented_split(name):
     sizes = standard_data(name, seed=0).sizes()
     assert sizes == {
+        "horizon": STANDARD_TASKS[name].horizon,
         "washout": 200,
         "training_steps": 6000,
         "validation_steps": 2000 - STANDARD_TASKS[name].horizon,
@@ -116,7 +137,7 @@ def test_the_laser_is_read_from_a_copy_whose_checksum_holds(tmp_path, monkeypatc
 @pytest.mark.parametrize(
     "task, reservoirs, message",
     [
-        ("narma", {}, "one of narma10"),
+        ("narma", {}, "one of narma2"),
         ("parity", [], "must be a dict"),
         ("parity", {"mine": "esn"}, "must be a Reservoir"),
         ("parity", {"linear taps": []}, "belongs to a baseline"),
