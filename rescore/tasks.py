@@ -1,83 +1,151 @@
-"""The standard sequence tasks, and a comparison of reservoirs with the baselines on one of them.
+"""The standard sequence tasks, and a comparison of reservoirs and devices with the baselines.
 
 docs/task-definitions.md defines each task. A study runs the same tasks, with a search.
 """
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from rescore.analysis.task_standings import judge_tasks
+from rescore.data.arrays import real_array
 from rescore.reservoirs.base import Reservoir
-from rescore.sequences.generators import channel, lorenz, mackey_glass, narma10, parity
+from rescore.sequences.generators import (
+    channel,
+    lorenz,
+    mackey_glass,
+    narma2,
+    narma5,
+    narma10,
+    parity,
+)
 from rescore.sequences.laser import laser
-from rescore.sequences.regressor import Runnable
-from rescore.sequences.taps import BASELINES, USUAL_FEATURES, tap_filters
-from rescore.sequences.tasks import standard_data
+from rescore.sequences.played import horizon_of
+from rescore.sequences.recordings import OwnTask, Recording, fit_recordings
+from rescore.sequences.taps import BASELINES, USUAL_FEATURES, fit_baselines
+from rescore.sequences.tasks import BASELINE, RECORDED, SIMULATED, TaskData, standard_data
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
 
-__all__ = ["channel", "compare", "laser", "lorenz", "mackey_glass", "narma10", "parity"]
+__all__ = ["channel", "compare", "laser", "lorenz", "mackey_glass"]
+__all__ += ["narma2", "narma5", "narma10", "parity"]
 
 
 def compare(
     task: str,
-    reservoirs: Mapping[str, Reservoir | Sequence[Reservoir]],
+    reservoirs: Mapping[str, Reservoir | Sequence[Reservoir] | ArrayLike],
     seed: int = 0,
     baseline_features: int = USUAL_FEATURES,
+    *,
+    inputs: ArrayLike | None = None,
+    horizon: int | None = None,
+    shift: int | None = None,
 ) -> pd.DataFrame:
-    """Score reservoirs on a standard task, beside the baselines "linear taps" and "quadratic taps".
+    """Score reservoirs and recorded devices on a task, beside baselines that have no reservoir.
 
     This is one trial, with the split and the metric that a study uses.
 
     Parameters
     ----------
     task : str
-        "narma10", "mackey_glass", "mackey_glass_84", "lorenz", "laser", "channel" or "parity".
+        A standard task, such as "narma10". With ``inputs``, the target to make from them:
+        "narma2", "narma5", "narma10", "parity", "square", "sawtooth" or "forecast".
     reservoirs : dict
-        The contenders by name. Of a list of reservoirs, only the one with the lowest error on the
-        validation steps is tested. The baselines choose their number of taps in the same way.
+        The contenders by name. Each is a reservoir, a list of reservoirs of which only the best on
+        the validation steps is tested, or the (time, nodes) states that a device gave.
     seed : int
-        The seed of the task's data.
+        The seed of a standard task's data.
     baseline_features : int
         The most features that a baseline may have.
+    inputs : array of shape (time,), optional
+        What was played into the device. The baselines and simulated reservoirs get only this.
+    horizon : int, optional
+        How many steps ahead a forecast of ``inputs`` looks. The default is 1.
+    shift : int, optional
+        Row t + ``shift`` of the states is the response to input t. By default it is 0, and states
+        that lead or lag a random input are refused.
 
     Returns
     -------
     DataFrame
-        The columns ``reservoir``, ``metric`` and ``error``, measured on the test steps.
+        For each ``reservoir`` and ``metric``, the test ``error`` with its 95% interval from ``low``
+        to ``high``, the ``training_error``, and the ``verdict`` against the baselines. Its
+        ``attrs`` hold the ``comparisons`` of pairs, and ``notes`` on what was done to the data.
 
     Examples
     --------
-    >>> from rescore import EchoStateNetwork
-    >>> esn = EchoStateNetwork.random(nodes=50, alpha=0.5, radius=0.9, input_weights="uniform")
-    >>> compare("parity", {"esn": esn}, baseline_features=10).reservoir.tolist()
-    ['linear taps', 'quadratic taps', 'esn']
+    >>> played = np.random.default_rng(0).uniform(0, 1, 1000)
+    >>> chip = np.column_stack([played, played**2])
+    >>> table = compare("narma2", {"chip": chip}, inputs=played, baseline_features=20)
+    >>> table.reservoir.tolist(), table.verdict.iloc[-1]
+    (['linear taps', 'quadratic taps', 'cubic taps', 'chip'], 'worse')
     """
     whole_number().check("baseline_features", baseline_features)
-    data = standard_data(task, seed)
-    tuning = data.for_tuning()
-    limits = tuning.channels, tuning.washout, baseline_features
-    contenders: dict[str, Sequence[Runnable]] = {
-        name: tap_filters(name, *limits, budget=baseline_features) for name in BASELINES
-    }
-    contenders |= _candidates_by_name(reservoirs)
-    rows = [
-        (name, metric, blocks.mean())
-        for name, candidates in contenders.items()
-        for metric, blocks in data.test(tuning.fit_best(candidates)).items()
-    ]
-    return pd.DataFrame(rows, columns=["reservoir", "metric", "error"])
+    simulated, recordings = _contenders(reservoirs, shift)
+    notes: list[str] = []
+    if inputs is not None:
+        own = OwnTask(
+            _columns(inputs, "inputs"), horizon_of(task, horizon), recordings, None, notes
+        )
+        data = own.with_made_target(task)
+    elif recordings or horizon is not None:
+        raise InputError("Recorded states and `horizon` need the `inputs` that were played.")
+    else:
+        data = standard_data(task, seed)
+    rows = _tested(task, data, simulated, baseline_features)
+    tables = judge_tasks(rows, [{"name": task, "is_generated": False} | data.sizes()], {})
+    shown = ["reservoir", "metric", "error", "low", "high", "training_error", "verdict"]
+    table = pd.DataFrame(tables["standings"]).reindex(columns=shown)
+    table.attrs = {"comparisons": tables["comparisons"], "notes": notes}
+    return table
 
 
-def _candidates_by_name(reservoirs: object) -> dict[str, Sequence[Reservoir]]:
+def _contenders(
+    reservoirs: object, shift: int | None
+) -> tuple[dict[str, Sequence[Reservoir]], dict[str, Recording]]:
     if not isinstance(reservoirs, Mapping):
         raise InputError('`reservoirs` must be a dict with a name for each, as in {"mine": esn}.')
-    by_name = {}
+    if not isinstance(shift, int | np.integer | None):
+        raise InputError(f"`shift` must be a whole number of steps, not {shift!r}.")
+    simulated, recordings = {}, {}
     for name, given in reservoirs.items():
-        candidates = given if isinstance(given, Sequence) else [given]
+        candidates = given if isinstance(given, list | tuple) else [given]
         if name in BASELINES:
             raise InputError(f"The name {name!r} belongs to a baseline, so take another.")
-        if not candidates or not all(isinstance(each, Reservoir) for each in candidates):
-            raise InputError(f"`reservoirs[{name!r}]` must be a Reservoir, or a list of them.")
-        by_name[name] = candidates
-    return by_name
+        if candidates and all(isinstance(each, Reservoir) for each in candidates):
+            simulated[name] = candidates
+        elif not candidates or isinstance(given, str) or isinstance(candidates[0], Reservoir):
+            raise InputError(
+                f"`reservoirs[{name!r}]` must be a Reservoir, a list of them, or states."
+            )
+        else:
+            states = _columns(given, f"reservoirs[{name!r}]")
+            names = list(map(str, getattr(given, "columns", range(states.shape[1]))))
+            recordings[name] = Recording(states, names, shift)
+    return simulated, recordings
+
+
+def _columns(values: ArrayLike, name: str) -> np.ndarray:
+    array = real_array(values, name)
+    if array.ndim not in (1, 2) or not array.size or np.isinf(array).any():
+        raise InputError(f"`{name}` must have a row for each time step, of finite numbers or NaN.")
+    return array.reshape(len(array), -1)
+
+
+def _tested(
+    task: str, data: TaskData, simulated: dict[str, Sequence[Reservoir]], most_features: int
+) -> list[dict[str, object]]:
+    tuning = data.for_tuning()
+    by_role = {BASELINE: fit_baselines(data, most_features), RECORDED: fit_recordings(data)}
+    by_role[SIMULATED] = {
+        name: tuning.best_of([({}, each) for each in candidates])
+        for name, candidates in simulated.items()
+    }
+    return [
+        {"task": task, "reservoir": name, "role": role, "trial": 0} | row
+        for role, winners in by_role.items()
+        for name, winner in winners.items()
+        for row in data.test(winner.model)[0]
+    ]

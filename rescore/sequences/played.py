@@ -31,6 +31,19 @@ def task_input(name: str, steps: int, seed: int = 0) -> np.ndarray:
     return _from_0_to_1(generate(steps, seed)[0][:, 0])
 
 
+def horizon_of(name: str, given: int | None) -> int:
+    """Check a task whose target is made from the input, and return how far ahead that lies."""
+    if name not in MADE_TARGETS:
+        raise InputError(f"The task of a played input must be one of {', '.join(MADE_TARGETS)}.")
+    if name not in FORECAST_HORIZONS:
+        if given:
+            raise InputError(f"The task {name} takes no `horizon`.")
+        return 0
+    if given is not None:
+        whole_number().check("horizon", given)
+    return given or FORECAST_HORIZONS[name]
+
+
 def made_target(name: str, played: np.ndarray, order: int, delay: int) -> tuple[np.ndarray, str]:
     """Return the named task's (time,) target for a played input, and a sentence that defines it.
 

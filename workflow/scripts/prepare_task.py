@@ -1,22 +1,33 @@
 """Generate or read the data of one sequence task, and store it with its origin and sizes."""
 
+import functools
+
 from rescore.io import archive
 from rescore.sequences.laser import LASER_SHA256, LASER_WHEEL
 from rescore.sequences.tasks import LASER, STANDARD_TASKS, standard_data
-from rescore.study.runtime.job import job
-from rescore.study.tasks.trial import data_seed
+from rescore.study.runtime.job import job, log
+from rescore.study.tasks.scoring import data_seed
 
 with job(snakemake):
     params, name = snakemake.params, snakemake.wildcards.task
+    facts = {"name": name, "series": name, "is_generated": False, "checksums": ""}
     if params.series:
-        from rescore.study.tasks.series import load_series  # it imports pydantic, which is slow
+        from rescore.study.config import data_files  # These import pydantic, which is slow.
+        from rescore.study.tasks.entries import Series
+        from rescore.study.tasks.series import read_task
 
-        data, origin = load_series(params.series, params.url, params.data_dir, params.fingerprint)
+        series = Series(**params.series)
+        read = functools.partial(read_task, series)
+        (data, own), facts["checksums"] = data_files.read_unchanged(
+            series, params.urls, params.data_dir, params.fingerprint, read
+        )
+        facts |= own
+        inputs = ", ".join(own["inputs"])
+        log.warning(" ".join([f"{name}: the inputs are {inputs}.", *own["notes"]]))
     else:
         seed = data_seed(params.seed, int(snakemake.wildcards.trial))
         data = standard_data(name, seed, params.data_dir)
-        origin = {
-            "is_generated": STANDARD_TASKS[name].generate is not None,
-            "checksums": f"{LASER_SHA256}  {LASER_WHEEL}\n" if name == LASER else "",
-        }
-    archive.save(snakemake.output.data, data=data, facts={"name": name} | origin | data.sizes())
+        facts["is_generated"] = STANDARD_TASKS[name].generate is not None
+        if name == LASER:
+            facts["checksums"] = f"{LASER_SHA256}  {LASER_WHEEL}\n"
+    archive.save(snakemake.output.data, data=data, facts=facts | data.sizes())

@@ -1,87 +1,86 @@
-"""Turn a user's time series into a sequence task: predicting one column at every time step."""
+"""Read the files that an entry under ``tasks`` names, and make its task."""
 
+import contextlib
 from pathlib import Path
 
 import numpy as np
-from pydantic import SecretStr
 
 from rescore.io.tables import Row
+from rescore.reading.column_names import listed
 from rescore.reading.layout import Layout
+from rescore.reading.recordings.series import TimeSeries
 from rescore.reading.sources.series import read_series
-from rescore.sequences.tasks import Task, TaskData
-from rescore.study.config.data_files import checksums, fetched, fingerprint, local_paths
-from rescore.study.plan.tasks import Series
-from rescore.study.runtime.job import log
+from rescore.sequences.recordings import OwnTask, Recording
+from rescore.sequences.tasks import TaskData
+from rescore.study.tasks.entries import Series
 from rescore.support.errors import InputError
 
 
-def load_series(
-    entry: Row, url: SecretStr | None, data_dir: str, planned_fingerprint: str
-) -> tuple[TaskData, Row]:
-    """Read the time series that a config entry under ``tasks`` names, as a prediction task.
+def read_task(series: Series, paths: list[str]) -> tuple[TaskData, Row]:
+    """Return the data of a user's task, and the facts about it that a summary states.
 
-    Return the task's data, and facts for the summary such as its target and inputs. ``url`` is the
-    entry's URL with any password. ``planned_fingerprint`` is the digest that the local file had
-    when the run was planned; a file that has changed since is an error.
+    ``paths`` are the local copies of ``series.files``.
     """
-    series = Series(**entry)
-    (path,) = fetched([series.files[0].model_copy(update={"url": url})], Path(data_dir))
-    names, values, notes = read_series(Path(path), Layout(**series.layout))
-    if fingerprint(checksums(local_paths(series), series.layout)) != planned_fingerprint:
-        raise InputError(f"{path} changed while it was read. Run again.")
-    names = names or [str(number) for number in range(1, values.shape[1] + 1)]
+    main, layout, (horizon,) = Path(paths[0]), Layout(**series.layout), series.horizons
+    path_of = {None: main, **dict(zip(series.files, map(Path, paths), strict=True))}
+    targets = [series.target] if series.target else []
+    beside = [
+        point.states or ["*"] for point in series.points.values() if path_of[point.path] == main
+    ]
+    wanted = [*targets, *(series.inputs or ["*"]), *(name for names in beside for name in names)]
+    table = read_series(main, layout, wanted)
+    target = table.find(*targets)
+    others = [column for column in range(len(table.names)) if horizon or column not in target]
+    inputs = table.find(*series.inputs) if series.inputs else others
+    if len(target) > 1 or not inputs:
+        raise InputError(f"{main}: `target` must be one column, and the task needs an input.")
+    input_names = [table.names[column] for column in inputs]
+    given = {table.names[column] for column in (*inputs, *target)}
+
+    recordings, notes = {}, []
+    for name, point in series.points.items():
+        path, columns = path_of[point.path], point.states or ["*"]
+        own = table if path == main else _played_alike(path, layout, columns, table, input_names[0])
+        # Without a header, another file's column numbers say nothing about what was played.
+        left_out = given if own is table else {each for each in given if not each.isdigit()}
+        nodes = [column for column in own.find(*columns) if own.names[column] not in left_out]
+        names = [own.names[column] for column in nodes]
+        recordings[name] = Recording(own.values[:, nodes], names, point.shift)
+        notes.append(f"The states of {name} are the columns {listed(names)} of {path.name}.")
+
+    task = OwnTask(table.values[:, inputs], horizon, recordings, series.input_noise, notes)
     try:
-        data, facts = series_task(series, names, values)
+        if series.task:
+            data = task.with_made_target(series.task, series.order, series.delay)
+        else:
+            data = task.with_target(table.values[:, target[0]], table.clock.seasons)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    read = f"{path}: {len(values):,} steps; the inputs are {', '.join(facts['inputs'])}"
-    log.warning("; ".join([read, *notes]))
-    return data, facts | {"is_generated": False, "checksums": checksums([path], series.layout)}
+        raise InputError(f"{main}: {error}") from None
+    if table.notes:
+        notes.append(f"On reading {main.name}: {'; '.join(table.notes)}.")
+    return data, {
+        "series": series.name,
+        "target": table.names[(target or inputs)[0]] if target or horizon else series.task,
+        "inputs": input_names,
+        "operating_points": {name: states.shape[1] for name, states in data.recordings.items()},
+        "notes": notes,
+    }
 
 
-def series_task(series: Series, names: list[str], values: np.ndarray) -> tuple[TaskData, Row]:
-    """Build the task of predicting a series' target column ``series.horizon`` steps ahead.
-
-    ``values`` is (time, columns), and ``names`` names the columns. Return the data, split for
-    training, validation and test, and a record of the target, the horizon and the inputs.
-    """
-    target = _column(series.target, names)
-    inputs = _input_columns(series, names, target)
-    used = [*inputs, target]
-    if (gaps := np.argwhere(np.isnan(values[:, used]))).size:
-        step, column = gaps[0]
-        raise InputError(
-            f"The column {names[used[column]]!r} has no value at time step {step + 1}. A sequence "
-            "task needs every step, so fill the gaps or leave that column out of `inputs`."
-        )
-    later = values[series.horizon :, [target]]
-    example = values[: len(later), inputs], later
-    facts = {"target": names[target], "horizon": series.horizon}
-    data = TaskData.split_by_shares(Task(horizon=series.horizon), example)
-    return data, facts | {"inputs": [names[column] for column in inputs]}
-
-
-def _input_columns(series: Series, names: list[str], target: int) -> list[int]:
-    """Return the positions of a series' input columns: those that the config lists, or else all.
-
-    With a horizon of 0, the target column cannot be an input.
-    """
-    if series.inputs is None:
-        inputs = [column for column in range(len(names)) if series.horizon or column != target]
-    else:
-        inputs = [_column(name, names) for name in series.inputs]
-    if not inputs or (series.horizon == 0 and target in inputs):
-        raise InputError(
-            "The task needs at least one input, and with a `horizon` of 0 the target cannot be one."
-        )
-    return inputs
-
-
-def _column(wanted: str, names: list[str]) -> int:
-    """Return the position of a column's name. Letter case counts only to tell two names apart."""
-    if wanted in names:
-        return names.index(wanted)
-    alike = [place for place, name in enumerate(names) if name.lower() == wanted.strip().lower()]
-    if len(alike) != 1:
-        raise InputError(f"No column of numbers is named {wanted!r}. There are {', '.join(names)}.")
-    return alike[0]
+def _played_alike(
+    path: Path, layout: Layout, columns: list[str], main: TimeSeries, played: str
+) -> TimeSeries:
+    """Read an operating point's own file. If it holds the played column too, the two must agree."""
+    table = None
+    with contextlib.suppress(InputError):
+        table = None if played.isdigit() else read_series(path, layout, [played, *columns])
+    if table is None:
+        return read_series(path, layout, columns)
+    if len(table.values) == len(main.values):
+        pair = np.column_stack([each.values[:, each.find(played)[0]] for each in (table, main)])
+        if not np.corrcoef(pair[~np.isnan(pair).any(axis=1)].T)[0, 1] > 0.995:
+            raise InputError(
+                f"{path}: its column {played!r} is not the task's input, at any gain and offset. "
+                "Operating points are compared on one input, so give this one a task of its own."
+            )
+    return table

@@ -1,0 +1,188 @@
+"""Make a task from a user's own data: a series, or what was played into a device and measured."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from rescore.reading.column_names import listed
+from rescore.reading.recordings.series import fill_short_gaps
+from rescore.sequences.capacity import Response
+from rescore.sequences.generators import BITS
+from rescore.sequences.played import FORECAST_HORIZONS, made_target, phases_of
+from rescore.sequences.seasons import find_seasons
+from rescore.sequences.tasks import WASHOUT, Replay, Task, TaskData, Winner
+from rescore.support.errors import InputError
+
+# The noise on a played input, as a share of its range. The first is that of an 8-bit instrument.
+# Taps can average over many periods, so it takes more to hide a periodic input's rounding.
+_INPUT_NOISE, _PERIODIC_INPUT_NOISE = 0.001, 0.01
+_FEWEST_STEPS = 100
+_TARGET_MEMORY = 50  # the steps for which a made target still depends on a lost input
+_ALIGNMENT_STEPS = 20_000
+
+
+@dataclass(frozen=True)
+class Recording:
+    """The (time, nodes) states of a device at one operating point, with NaN in gaps."""
+
+    states: np.ndarray
+    names: Sequence[str]  # of the columns
+    shift: int | None = None  # Row t + shift responds to input t. None asks for a check.
+
+
+@dataclass
+class OwnTask:
+    """A task on a user's data. ``notes`` gains a sentence for each thing that is done to them."""
+
+    inputs: np.ndarray  # (time, channels), with NaN in gaps
+    horizon: int
+    recordings: Mapping[str, Recording]
+    input_noise: float | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def with_made_target(self, task: str, order: int = 3, delay: int = 2) -> TaskData:
+        """Return the data of a task whose target is made from the one column that was played."""
+        if self.inputs.shape[1] != 1 or not np.nanmax(self.inputs) > np.nanmin(self.inputs):
+            raise InputError(f"The task {task} needs `inputs` to be one column, which varies.")
+        if task in FORECAST_HORIZONS:
+            return self.with_target(self.inputs[:, 0])
+        target, definition = made_target(task, _held(self.inputs)[:, 0], order, delay)
+        self.notes.append(definition)
+        after_gaps = np.convolve(np.isnan(self.inputs[:, 0]), np.ones(_TARGET_MEMORY))
+        target = np.where(after_gaps[: len(target)] > 0, np.nan, target)
+        return self.with_target(target, symbols=BITS if task == "parity" else ())
+
+    def with_target(
+        self, series: np.ndarray, seasons: Sequence[int] = (), symbols: tuple[float, ...] = ()
+    ) -> TaskData:
+        """Return the data for predicting a (time,) series, split 60%, 20% and 20% in time.
+
+        ``seasons`` are those that the calendar suggests, beside any that the series shows.
+        """
+        inputs, steps = _held(self.inputs), max(len(series) - self.horizon, 0)
+        is_own = [np.array_equal(column, series, equal_nan=True) for column in self.inputs.T]
+        if any(is_own) and not self.horizon:
+            raise InputError("With a `horizon` of 0, the target cannot be one of the inputs.")
+        states = {name: self._usable(name, each) for name, each in self.recordings.items()}
+        is_lost = np.any([_in_long_gaps(self.inputs), *map(_has_gap, states.values())], axis=0)
+        targets = np.where(is_lost[:steps], np.nan, series[self.horizon :])
+
+        known = np.flatnonzero(~np.isnan(targets))
+        if len(known) < (needed := _FEWEST_STEPS + 10 * self.horizon):
+            raise InputError(
+                f"The series is too short. With a horizon of {self.horizon}, it needs at least "
+                f"{needed + self.horizon} steps without gaps."
+            )
+        if len(known) < steps:
+            self.notes.append(
+                f"{steps - len(known):,} of the {steps:,} steps lie in gaps or have no target, "
+                "and no contender is fitted or scored on them."
+            )
+        validation_start, test_start = known[[len(known) * 3 // 5, len(known) * 4 // 5]].tolist()
+        seasons = [*seasons, *find_seasons(series[:test_start])]
+        seasons = sorted({season for season in seasons if season <= len(known) // 5})
+        washout = max([min(WASHOUT, len(known) // 10), *(season + 1 for season in seasons)])
+        example = self._as_measured(inputs)[:steps], targets[:, None]
+        task = Task(horizon=self.horizon, symbols=symbols)
+        return replace(
+            TaskData.split(task, example, washout, validation_start, test_start),
+            seasons=seasons,
+            own_past=inputs[:, is_own.index(True)] if any(is_own) else None,
+            played=self.inputs[:, 0] if states else None,
+            recordings=states,
+        )
+
+    def _as_measured(self, inputs: np.ndarray) -> np.ndarray:
+        """Add noise, so that a baseline cannot read digits that no instrument would resolve."""
+        noise = self.input_noise
+        if noise is None and self.recordings:
+            noise = _INPUT_NOISE if phases_of(inputs[:, 0]) is None else _PERIODIC_INPUT_NOISE
+        if not noise:
+            return inputs
+        self.notes.append(
+            f"The taps and any simulated reservoirs get the input with Gaussian noise of {noise:g} "
+            "times its range, so that they read it no more precisely than an instrument would."
+        )
+        return np.random.default_rng(0).normal(inputs, noise * np.ptp(inputs, axis=0))
+
+    def _usable(self, name: str, recording: Recording) -> np.ndarray:
+        """Return a recording's live columns, in step with the input."""
+        states, steps = recording.states, len(self.inputs)
+        if len(states) != steps:
+            raise InputError(
+                f"The states of {name!r} have {len(states):,} rows, but {steps:,} inputs were "
+                "played. Give a row for each step, in which row t is the response to input t."
+            )
+        if (is_dead := _dead_columns(states)).all():
+            raise InputError(f"No column of {name!r} both varies and has a value at most steps.")
+        if is_dead.any():
+            dead = listed([recording.names[column] for column in np.flatnonzero(is_dead)])
+            self.notes.append(f"Of {name}, these empty or stuck columns are left out: {dead}.")
+            states = states[:, ~is_dead]
+        if recording.shift is None:
+            self._require_aligned(name, states)
+        elif recording.shift:
+            rows = np.arange(steps) + recording.shift
+            states = np.where(((rows >= 0) & (rows < steps))[:, None], states[rows % steps], np.nan)
+        return states
+
+    def _require_aligned(self, name: str, states: np.ndarray) -> None:
+        washout = min(WASHOUT, len(states) // 10)
+        response = Response.of(self.inputs[:_ALIGNMENT_STEPS, 0], states, washout)
+        if response.correlation:
+            self.notes.append(
+                f"The rows of {name} are taken to be in step with the input. Only a random input "
+                "would show a shift in time."
+            )
+        elif shift := response.latency():
+            raise InputError(
+                f"The states of {name!r} respond {abs(shift)} step(s) "
+                f"{'after' if shift > 0 else 'before'} each input. If the recording is shifted in "
+                f"time, set `shift` to {shift}. To take the rows as they stand, set it to 0."
+            )
+
+
+def fit_recordings(data: TaskData) -> dict[str, Winner]:
+    """Fit a readout on each recording, with the scaling of its nodes that validates best.
+
+    One scale for all keeps weak and noisy nodes small. A scale for each suits mixed units.
+    """
+    tuning, winners = data.for_tuning(), {}
+    for name, states in data.recordings.items():
+        training = states[data.washout : data.validation_start]
+        centred, spreads = np.nan_to_num(states - np.nanmean(training, 0)), np.nanstd(training, 0)
+        scales = {"common": spreads.max(), "by node": np.where(spreads > 0, spreads, np.inf)}
+        winners[name] = Winner.among(
+            [({"scale": how}, tuning.fit(Replay(centred / by))) for how, by in scales.items()]
+        )
+    return winners
+
+
+def _has_gap(values: np.ndarray) -> np.ndarray:
+    return np.isnan(values).any(axis=1)
+
+
+def _held(inputs: np.ndarray) -> np.ndarray:
+    """Fill each gap with the value before it, or at the start with the first value."""
+    is_known = ~np.isnan(inputs)
+    rows = np.where(is_known, np.arange(len(inputs))[:, None], is_known.argmax(axis=0))
+    return np.take_along_axis(inputs, np.maximum.accumulate(rows), axis=0)
+
+
+def _in_long_gaps(inputs: np.ndarray) -> np.ndarray:
+    """Mark each long gap, and as many steps after it, up to a washout, for a model to recover."""
+    is_lost = _has_gap(fill_short_gaps(inputs)[0])
+    for start, end in np.flatnonzero(np.diff(is_lost, prepend=0, append=0)).reshape(-1, 2):
+        is_lost[end : end + min(end - start, WASHOUT)] = True
+    return is_lost
+
+
+def _dead_columns(states: np.ndarray) -> np.ndarray:
+    """Mark the columns that are often empty, never change, or stop changing for good."""
+    states = states[~np.isnan(states).all(axis=1)]
+    changes = np.abs(np.diff(states, axis=0)) > 0
+    early, late = changes[: len(changes) // 10], changes[-max(len(changes) // 20, 20) :]
+    has_stopped = (2 * early.sum(axis=0) > len(early)) & ~late.any(axis=0)
+    has_stopped &= not has_stopped.all()  # Then it is the input that has stopped.
+    return (10 * np.isnan(states).sum(axis=0) > len(states)) | ~changes.any(axis=0) | has_stopped
