@@ -6,6 +6,7 @@ workflow jobs compute. So Numba compiles a kernel once, and later processes only
 
 import hashlib
 import os
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,9 +21,10 @@ def object_code(module: str, signature: Signature) -> bytes:
     """Return a kernel's object code from the cache, or compile it and store it there.
 
     The name of a cached file depends on the kernels' source, the CPU and the types of the
-    arguments. The file starts with a checksum of the code, so a damaged one is compiled again.
+    arguments. The file appears whole or not at all. It starts with a checksum of the code, so one
+    that was damaged later is compiled again.
     """
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
     key = repr((signature, target.host(), llvm.llvm_version_info, sources))
     folder = Path(os.environ.get("RESCORE_CACHE_DIR") or platformdirs.user_cache_dir("rescore"))
     path = folder / f"{module}-{hashlib.sha256(key.encode()).hexdigest()[:20]}.bin"
@@ -36,5 +38,8 @@ def object_code(module: str, signature: Signature) -> bytes:
     code = compile_kernel(module, signature)
     with suppress(OSError):  # With nowhere to write, each process compiles for itself.
         folder.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(hashlib.sha256(code).digest() + code)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            written = Path(scratch, path.name)
+            written.write_bytes(hashlib.sha256(code).digest() + code)
+            written.replace(path)
     return code
