@@ -75,6 +75,7 @@ load = _loader(WIDTH)
 load_strip = _loader(STRIP)
 load_pair_strip = _loader(PAIR_STRIP)
 load_group = _loader(NODE_GROUP)
+load_one = _loader(1)
 
 
 @intrinsic

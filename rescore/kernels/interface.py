@@ -16,7 +16,7 @@ SMALL_SINE = len(ACTIVATIONS)
 NEAR_ZERO = 1.57  # This is safely under pi / 2.
 
 # The codes of the ways to store recurrent weights. `reservoirs/packing.py` describes them.
-UNPACKED, DENSE, SPARSE, WINDOWED = range(4)
+MATRIX, ROWS, DENSE, SPARSE, WINDOWED = range(5)
 
 # The name of the function that a kernel's object code exports.
 ENTRY = "rescore_kernel"

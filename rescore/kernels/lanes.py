@@ -166,6 +166,18 @@ as_exponent = _unary(lambda builder, k: builder.bitcast(_shift_left(builder, k, 
 
 
 @intrinsic
+def sum_of_lanes(_: object, a: LanesType) -> Typed:
+    """Return the sum of the lanes, added in pairs."""
+
+    def emit(builder: ir.IRBuilder, vector: ir.Value) -> ir.Value:
+        while vector.type.count > 1:
+            vector = builder.fadd(*_halves(builder, vector))
+        return builder.extract_element(vector, ir.IntType(32)(0))
+
+    return _operation(emit, a, result=a.number)
+
+
+@intrinsic
 def join(_: object, a: LanesType, b: LanesType) -> Typed:
     """Join two vectors into one, so that their instructions alternate and hide their latency."""
     width = 2 * a.floats.count

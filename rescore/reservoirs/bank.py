@@ -40,7 +40,7 @@ class RingBank(Rings):
         inputs = self._views(signals, self._margin, self._margin, self.precision)
         channels = Constant(self._wiring.rows.shape[1])
         arguments = *self._wiring, signals.shape[1], inputs, history, summaries
-        run_kernel("rescore.kernels.bank", channels, *arguments)
+        run_kernel("rescore.kernels.loops.bank", channels, *arguments)
 
     @property
     def _margin(self) -> int:

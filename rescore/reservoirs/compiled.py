@@ -26,7 +26,7 @@ _FEW_SIGNALS = 4
 _MANY_STEPS = 1000
 # A subclass with its own `step` or `observe` takes these attributes from `Reservoir` again.
 _TIED_TO_KERNEL = (
-    "free_run",
+    "_free_run",
     "_run_sequence",
     "_stream",
     "_states",
@@ -138,15 +138,16 @@ class Compiled(Reservoir):
         return aligned_zeros(self.nodes, -(-signals // WIDTH) * WIDTH)
 
 
-def largest_sum(weights: np.ndarray, input_weights: np.ndarray, signals: np.ndarray) -> float:
+def largest_sum(
+    feedback: np.ndarray | float, input_weights: np.ndarray, signals: np.ndarray
+) -> float:
     """Return a bound on the argument of any node's activation, and refuse one that overflows.
 
-    ``weights`` has a row for each node, with the weights of values that are at most 1 in size,
-    as the states are.
+    ``feedback`` bounds the part of each node's argument that does not come from the input.
     """
     largest = max(signals.max(initial=0), -signals.min(initial=0))
     with np.errstate(over="ignore", invalid="ignore"):
-        bound = (np.abs(weights).sum(axis=1) + np.abs(largest * input_weights).sum(axis=1)).max()
+        bound = (feedback + np.abs(largest * input_weights).sum(axis=1)).max()
     require_finite_sum(bound)
     return bound
 

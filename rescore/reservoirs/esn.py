@@ -1,5 +1,6 @@
 """The echo state network (Prater 2016, Eq. 1), with optional leaky integration and biases."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,6 +11,7 @@ from rescore.data.arrays import finite_array, real_array
 from rescore.kernels.interface import ACTIVATIONS, NODE_GROUP, WIDTH
 from rescore.kernels.runtime import aligned_zeros, run_kernel
 from rescore.reservoirs.activations import FUNCTIONS
+from rescore.reservoirs.base import FedBack
 from rescore.reservoirs.compiled import (
     Advance,
     Compiled,
@@ -21,15 +23,23 @@ from rescore.reservoirs.compiled import (
     start_draw,
 )
 from rescore.reservoirs.interface import RESERVOIRS
+from rescore.reservoirs.links import (
+    Links,
+    Matrix,
+    as_dense,
+    checked_matrix,
+    random_links,
+    ring_links,
+    side_by_side,
+)
+from rescore.reservoirs.links import spectral_radius as spectral_radius
 from rescore.reservoirs.packing import packed_for, padded_size, paired_rows
 from rescore.reservoirs.settings import NetworkSettings
 from rescore.support.errors import InputError
-from rescore.support.memory import require_memory
 from rescore.support.settings import number, one_of, setting
 
 # Above this share of non-zero weights, multiplying by the zeros is cheaper than skipping them.
 DENSE_FROM = 0.6
-_MOST_DRAWS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +99,7 @@ class EchoStateNetwork(Compiled):
     ----------
     w_in : array-like of shape (nodes,) or (nodes, channels)
         The input weights.
-    w_res : array-like of shape (nodes, nodes)
+    w_res : array-like or SciPy sparse matrix of shape (nodes, nodes)
         The recurrent weights. ``w_res[i, j]`` is the weight from node ``j`` to node ``i``.
     activation : {"sin", "tanh", "logistic", "piecewise_linear"}, default "sin"
         The function ``f``.
@@ -114,12 +124,13 @@ class EchoStateNetwork(Compiled):
     def __init__(
         self,
         w_in: ArrayLike,
-        w_res: ArrayLike,
+        w_res: Matrix,
         activation: str = "sin",
         leak: float = 1.0,
         bias: ArrayLike | None = None,
     ) -> None:
-        self.w_in, self.w_res = finite_array(w_in, "w_in"), finite_array(w_res, "w_res")
+        self.w_in, self.w_res = finite_array(w_in, "w_in"), checked_matrix(w_res)
+        finite_array(self.w_res if isinstance(self.w_res, np.ndarray) else self.w_res.data, "w_res")
         self.activation, self.leak = activation, leak
         self.nodes = len(self.w_in) if self.w_in.ndim else 0
         self.channels = self.w_in.size // max(self.nodes, 1)
@@ -159,7 +170,8 @@ class EchoStateNetwork(Compiled):
         channels : int, default 1
             The number of values in one sample of the input.
         density : float, default 0.2
-            The share of the recurrent weights that are not zero.
+            The share of the recurrent weights that are not zero. With over 500 nodes and a density
+            of at most 0.1, or in a ring of that size, ``w_res`` is a ``scipy.sparse.csr_array``.
         distribution : {"normal", "uniform"}, default "normal"
             What those weights are drawn from before they are scaled. "uniform" is from 0 to 1.
         radius : float, optional
@@ -204,11 +216,10 @@ class EchoStateNetwork(Compiled):
     def from_settings(cls, settings: EsnSettings, channels: int, rng: np.random.Generator) -> Self:
         nodes, is_ring = settings.nodes, settings.topology == "ring"
         radius = float(feedback_strength(settings.alpha, settings.radius, "radius"))
-        require_memory("Weights", (nodes, nodes), "Take fewer `nodes`, or a time-delay reservoir.")
         if is_ring:
-            w_res = radius * np.roll(np.eye(nodes), 1, axis=0)
+            w_res = ring_links(nodes, radius)
         else:
-            w_res = _random_links(nodes, settings.density, settings.distribution, radius, rng)
+            w_res = random_links(nodes, settings.density, settings.distribution, radius, rng)
         w_in = settings.alpha * _unit_input_weights(settings, channels, rng)
         if not settings.bias:
             return cls(w_in, w_res, settings.activation, settings.leak)
@@ -230,12 +241,12 @@ class EchoStateNetwork(Compiled):
             inputs @ w_in.T + state @ self.w_res.T + bias
         )
 
-    def _checked_weights(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _checked_weights(self) -> tuple[Matrix, np.ndarray, np.ndarray]:
         """Return ``w_res``, ``w_in`` as (nodes, channels), and the bias, if their shapes fit."""
         for name, value in [("activation", self.activation), ("leak", self.leak)]:
             EsnSettings.declared()[name].check(name, value)
         nodes = self.nodes
-        w_in, w_res = real_array(self.w_in, "w_in"), real_array(self.w_res, "w_res")
+        w_in, w_res = real_array(self.w_in, "w_in"), checked_matrix(self.w_res)
         if not has_shape_of_channels(w_in, nodes, self.channels) or w_res.shape != (nodes, nodes):
             raise InputError(
                 "`w_in` must be (nodes,) or (nodes, channels) and `w_res` (nodes, nodes), "
@@ -249,31 +260,57 @@ class EchoStateNetwork(Compiled):
     def _bind(self, signals: np.ndarray) -> Advance:
         w_res, w_in, bias = self._checked_weights()
         bias = np.broadcast_to(bias, self.nodes)
-        largest_sum(np.column_stack([w_res, bias]), w_in, signals)
+        with np.errstate(over="ignore"):  # The states are at most 1 in size.
+            largest_sum(abs(w_res).sum(axis=1) + abs(bias), w_in, signals)
         # In a tile, the state is followed by the sample and a row of ones, so one product serves.
-        weights = np.column_stack([w_res, w_in, bias])
-        is_dense = bool(np.count_nonzero(weights) > DENSE_FROM * weights.size)
-        activation = ACTIVATIONS[self.activation]
-        fixed = is_dense, weights, *paired_rows(weights), activation, float(self.leak)
+        weights = side_by_side(w_res, np.column_stack([w_in, bias]))
+        links = Links.of(weights)
+        is_dense = len(links.values) > DENSE_FROM * self.nodes * weights.shape[1]
+        dense = as_dense(weights) if is_dense else np.empty((0, 0))
+        fixed = is_dense, dense, *paired_rows(links), ACTIVATIONS[self.activation], float(self.leak)
 
         def advance(*arguments: np.ndarray | int) -> None:
             tiles = aligned_zeros(2, weights.shape[1] + 1, WIDTH)
             tiles[:, -2] = 1
-            run_kernel("rescore.kernels.esn", *fixed, tiles, *arguments)
+            run_kernel("rescore.kernels.loops.esn", *fixed, tiles, *arguments)
+
+        return advance
+
+    def _bind_sequence(self, steps: int) -> Callable[..., np.ndarray]:
+        """Check and pack the weights for so many steps, and return a function that runs them.
+
+        It takes the initial state and the kernel's last five arguments, and returns the last state.
+        """
+        w_res, w_in, bias = self._checked_weights()
+        fixed = *packed_for(w_res, steps), ACTIVATIONS[self.activation], float(self.leak)
+
+        def advance(initial: ArrayLike | None, *arguments: np.ndarray) -> np.ndarray:
+            work = aligned_zeros(self.channels + 3, padded_size(self.nodes))
+            rows = work[:, : self.nodes]
+            rows[0], rows[2:-1], rows[-1] = self._checked_initial(initial), w_in.T, bias
+            run_kernel("rescore.kernels.loops.esn_sequence", *fixed, work, *arguments)
+            require_finite_sum(work[1, :NODE_GROUP].sum())
+            return rows[0].copy()
 
         return advance
 
     def _run_sequence(
         self, inputs: np.ndarray, initial: ArrayLike | None, states: np.ndarray
     ) -> np.ndarray:
-        w_res, w_in, bias = self._checked_weights()
-        work = aligned_zeros(self.channels + 3, padded_size(self.nodes))
-        rows = work[:, : self.nodes]
-        rows[0], rows[2:-1], rows[-1] = self._checked_initial(initial), w_in.T, bias
-        fixed = *packed_for(w_res, len(inputs)), ACTIVATIONS[self.activation], float(self.leak)
-        run_kernel("rescore.kernels.esn_sequence", *fixed, work, inputs, states)
-        require_finite_sum(work[1, :NODE_GROUP].sum())
-        return rows[0].copy()
+        no_readout = np.empty((0, 0)), np.empty(0, np.intp), np.empty((1 + len(inputs), 0))
+        return self._bind_sequence(len(inputs))(initial, inputs, states, *no_readout)
+
+    def _free_run(
+        self, initial: np.ndarray, inputs: np.ndarray, readout: FedBack, outputs: np.ndarray
+    ) -> None:
+        runs, steps, _ = inputs.shape
+        advance = self._bind_sequence(runs * steps)
+        rows = aligned_zeros(outputs.shape[2], padded_size(self.nodes) + NODE_GROUP)
+        rows[:, -2], rows[:, -1] = readout.low, readout.high
+        for run, weights in enumerate(readout.weights):
+            rows[:, : self.nodes], rows[:, -3] = weights[1:].T, weights[0]
+            no_states = np.empty((steps, 0))
+            advance(initial[run], inputs[run], no_states, rows, readout.sources, outputs[run])
 
 
 def _unit_input_weights(
@@ -285,24 +322,3 @@ def _unit_input_weights(
     if channels > 1 or settings.topology == "ring":
         return rng.choice([-1.0, 1.0], (settings.nodes, channels))
     return np.ones(settings.nodes)
-
-
-def _random_links(
-    nodes: int, density: float, distribution: str, radius: float, rng: np.random.Generator
-) -> np.ndarray:
-    """Draw a sparse (nodes, nodes) matrix, and scale it to the given spectral radius."""
-    draw = rng.standard_normal if distribution == "normal" else rng.random
-    for _ in range(_MOST_DRAWS):
-        links = draw((nodes, nodes)) * (rng.random((nodes, nodes)) < density)
-        drawn_radius = spectral_radius(links)
-        if drawn_radius > 1e-6:  # A network without a cycle has radius 0, and cannot be scaled.
-            return links * (radius / drawn_radius)
-    raise InputError(
-        f"A `density` of {density} leaves {nodes} nodes without a cycle of links, so the network "
-        "would have no feedback. Raise `density` or `nodes`."
-    )
-
-
-def spectral_radius(matrix: np.ndarray) -> float:
-    """Return the largest absolute value of an eigenvalue of a square matrix."""
-    return float(np.abs(np.linalg.eigvals(matrix)).max())

@@ -33,7 +33,7 @@ SCALES = 16  # different lengths of memory
 SHORTEST_SCALE = 2.0  # at 1, a memory has a state for each sample, and averages nothing
 STEPS_PER_SCALE = 4  # a memory changes slowly, so a ring need not read it at every sample
 VIEWS = (SIGNAL,) * 5 + (DIFFERENCE,)
-# kernels/memory.py gives the states of one step this many values, and fills a vector with steps.
+# The kernel gives the states of one step this many values, and fills a vector with steps.
 _STATE_SIZE = TAPS + 1
 _STEPS_AT_ONCE = WIDTH // _STATE_SIZE
 
@@ -128,7 +128,9 @@ class MemoryRings(Rings):
         for first, channel in np.argwhere(is_new):
             lead, row = int(timing[first, 0]), int(rows[first, channel])
             steps = examples.shape[1] + lead
-            run_kernel("rescore.kernels.memory", transitions[first], steps, inputs, row, states)
+            run_kernel(
+                "rescore.kernels.loops.memory", transitions[first], steps, inputs, row, states
+            )
             rings, channels = np.nonzero(memories == memories[first, channel])
             moments = signal[rings], time[rings] + lead + 1
             readings[rings, :, channels] = by_time[moments][..., :TAPS]
@@ -139,7 +141,7 @@ class MemoryRings(Rings):
         inputs, states = self._inputs_and_states(signals, 2, 2 * signals.shape[2])
         fixed = Constant(rows.shape[1]), rows, *self._schedule, coefficients
         arguments = signals.shape[1], inputs, states, history, summaries
-        run_kernel("rescore.kernels.legendre", *fixed, *arguments)
+        run_kernel("rescore.kernels.loops.legendre", *fixed, *arguments)
 
     def _inputs_and_states(self, signals: np.ndarray, *shape: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the padded signals and their differences, and zeroed space for filter states."""

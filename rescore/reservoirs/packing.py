@@ -8,17 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rescore.kernels.interface import DENSE, NODE_GROUP, SPARSE, UNPACKED, WIDTH, WINDOWED
+from rescore.kernels.interface import DENSE, MATRIX, NODE_GROUP, ROWS, SPARSE, WIDTH, WINDOWED
 from rescore.kernels.runtime import aligned_zeros
+from rescore.reservoirs.links import Links, Matrix
 
 # Packing takes about as long as this many steps would save by it.
 _STEPS_WORTH_PACKING = 64
 # The time that the kernel takes for a line of weights in each layout, as measured.
 _COST_OF_LINE = {DENSE: 1.0, WINDOWED: 1.5, SPARSE: 4.5}
-_COLUMN_TYPE = np.uint16
+_COLUMN_TYPE = np.uint32
 
 
-def paired_rows(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def paired_rows(links: Links) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """List the non-zero weights for the kernel for many signals, which sums two rows at once.
 
     Rows with similar numbers of weights are paired, and the shorter one is padded with zeros. A
@@ -33,15 +34,15 @@ def paired_rows(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
     values : array of shape (2 * entries,)
         The two weights of each entry.
     """
-    rows, columns = _nonzero(weights)
-    counts = np.bincount(rows, minlength=len(weights))
+    counts = np.bincount(links.rows, minlength=links.nodes)
     order = np.argsort(counts)
     pairs = np.append(order, order[-1:] if len(order) % 2 else order[:0]).reshape(-1, 2)
     lengths = counts[pairs[:, 1]]
-    pair, place = np.nonzero(np.arange(counts.max()) < lengths[:, None])
-    nodes, place = pairs[pair], place[:, None]
-    sources = columns.take((counts.cumsum() - counts)[nodes] + place, mode="clip")
-    values = np.where(place < counts[nodes], weights[nodes, sources], 0.0)
+    nodes = pairs.repeat(lengths, axis=0)
+    place = _places_in_runs(lengths)[:, None]
+    chosen = (counts.cumsum() - counts)[nodes] + place
+    sources = links.columns.take(chosen, mode="clip")
+    values = np.where(place < counts[nodes], links.values.take(chosen, mode="clip"), 0.0)
     offsets = (sources[:, 0] | sources[:, 1] << 32) * WIDTH
     return np.column_stack([pairs * WIDTH, lengths.cumsum()]), offsets, values.ravel()
 
@@ -55,18 +56,19 @@ class PackedWeights(NamedTuple):
     Attributes
     ----------
     layout : int
-        With ``UNPACKED``, ``weights`` is the matrix itself. With ``DENSE``, a group has a line for
-        every column. With ``SPARSE``, each node's zeros are left out. ``WINDOWED`` is like
-        ``SPARSE``, but all the weights of a line come from one *window* of ``NODE_GROUP`` columns.
+        ``MATRIX`` and ``ROWS`` need no packing, and have no lines: ``weights`` is the dense matrix,
+        or has one row with the values of a CSR matrix. With ``DENSE``, a group has a line for every
+        column. With ``SPARSE``, each node's zeros are left out. ``WINDOWED`` is like ``SPARSE``,
+        but all the weights of a line come from one *window* of ``NODE_GROUP`` columns.
         That takes more padding, but AVX-512 can fetch the matching values of the state far faster.
     weights : array of shape (lines, NODE_GROUP)
     columns : array of shape (lines * NODE_GROUP,) or (lines,)
-        With ``SPARSE``, the column of each weight. With ``WINDOWED``, the first column of each
-        line's window.
+        The column of each weight. With ``WINDOWED``, the first column of each line's window.
     picks : array of shape (lines,)
         With ``WINDOWED``, the places of a line's weights in its window, in four bits each.
     starts : array of shape (groups + 1,)
-        The index of each group's first line, and then the number of lines.
+        The index of each group's first line, and then the number of lines. With ``ROWS``, the
+        same for each node's weights.
     """
 
     layout: int
@@ -81,48 +83,50 @@ def padded_size(nodes: int) -> int:
     return -(-nodes // NODE_GROUP) * NODE_GROUP
 
 
-def packed_for(w_res: np.ndarray, steps: int) -> PackedWeights:
+def packed_for(w_res: Matrix, steps: int) -> PackedWeights:
     """Return the recurrent weights in the storage layout that is fastest for this many steps."""
-    nodes = len(w_res)
-    if steps < _STEPS_WORTH_PACKING or nodes > np.iinfo(_COLUMN_TYPE).max:
-        return PackedWeights(UNPACKED, w_res)
+    if steps < _STEPS_WORTH_PACKING:
+        if isinstance(w_res, np.ndarray):
+            return PackedWeights(MATRIX, w_res)
+        columns, starts = w_res.indices.astype(_COLUMN_TYPE), w_res.indptr.astype(np.intp)
+        return PackedWeights(ROWS, np.array([w_res.data]), columns, starts=starts)
 
     from rescore.kernels.target import has_avx512  # This imports LLVM, which takes a while.
 
-    lines = {DENSE: nodes * padded_size(nodes) // NODE_GROUP}
-    for layout in [SPARSE, WINDOWED] if has_avx512() else [SPARSE]:
-        lines[layout] = _line_counts(_weight_counts(w_res, layout)).sum()
-    return packed(w_res, min(lines, key=lambda layout: lines[layout] * _COST_OF_LINE[layout]))
+    links = Links.of(w_res)
+    windows = (padded_size(links.nodes) // NODE_GROUP) ** 2
+    lines = {DENSE: windows * NODE_GROUP}
+    # Windows that are mostly empty gain nothing, and would take long to count.
+    has_full_windows = has_avx512() and len(links.rows) > 4 * windows
+    for layout in [SPARSE, WINDOWED] if has_full_windows else [SPARSE]:
+        lines[layout] = _line_counts(_weight_counts(links, layout)).sum()
+    return packed(links, min(lines, key=lambda layout: lines[layout] * _COST_OF_LINE[layout]))
 
 
-def packed(w_res: np.ndarray, layout: int) -> PackedWeights:
+def packed(links: Links, layout: int) -> PackedWeights:
     """Return the weights in the layout ``DENSE``, ``SPARSE`` or ``WINDOWED``."""
     if layout != DENSE:
-        return _without_zeros(w_res, layout)
-    nodes, groups = len(w_res), padded_size(len(w_res)) // NODE_GROUP
-    weights = aligned_zeros(groups, nodes, NODE_GROUP)
-    for group, first in enumerate(range(0, nodes, NODE_GROUP)):
-        rows = w_res[first : first + NODE_GROUP]
-        weights[group, :, : len(rows)] = rows.T
-    starts = nodes * np.arange(groups + 1)
-    return PackedWeights(DENSE, weights.reshape(-1, NODE_GROUP), starts=starts)
+        return _without_zeros(links, layout)
+    starts = links.nodes * np.arange(padded_size(links.nodes) // NODE_GROUP + 1)
+    weights = aligned_zeros(starts[-1], NODE_GROUP)
+    group, lane = np.divmod(links.rows, NODE_GROUP)
+    weights[starts[group] + links.columns, lane] = links.values
+    return PackedWeights(DENSE, weights, starts=starts)
 
 
-def _without_zeros(w_res: np.ndarray, layout: int) -> PackedWeights:
-    counts = _weight_counts(w_res, layout)
+def _without_zeros(links: Links, layout: int) -> PackedWeights:
+    counts = _weight_counts(links, layout)
     lines = _line_counts(counts)
     ends = lines.cumsum().reshape(lines.shape)
     # In each window, a node's weights go to successive lines, from the window's first line on.
-    first_lines = np.repeat(ends - lines, NODE_GROUP, axis=0).ravel()
-    earlier_weights = counts.cumsum() - counts.ravel()
-    rows, columns = _nonzero(w_res)
-    line = np.repeat(first_lines - earlier_weights, counts.ravel()) + np.arange(len(rows))
-    places = line * NODE_GROUP + rows % NODE_GROUP
+    first_lines = np.repeat(ends - lines, NODE_GROUP, axis=0).repeat(counts.ravel())
+    line = first_lines + _places_in_runs(counts.ravel())
+    places = line * NODE_GROUP + links.rows % NODE_GROUP
 
     weights = aligned_zeros(ends[-1, -1], NODE_GROUP)
-    weights.ravel()[places] = w_res[rows, columns]
+    weights.ravel()[places] = links.values
     sources = np.zeros(weights.size, _COLUMN_TYPE)
-    sources[places] = columns
+    sources[places] = links.columns
     starts = np.append(0, ends[:, -1])
     if layout == SPARSE:
         return PackedWeights(SPARSE, weights, sources, starts=starts)
@@ -132,25 +136,19 @@ def _without_zeros(w_res: np.ndarray, layout: int) -> PackedWeights:
     return PackedWeights(WINDOWED, weights, window_starts.repeat(lines.ravel()), picks, starts)
 
 
-def _weight_counts(w_res: np.ndarray, layout: int) -> np.ndarray:
-    """Count each node's non-zero recurrent weights in each block of columns (a *window*).
-
-    In the layout ``SPARSE``, all the columns form one window.
-    """
-    nodes, size = len(w_res), padded_size(len(w_res))
-    is_weight = np.zeros((size, size), bool)
-    np.not_equal(w_res, 0, out=is_weight[:nodes, :nodes])
-    counts = np.bitwise_count(np.packbits(is_weight).view(f"u{NODE_GROUP // 8}")).reshape(size, -1)
-    if layout == WINDOWED:
-        return counts.astype(np.intp)
-    return counts.sum(axis=1, dtype=np.intp, keepdims=True)
+def _weight_counts(links: Links, layout: int) -> np.ndarray:
+    """Count each node's weights in each window. With ``SPARSE``, all columns form one window."""
+    size = padded_size(links.nodes)
+    width = NODE_GROUP if layout == WINDOWED else size
+    cells = links.rows * (size // width) + links.columns // width
+    return np.bincount(cells, minlength=size * size // width).reshape(size, -1)
 
 
 def _line_counts(weight_counts: np.ndarray) -> np.ndarray:
-    """Return how many SIMD vectors of weights each group of nodes needs per block of columns."""
+    """Return how many lines each group of nodes needs in each window."""
     return weight_counts.reshape(-1, NODE_GROUP, weight_counts.shape[1]).max(axis=1)
 
 
-def _nonzero(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the same as ``np.nonzero``, which takes several times as long for floats."""
-    return np.divmod(np.flatnonzero(matrix != 0), matrix.shape[1])
+def _places_in_runs(lengths: np.ndarray) -> np.ndarray:
+    """Count from 0 up to each of the lengths in turn, so that [2, 3] gives [0, 1, 0, 1, 2]."""
+    return np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)

@@ -208,13 +208,13 @@ class TimeDelayReservoir(Compiled):
     def _bind(self, signals: np.ndarray) -> Advance:
         gains, rows = self._gains(), self.nodes + self.channels + 1
         beta = _checked_gain("beta", self.beta)
-        bound = largest_sum(np.full((len(gains), 1), beta), gains, signals)
+        bound = largest_sum(abs(beta), gains, signals)
         is_small = self.activation == "sin" and bound <= NEAR_ZERO
         activation = SMALL_SINE if is_small else ACTIVATIONS[self.activation]
         fixed = Constant(self.channels == 1), gains, beta, activation
 
         def advance(*arguments: np.ndarray | int) -> None:
-            run_kernel("rescore.kernels.tdr", *fixed, aligned_zeros(rows, WIDTH), *arguments)
+            run_kernel("rescore.kernels.loops.tdr", *fixed, aligned_zeros(rows, WIDTH), *arguments)
 
         return advance
 
@@ -229,7 +229,7 @@ class TimeDelayReservoir(Compiled):
         work[2 + channels :, 0] = gains[0]
         samples = np.concatenate([start[None, nodes:], inputs])
         fixed = not start.any(), _checked_gain("beta", self.beta), ACTIVATIONS[self.activation]
-        run_kernel("rescore.kernels.tdr_sequence", *fixed, work, samples, states)
+        run_kernel("rescore.kernels.loops.tdr_sequence", *fixed, work, samples, states)
         require_finite_sum(work[1, :NODE_GROUP].sum())
         return np.concatenate([work[0, :nodes], samples[-1]])
 

@@ -3,9 +3,14 @@
 The steps arrive in pieces. Only the triangular factor R of the matrix ``[1, states, targets]`` is
 kept, whose size does not depend on the number of steps. Unlike the normal equations, R does not
 square the condition number, which matters when a smooth series is predicted to many digits.
+
+A large problem whose penalty is known gets its R from the normal equations all the same, which is
+five times as fast, unless the penalty is so small that the weights would lose their precision.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -14,6 +19,15 @@ import numpy as np
 RELATIVE_PENALTIES = 10.0 ** np.arange(-16, 3)
 # A direction in which the states vary by less than this share of their size is rounding error.
 _PRECISION = 1e-12
+_ROUNDING = 1e-15  # of a sum of products, relative to the lengths of its two columns
+_BLOCK_STEPS = 1024  # Shorter pieces are joined, since each update reads and writes the whole of R.
+_MANY_NODES = 256  # With fewer, a QR decomposition takes little longer than running the reservoir.
+# Relative errors of weights from the normal equations. Those above the first are corrected by
+# another pass over the steps, and above the second the normal equations are given up.
+_NEGLIGIBLE, _CORRECTABLE = 1e-7, 1e-3
+
+# A function that returns the (time, nodes) states and the (time, outputs) targets of each piece.
+Pieces = Callable[[], Iterable[tuple[np.ndarray, np.ndarray]]]
 
 
 @dataclass(frozen=True)
@@ -22,6 +36,7 @@ class LeastSquares:
 
     nodes: int
     factor: np.ndarray  # R, a square matrix with 1 + nodes + outputs columns
+    penalty: float = 0.0  # the ridge penalty that R includes already
 
     @classmethod
     def empty(cls, nodes: int, outputs: int) -> Self:
@@ -29,15 +44,32 @@ class LeastSquares:
         size = 1 + nodes + outputs
         return cls(nodes, np.zeros((size, size)))
 
+    @classmethod
+    def of(cls, pieces: Pieces, penalty: float = 0.0) -> Self:
+        """Return the problem over all the ``pieces``, which may be asked for more than once.
+
+        Give the ``penalty`` if it is known. The result then serves only for ``weights`` with that
+        penalty or a larger one, and for adding more steps.
+        """
+        first = next(remaining := iter(pieces()))
+        (nodes, outputs), every = (part.shape[1] for part in first), chain([first], remaining)
+        problem = cls.empty(nodes, outputs)
+        if penalty and nodes >= _MANY_NODES:
+            factor = _factor_of_normal_equations(_blocks(every), pieces, nodes, outputs, penalty)
+            if factor is not None:
+                return cls(nodes, factor, penalty)
+            every = chain(pieces())
+        for rows in _blocks(every):
+            problem = problem._with_rows(rows)
+        return problem
+
     def with_steps(self, states: np.ndarray, targets: np.ndarray) -> Self:
         """Return a copy that also covers these (time, nodes) states and their targets."""
-        if not len(states):
-            return self
-        return self._with_rows(np.column_stack([np.ones(len(states)), states, targets]))
+        return self._with_rows(_rows([(states, targets)])) if len(states) else self
 
     def joined(self, other: Self) -> Self:
         """Return the least-squares problem over the time steps of both this one and ``other``."""
-        return self._with_rows(other.factor)
+        return replace(self._with_rows(other.factor), penalty=self.penalty + other.penalty)
 
     def penalties(self) -> np.ndarray:
         """Return a logarithmic grid of ridge penalties, scaled to the spread of the states."""
@@ -49,12 +81,17 @@ class LeastSquares:
 
         The first row of each solution is the intercept, which is not penalised.
         """
+        if self.penalty and (penalties == self.penalty).all():
+            from scipy.linalg import solve_triangular  # here, since it is slow to import
+
+            top = np.hsplit(self.factor[: 1 + self.nodes], [1 + self.nodes])
+            return np.array([solve_triangular(*top, check_finite=False)] * len(penalties))
         # The column of ones comes first, so the rows below the first describe centred data.
         nodes, outputs = slice(1, 1 + self.nodes), slice(1 + self.nodes, None)
         left, singular, right = np.linalg.svd(self.factor[nodes, nodes])
         rounding = _PRECISION * np.abs(self.factor[:, nodes]).max()
         rank = np.count_nonzero(singular > rounding)
-        gains = singular[:rank] / (singular[:rank] ** 2 + penalties[:, None])
+        gains = singular[:rank] / (singular[:rank] ** 2 + (penalties[:, None] - self.penalty))
         projected = left[:, :rank].T @ self.factor[nodes, outputs]
         slopes = right[:rank].T @ (gains[:, :, None] * projected)
         means = self.factor[0] / self.factor[0, 0]
@@ -73,5 +110,68 @@ class LeastSquares:
         return (squared_errors / np.where(is_constant, 1, spreads)).mean(axis=1)
 
     def _with_rows(self, rows: np.ndarray) -> Self:
-        factor = np.asarray(np.linalg.qr(np.vstack([self.factor, rows]), mode="r"))
-        return type(self)(self.nodes, factor)
+        from scipy.linalg.lapack import dtpqrt  # here, since it is slow to import
+
+        # This QR decomposition of a triangle on top of further rows spends no time on the zeros.
+        return replace(self, factor=dtpqrt(0, min(32, len(self.factor)), self.factor, rows)[0])
+
+
+def _factor_of_normal_equations(
+    blocks: Iterable[np.ndarray], pieces: Pieces, nodes: int, outputs: int, penalty: float
+) -> np.ndarray | None:
+    """Return R with the penalty included, or None if the weights would not be precise.
+
+    ``blocks`` are the rows of a first pass over the ``pieces``. The rows of R that hold only the
+    targets' residuals are left at zero.
+    """
+    from scipy.linalg import blas, lapack  # here, since it is slow to import
+
+    size, offsets = 1 + nodes, None
+    gram = np.zeros((size + outputs,) * 2, order="F")
+    for rows in blocks:
+        if offsets is None:  # Large means would drown the variation in rounding errors.
+            offsets = np.append(0, rows[:, 1:].mean(axis=0))
+        rows -= offsets
+        blas.dsyrk(1.0, rows.T, beta=1.0, c=gram, overwrite_c=True)
+    lengths = np.sqrt(gram.diagonal()[:size, None])
+    gram[range(1, size), range(1, size)] += penalty
+    triangle, has_failed = lapack.dpotrf(gram[:size, :size])
+    if has_failed or offsets is None:
+        return None
+    weights = lapack.dpotrs(triangle, gram[:size, size:])[0]
+
+    # Estimate the weights' relative error by solving for made-up rounding errors of the right size.
+    rounding = _ROUNDING * lengths * np.random.default_rng(0).standard_normal((size, 1))
+    error = np.linalg.norm(lengths * lapack.dpotrs(triangle, rounding)[0])
+    if not error < _CORRECTABLE:
+        return None
+    remaining = error
+    while remaining > _NEGLIGIBLE:
+        gradient = -penalty * np.vstack([np.zeros(outputs), weights[1:]])
+        for rows in _blocks(pieces()):
+            rows -= offsets
+            gradient += rows[:, :size].T @ (rows[:, size:] - rows[:, :size] @ weights)
+        weights += lapack.dpotrs(triangle, gradient)[0]
+        remaining *= error
+
+    factor = gram  # Its memory is used again.
+    factor[:size, :size], factor[:size, size:], factor[size:] = triangle, triangle @ weights, 0
+    factor[0] += factor[0, 0] * offsets
+    return factor
+
+
+def _blocks(pieces: Iterable[tuple[np.ndarray, np.ndarray]]) -> Iterator[np.ndarray]:
+    """Yield the rows ``[1, states, targets]``, at least ``_BLOCK_STEPS`` at once until the end."""
+    held, steps = [], 0
+    for piece in pieces:
+        held.append(piece)
+        steps += len(piece[0])
+        if steps >= _BLOCK_STEPS:
+            yield _rows(held)
+            held, steps = [], 0
+    if steps:
+        yield _rows(held)
+
+
+def _rows(pieces: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    return np.block([[np.ones((len(states), 1)), states, targets] for states, targets in pieces])

@@ -19,7 +19,7 @@ from rescore import kernels
 from rescore.kernels import compiler
 
 DEBUGGING = {"NUMBA_DISABLE_JIT": "1", "NUMBA_BOUNDSCHECK": "1", "NUMBA_DEBUGINFO": "1"}
-SOURCES = Path(kernels.__file__).parent.glob("*.py")
+SOURCES = Path(kernels.__file__).parent.rglob("*.py")
 KERNELS = sorted(path.stem for path in SOURCES if "\ndef run(" in path.read_text("utf-8"))
 ELF_MACHINE_ARM64 = 183
 

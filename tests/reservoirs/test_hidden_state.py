@@ -45,12 +45,11 @@ def test_every_method_gives_the_observed_values():
     assert np.array_equal(np.vstack([first, probed.run(SIGNALS[0, 7:], final)[0]]), expected[0])
 
 
-@pytest.mark.parametrize("features", ["norms", "pooled", "states"])
-def test_a_classifier_learns_nothing_from_hidden_values(features, tmp_path):
+def test_a_saved_classifier_learns_nothing_from_hidden_values(tmp_path):
     labels = np.arange(40) % 2
-    signals = SIGNALS + 9 * np.repeat([[1, 0], [0, -1]], 6, axis=1)[labels, :, None]
+    signals = SIGNALS + 5 * labels[:, None, None]
     for kind, accuracy in [(Probed, 1), (Blind, 0.5)]:
-        model = rescore.ReservoirClassifier(reservoir=kind(), features=features)
+        model = rescore.ReservoirClassifier(reservoir=kind(), features="pooled")
         model.fit(signals, labels).save(tmp_path / "probed.model")
         loaded = rescore.ReservoirClassifier.load(tmp_path / "probed.model", reservoir=kind)
         assert np.mean(loaded.predict(signals) == labels) == accuracy

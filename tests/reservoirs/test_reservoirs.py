@@ -2,9 +2,9 @@ import literal
 import numpy as np
 import pytest
 
-from rescore import EchoStateNetwork, TimeDelayReservoir
+from rescore import EchoStateNetwork, Reservoir, TimeDelayReservoir
 from rescore.reservoirs.activations import LIPSCHITZ
-from rescore.reservoirs.esn import spectral_radius
+from rescore.reservoirs.links import spectral_radius
 
 KINDS = [EchoStateNetwork, TimeDelayReservoir]
 
@@ -66,6 +66,8 @@ def test_any_options_follow_the_equations(seed):
     ]:
         np.testing.assert_allclose(reservoir.states(inputs), expected, rtol=0, atol=1e-12)
         np.testing.assert_allclose(reservoir.norms(inputs), np.linalg.norm(expected, axis=2))
+        by_step = [state.T for state in Reservoir._stream(reservoir, inputs, np.arange(4))]
+        np.testing.assert_allclose(np.swapaxes(by_step, 0, 1), expected, rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize("density", [0.3, 1])

@@ -4,10 +4,11 @@ import pytest
 from own import Ring
 
 from rescore import EchoStateNetwork, InputError, Reservoir, TimeDelayReservoir
-from rescore.kernels.interface import DENSE, SPARSE, UNPACKED, WINDOWED
+from rescore.kernels.interface import DENSE, MATRIX, SPARSE, WINDOWED
 from rescore.reservoirs import packing
 from rescore.reservoirs.activations import LIPSCHITZ
 from rescore.reservoirs.identity import Identity
+from rescore.reservoirs.links import Links
 
 KINDS = [EchoStateNetwork, TimeDelayReservoir]
 
@@ -71,6 +72,36 @@ def test_a_run_neither_changes_nor_shares_its_arguments(reservoir):
     assert np.array_equal(reservoir.run(inputs, initial.tolist())[0], states)
 
 
+@pytest.mark.parametrize("steps", [0, 5, 70])
+@pytest.mark.parametrize("reservoir", RESERVOIRS.values(), ids=RESERVOIRS)
+def test_a_free_run_equals_single_steps_with_clipped_outputs_in_place_of_nan(reservoir, steps):
+    rng, channels = np.random.default_rng(0), reservoir.channels
+    starts = [reservoir.run(sequence(length, channels)) for length in (4, 9)]
+    weights = rng.normal(0, 0.3, (2, 1 + reservoir.nodes, 3))
+    inputs = rng.choice([np.nan, np.nan, 0.5, -1], (2, steps, channels))
+    sources, low, high = (
+        np.array([2, 0][:channels]),
+        np.array([-0.2, -9, -9]),
+        np.array([9, 9, 0.1]),
+    )
+    initial = np.array([final for _, final in starts])
+    outputs = reservoir.free_run(initial, weights, inputs, sources, low, high)
+    for (states, final), own, samples, found in zip(starts, weights, inputs, outputs, strict=True):
+        expected = [np.clip(own[0] + states[-1] @ own[1:], low, high)]
+        for sample in samples:
+            fed = np.where(np.isnan(sample), expected[-1][sources], sample)
+            states, final = reservoir.run([fed], final)
+            expected.append(np.clip(own[0] + states[-1] @ own[1:], low, high))
+        np.testing.assert_allclose(found, expected, rtol=0, atol=1e-10)
+    assert np.array_equal(initial, [final for _, final in starts])
+
+
+def test_a_free_run_refuses_inputs_with_other_channels():
+    arguments = np.zeros((1, 4)), np.ones((1, 5, 1)), np.ones((1, 9, 2)), np.zeros(1, int), -1, 1
+    with pytest.raises(InputError, match="do not fit"):
+        EchoStateNetwork.random(4).free_run(*arguments)
+
+
 def test_the_final_of_a_delay_reservoir_ends_in_its_last_sample():
     states, final = RESERVOIRS["tdr"].run(sequence(9, 2))
     assert final.tolist() == [*states[-1], *sequence(9, 2)[-1]]
@@ -107,12 +138,13 @@ def test_every_layout_of_the_weights_gives_the_same_states(layout, nodes, densit
     links = rng.normal(size=(nodes, nodes)) * (rng.random((nodes, nodes)) < density)
     esn = EchoStateNetwork(rng.normal(size=nodes), links, "tanh")
     expected, _ = esn.run(sequence(5))
-    monkeypatch.setattr("rescore.reservoirs.esn.packed_for", lambda w, _: packing.packed(w, layout))
+    packed = packing.packed(Links.of(links), layout)
+    monkeypatch.setattr("rescore.reservoirs.esn.packed_for", lambda *_: packed)
     assert np.array_equal(esn.run(sequence(5))[0], expected)
 
 
 def test_weights_are_packed_only_for_a_long_run_and_zeros_are_left_out_only_if_many():
-    assert packing.packed_for(np.eye(200), steps=1).layout == UNPACKED
+    assert packing.packed_for(np.eye(200), steps=1).layout == MATRIX
     assert packing.packed_for(np.eye(200), steps=1000).layout in (SPARSE, WINDOWED)
     assert packing.packed_for(np.ones((200, 200)), steps=1000).layout == DENSE
 

@@ -5,8 +5,8 @@ Such a memory is a linear recurrent filter. reservoirs/legendre.py gives the equ
 
 import numpy as np
 
-from rescore.kernels.bank import drive_ring
-from rescore.kernels.memory import STATE_SIZE, remember
+from rescore.kernels.loops.bank import drive_ring
+from rescore.kernels.loops.memory import STATE_SIZE, remember
 
 
 def run(
