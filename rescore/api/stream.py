@@ -1,6 +1,7 @@
 """Classify a live signal window by window, through ``ReservoirClassifier.stream``."""
 
 import warnings
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ from numpy.typing import ArrayLike
 from rescore.data.arrays import real_array
 from rescore.model.live import NO_CLASS, USUAL_THRESHOLD, Decisions, LiveModel
 from rescore.model.model import Model
+from rescore.reading.recordings.pace import rate_ratio
+from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
 
 
@@ -33,10 +36,13 @@ class Stream:
         step: int | None = None,
         window: int | None = None,
         threshold: float = USUAL_THRESHOLD,
+        rate: float | None = None,
     ) -> None:
         if not (isinstance(threshold, int | float | np.number) and 0 <= threshold <= 1):
             raise InputError(f"`threshold` must be a number from 0 to 1, not {threshold!r}.")
         self._model, self._live = model, LiveModel(model, step, window, cuts_padding=True)
+        if rate is not None:
+            self._live.restart(_rate_ratio(model, rate))
         self.window, self.step, self.threshold = self._live.window, self._live.step, threshold
         # Most pushes complete no window, and copying a DataFrame is far quicker than making one.
         self._no_rows = self._table(self._live.push(np.empty((0, model.channels))))
@@ -102,7 +108,7 @@ class Stream:
             labels[decisions.classes == NO_CLASS] = None
         columns = {
             "start": decisions.starts,
-            "end": decisions.starts + self.window,
+            "end": decisions.ends,
             "label": labels,
             "probability": decisions.probability,
             "typicality": decisions.typicality,
@@ -122,6 +128,18 @@ def _named_columns(samples: ArrayLike, names: list[str]) -> ArrayLike:
     if any(columns.count(name) != 1 for name in names):
         raise InputError(f"`samples` has the columns {columns}, but needs each of {names} once.")
     return table.iloc[:, [columns.index(name) for name in names]]
+
+
+def _rate_ratio(model: Model, rate: float) -> float:
+    trained = Schema.from_description(model.description)
+    if hertz := trained.sample_rate or model.settings.sample_rate:
+        trained = trained.but(time_step=1 / hertz, time_unit="s")
+    if not (isinstance(rate, Real) and 0 < rate < np.inf and trained.time_unit):
+        raise InputError(
+            "`rate` must be a positive number of hertz, and needs a model that knows its own rate: "
+            "from sound, or from a clock that holds dates or names its unit."
+        )
+    return rate_ratio("The stream", Schema(time_step=1 / rate, time_unit="s"), trained)
 
 
 def _warn_if_never_unfamiliar(model: Model, threshold: float) -> None:

@@ -1,6 +1,5 @@
 """Read the files that a command is given, and say what was read."""
 
-import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,12 +45,7 @@ def read_training(file: Path, layout: Layout, part: str | None, settings: Settin
         layout = layout.but(axes="time-channels")
     contents = _announced(file, read(file, layout), part or "train")
     if expects_states and contents.schema.rows == "signals" and contents.signals.channels == 1:
-        warnings.warn(
-            f"{file} has two axes, so each row is taken as the states of one node over time. "
-            "Recorded states are (signals, time, nodes); if a row holds several nodes, say how "
-            "many with the option `channels`.",
-            stacklevel=1,
-        )
+        say("It has two axes, so a row is taken as one node. If it holds several, set --channels.")
     return contents
 
 
@@ -72,7 +66,7 @@ def read_new(
     contents = _announced(file, read(file, layout, schema_of(model), labelled), part)
     is_resampled = model.steps and model.settings.front_end != "spectrum"
     if is_resampled and contents.signals.steps != model.steps:
-        say(f"Warning: the model was trained on length {model.steps}; other lengths are resampled.")
+        say(f"The model was trained on length {model.steps}; other lengths are resampled.")
     return contents
 
 

@@ -77,7 +77,7 @@ def _column_roles(roles: "Roles") -> list[tuple[str, str]]:
 
 
 def _facts(contents: "Contents") -> list[tuple[str, str]]:
-    from rescore.reading.recordings.clock import sampling_rate
+    from rescore.reading.recordings.pace import sampling_rate
 
     signals, names = contents.signals, contents.schema.channel_names
     lengths = sorted(set(map(len, signals.values)))

@@ -14,7 +14,7 @@ from rescore.io.tables import printable, spreadsheet_safe
 from rescore.model.live import NO_CLASS, USUAL_THRESHOLD, Decisions, LiveModel
 from rescore.model.model import Model
 from rescore.reading.layout import Layout
-from rescore.reading.sources.live import read_live
+from rescore.reading.sources.live import Stretch, read_live
 from rescore.support.errors import InputError
 
 _COLUMNS = ("start", "end", "label", "probability", "typicality", "unfamiliar")
@@ -42,15 +42,24 @@ def _predict(model: Model, layout: Layout, reject: float | None) -> None:
     sys.stdout.flush()
     labels = [spreadsheet_safe(label) for label in canonical(model.classes).tolist()]
     stream, windows = cast(io.BufferedIOBase, sys.stdin.buffer), 0
-    for samples, follows_break in read_live(stream, schema, layout, live.window, _warn):
-        if follows_break:
-            live.restart()
-        decisions = live.push(samples)
-        writer.writerows(_rows(decisions, live.window, labels, reject))
+    for decisions in _decisions(live, read_live(stream, schema, layout, live.window, _warn)):
+        writer.writerows(_rows(decisions, labels, reject))
         sys.stdout.flush()
         windows += len(decisions.starts)
     if not windows:
         _warn(f"standard input ended before a window of {live.window} samples was complete.")
+
+
+def _decisions(live: LiveModel, stretches: Iterator[Stretch]) -> Iterator[Decisions]:
+    nothing = np.empty((0, live.model.channels))
+    for samples, follows_break, ratio in stretches:
+        if ratio != live.ratio:
+            say(f"The stream runs at {ratio:g} times the training rate, and is brought to that.")
+        if follows_break or ratio != live.ratio:
+            yield live.push(nothing, is_last=True)
+            live.restart(ratio)
+        yield live.push(samples)
+    yield live.push(nothing, is_last=True)
 
 
 def _warn(message: str) -> None:
@@ -58,14 +67,14 @@ def _warn(message: str) -> None:
 
 
 def _rows(
-    decisions: Decisions, window: int, labels: list[object], reject: float | None
+    decisions: Decisions, labels: list[object], reject: float | None
 ) -> Iterator[list[object]]:
     unfamiliar = decisions.unfamiliar(USUAL_THRESHOLD if reject is None else reject)
     for row, start in enumerate(decisions.starts):
         is_blank = decisions.classes[row] == NO_CLASS or (reject and unfamiliar[row])
         label = "" if is_blank else labels[decisions.classes[row]]
         confidence = map(_digits, (decisions.probability[row], decisions.typicality[row]))
-        yield [start, start + window, label, *confidence, unfamiliar[row]]
+        yield [start, decisions.ends[row], label, *confidence, unfamiliar[row]]
 
 
 def _digits(value: float) -> str:

@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from rescore.data.signals import Batch, without_padding
 from rescore.model.model import Model
+from rescore.reading.recordings.pace import Resampler
 from rescore.support.errors import InputError
 
 USUAL_THRESHOLD = 0.05
@@ -24,6 +25,7 @@ class Decisions:
     """
 
     starts: np.ndarray  # The first sample, counted from 0 at the start of the stream.
+    ends: np.ndarray
     classes: np.ndarray  # The best class, as an index into the model's classes.
     probability: np.ndarray
     typicality: np.ndarray
@@ -52,14 +54,18 @@ class LiveModel:
         self.model, self._cuts_padding = model, cuts_padding
         self.window = _training_length(model) if window is None else _count(window, "window")
         self.step = self.window if step is None else _count(step, "step")
-        self._next_start = 0  # Where the first unfinished window starts.
-        self._received = 0
-        self._pending = np.empty((0, model.channels))  # The samples from `_next_start` on.
+        self._arrived = 0
+        self.restart(1)
         # Scoring loads the compiled kernels, which would otherwise delay the first real window.
         model.judge(np.zeros((1, self.window, model.channels)))
 
-    def push(self, samples: np.ndarray) -> Decisions:
-        """Take the next (time, channels) samples, and classify the windows that they complete."""
+    def push(self, samples: np.ndarray, is_last: bool = False) -> Decisions:
+        """Take the next (time, channels) samples, and classify the windows that they complete.
+
+        ``is_last`` says that a break follows, so that resampling need not wait for more.
+        """
+        self._arrived += len(samples)
+        samples = self._resampler.push(samples, is_last)
         # With a step longer than the window, some samples belong to no window.
         skipped = max(0, self._next_start - self._received)
         pending = np.concatenate([self._pending, samples[skipped:]])
@@ -72,11 +78,16 @@ class LiveModel:
         self._pending = pending[count * self.step :].copy()  # A view would keep all of it alive.
         self._next_start += count * self.step
         self._received += len(samples)
-        return Decisions(starts, verdicts[:, 0].astype(int), verdicts[:, 1], verdicts[:, 2])
+        spans = self._origin + np.round(self.ratio * np.array([starts, starts + self.window]))
+        first, end = spans.astype(int)
+        return Decisions(first, end, verdicts[:, 0].astype(int), verdicts[:, 1], verdicts[:, 2])
 
-    def restart(self) -> None:
-        """Drop the buffered samples, so that the stream's next window starts at the next sample."""
-        self._pending, self._next_start = self._pending[:0], self._received
+    def restart(self, ratio: float) -> None:
+        """Start the windows anew, with ``ratio`` samples for each one at the training rate."""
+        self.ratio, self._resampler = ratio, Resampler(ratio, self.model.channels)
+        # These count resampled samples since the restart, which came after `_origin` samples.
+        self._origin, self._next_start, self._received = self._arrived, 0, 0
+        self._pending = np.empty((0, self.model.channels))  # The samples from `_next_start` on.
 
     def _judge(self, windows: np.ndarray) -> np.ndarray:
         """Return each window's class, probability and typicality, as a (windows, 3) array.

@@ -14,6 +14,7 @@ GAPS |= {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}  # A spread
 UNDECODED = "\N{REPLACEMENT CHARACTER}"
 NOT_UTF8 = "not UTF-8 text. Save the file as UTF-8."
 DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
+_GROUPED = re.compile(r"^\s*[+-]?[1-9]\d{0,2}(,\d{3})+(?![\d,])")  # It has thousands marks.
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
@@ -43,7 +44,7 @@ def numbers(
     values = np.full(len(cells), np.nan)
     for index, cell in enumerate(cells):
         if cell.strip().lower() not in markers:
-            value = number(plain[index])
+            value = number(_GROUPED.sub(lambda found: found[0].replace(",", ""), plain[index]))
             if value is None or abs(value) == np.inf:
                 raise InputError(f"{place(index)}: {_why_refused(cell.strip(), value, decimal)}")
             values[index] = value
@@ -56,7 +57,7 @@ def _why_refused(cell: str, value: float | None, decimal: str) -> str:
     if UNDECODED in cell:
         return NOT_UTF8
     if re.fullmatch(r"[-+\d.,]*[.,]\d+", cell):
-        return f"{cell[:40]!r} is not a number with a decimal {decimal} and no thousands mark."
+        return f"{cell[:40]!r} is not a number with a decimal {decimal}."
     return (
         f"{cell[:40]!r} is not a number. The option `ignore_columns` leaves a column out, and "
         "`missing` marks gaps."

@@ -35,6 +35,11 @@ class Layout(BaseModel):
         default=None,
         description="The columns to leave out, separated by commas. Give none to keep them all.",
     )
+    measured: str | tuple[str, ...] | None = Field(
+        default=None,
+        description="The channels that are measurements although they look like a counter or an "
+        "ID, separated by commas. Give * for all.",
+    )
     decimal: Literal["point", "comma"] | None = Field(
         default=None, description="The decimal mark of the numbers in a text file."
     )
@@ -94,6 +99,14 @@ class Layout(BaseModel):
         description="The values that stand for a missing sample, such as 9.9e37, separated by "
         "spaces. Add none if any other value that lies far out is a measurement.",
     )
+    unit_factor: float | None = Field(
+        default=None,
+        gt=0,
+        allow_inf_nan=False,
+        description="Multiply the values by this, to bring them to the units of the training "
+        "data. Give 1 to confirm that values far from its range are in those units.",
+    )
+    sheet: str | None = Field(default=None, description="The sheet of a workbook to read.")
     separator: str | None = Field(
         default=None,
         description="What separates the cells of a text file: one character, tab or space.",
@@ -117,7 +130,7 @@ class Layout(BaseModel):
         "default is 0.",
     )
 
-    @field_validator(*COLUMN_OPTIONS, "missing", mode="before")
+    @field_validator(*COLUMN_OPTIONS, "measured", "missing", "sheet", mode="before")
     @classmethod
     def _as_text(cls, value: object) -> object:
         """Turn numbers into text, since YAML reads a column's number or -999 as a number."""

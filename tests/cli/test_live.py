@@ -72,7 +72,7 @@ def test_the_rows_equal_those_of_a_file(model, text):
     assert "Warning" not in result.stderr and "'=fast" in result.stdout
 
 
-@pytest.mark.parametrize("row", [0, 3, 39, 60])
+@pytest.mark.parametrize("row", [1, 3, 39, 60])
 def test_a_malformed_line_is_reported_and_is_a_gap(model, row):
     with_gap = NEW.copy()
     with_gap.iloc[row, 1:] = np.nan
@@ -107,8 +107,37 @@ def test_an_odd_clock_is_no_pause(model, clock):
     assert len(table(result)) == 9 and "Warning" not in result.stderr
 
 
-def test_another_sampling_rate_gets_a_warning(model):
-    assert "rate differs" in live(model, NEW.assign(time=NEW.time / 2).to_csv(index=False)).stderr
+@pytest.mark.parametrize("pace", [0.5, 2])
+def test_another_sampling_rate_is_resampled_as_in_a_file(model, pace):
+    later = NEW.assign(time=NEW.time * pace)
+    result = live(model, later.to_csv(index=False))
+    assert_same(table(result), batch(model, later))
+    assert table(result).start[1] == 10 / pace and "times the training rate" in result.stderr
+
+
+@pytest.mark.parametrize("packet", [4, 9, 10, 19])
+def test_a_stream_has_the_pauses_of_a_file(model, packet):
+    rows = np.arange(300)
+    later = RECORDING[:300].assign(time=rows // packet * packet / 50 + rows % packet / 1e3)
+    later.loc[170:, "time"] += 9
+    rows = table(live(model, later.to_csv(index=False)))
+    assert rows.start.tolist() == [*range(0, 160, 10), *range(170, 290, 10)]
+    assert_same(rows, batch(model, later))
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+def test_start_up_text_is_skipped_however_long(model, separator):
+    text = "".join(f"boot step {k} of 300\nGain {k}\nWait, please\n" for k in range(300))
+    header, body = NEW[["y", "x"]].to_csv(index=False, sep=separator).split("\n", 1)
+    for lines in (f"{text}{header}\n{body}", f"{header}\n{text}\n{body}"):
+        assert_same(table(live(model, lines)), batch(model, NEW))
+
+
+def test_an_empty_line_ends_a_take_where_there_is_no_clock(model):
+    takes = [part.to_csv(index=False, header=False) for part in (NEW[:25], NEW[25:50])]
+    text = "\n".join(takes).replace("\r", "")
+    bare = "\n".join(line.partition(",")[2] for line in text.split("\n"))
+    assert table(live(model, bare)).start.tolist() == [0, 25]
 
 
 def test_a_window_of_nothing_but_gaps_gets_an_empty_label(model):
@@ -124,7 +153,8 @@ def test_step_and_reject_apply(model):
 @pytest.mark.parametrize(
     "text, status, message",
     [
-        ("", 0, "ended before a window of 20"),
+        ("", 1, "no rows of numbers"),
+        ("time,x,y\n" + "0.1,2.5C,7\n" * 200, 1, "'2.5C' is not a number"),
         ("x,y\n0.5,1.5\n", 0, "ended before a window of 20"),
         ("x,z\n0.5,1.5\n", 1, "lacks the channel 'y'"),
         ("0.5\n1.5\n", 1, "the model has 2 channel(s)"),

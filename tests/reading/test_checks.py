@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rescore.support.errors import InputError
+
 NOISE = np.random.default_rng(0).normal(size=(24, 30, 2)).round(3)
 LABELS = ["a", "b"] * 12
 TICKS = np.arange(24 * 30).reshape(24, 30)
@@ -15,7 +17,6 @@ SUSPECTS = {
     "only falls": -TICKS,
     "equal steps": TICKS % 16,
     "constant within a signal": TICKS // 30 % 5,
-    "has no values": TICKS * np.nan,
 }
 
 
@@ -41,7 +42,14 @@ def save(form, values):
 @pytest.mark.parametrize("form", ["arrays", "folder", "long", "stream"])
 def test_a_channel_that_is_no_measurement_is_named(load, form, reason):
     path, options, name = save(form, np.dstack([NOISE, SUSPECTS[reason]]))
-    with pytest.warns(UserWarning, match=f"{name} .*{reason}"):
+    with pytest.raises(InputError, match=f"{name} .*`measured`"):
+        load(path, **options)
+    assert load(path, **options, measured=name.strip("'").split()[-1]).signals.channels == 3
+
+
+def test_a_channel_without_values_is_named(load):
+    path, options, name = save("long", np.dstack([NOISE, TICKS * np.nan]))
+    with pytest.warns(UserWarning, match=f"{name} has no values"):
         load(path, **options)
 
 
@@ -58,9 +66,9 @@ def test_a_stray_column_among_time_steps_is_named(read_text, column, reason):
     rows = [
         (k, x[0], stray, *x[1:]) for k, stray, x in zip(LABELS, column, NOISE[..., 0], strict=True)
     ]
-    with pytest.warns(UserWarning) as caught:
+    with pytest.raises(InputError, match=f"column 3 .*{reason}"):
         read_text(rows)
-    assert any(f"column 3 {reason}" in str(w.message).replace("holds ", "") for w in caught)
+    assert read_text(rows, measured="3").signals.steps == 31
     assert read_text(rows, ignore_columns="3").signals.steps == 30
 
 

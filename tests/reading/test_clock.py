@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rescore.reading.recordings.pace import PauseFinder, Resampler
 from rescore.support.errors import InputError
 
 VALUES = np.random.default_rng(0).normal(size=60).round(3)
@@ -38,28 +39,75 @@ def csv(table):
 @pytest.mark.parametrize("columns", [{}, {"who": "ann"}])
 def test_windows_start_anew_after_a_pause(read_text, clock, columns):
     table = stream(clock(np.r_[:25, 200:235]), **columns)
-    with pytest.warns(UserWarning, match="1 pause.* after sample 25"):
-        signals = read_text(csv(table), window=10, group=next(iter(columns), None)).signals
+    signals = read_text(csv(table), window=10, group=next(iter(columns), None)).signals
     assert signals.spans[:, 1].tolist() == [0, 10, 25, 35, 45]
     np.testing.assert_equal(signals.values[2, :, 0], VALUES[25:35])
 
 
 @each_clock
 @pytest.mark.parametrize("options", [{"window": 10}, {"signal_column": "id"}])
-def test_another_rate_is_pointed_out(read_text, clock, options):
+def test_another_rate_is_resampled(read_text, clock, options):
     def at(step):
-        return csv(stream(clock(step * np.arange(60)), id=1))
+        times = np.arange(0, 300, step)
+        return csv(pd.DataFrame({"time": clock(times), "v": np.sin(times / 9), "id": 1}))
 
     trained = read_text(at(5), **options)
-    assert len(read_text(at(5), like=trained).signals) == len(trained.signals)
-    with pytest.warns(UserWarning, match="sample rate differs"):
-        read_text(at(6), like=trained)
+    for step in (2, 10):
+        values = read_text(at(step), like=trained).signals.values
+        np.testing.assert_allclose(
+            values.ravel()[4:-6], trained.signals.values.ravel()[4:-6], atol=0.04
+        )
+
+
+def test_resampled_windows_keep_their_labels_and_rows_and_lose_what_is_too_fast(read_text):
+    trained = read_text(csv(stream(np.arange(60))), window=10)
+    rows = np.arange(240)
+    table = {"time": rows / 4, "v": 1 + np.cos(np.pi * rows / 2), "label": np.repeat([*"ab"], 120)}
+    signals = read_text(csv(pd.DataFrame(table)), like=trained).signals
+    assert signals.spans[:, 1:].tolist() == [[start, start + 40] for start in range(0, 240, 40)]
+    assert signals.labels.tolist() == list("aaabbb")
+    np.testing.assert_allclose(signals.values[1:-1], 1, atol=0.01)
+
+
+def test_a_clock_that_may_have_another_unit_is_asked_about(read_text):
+    trained, later = (
+        read_text(csv(stream(np.arange(60))), window=10),
+        csv(stream(np.r_[:60] * 1000)),
+    )
+    with pytest.raises(InputError, match=r"differ in their unit.*`ignore_columns`"):
+        read_text(later, like=trained)
+    values = read_text(later, like=trained, ignore_columns="time").signals.values
+    np.testing.assert_equal(values.ravel(), VALUES)
+
+
+@pytest.mark.parametrize("options", [{"window": 60}, {"signal_column": "id"}])
+def test_local_times_keep_their_order_across_the_autumn_change(read_text, options):
+    times = pd.date_range("2024-10-27 00:00", periods=60, freq="7min", tz="Europe/Berlin")
+    contents = read_text(csv(stream(times.tz_localize(None), id=1)), **options)
+    np.testing.assert_equal(contents.signals.values.ravel(), VALUES)
+
+
+def test_a_time_that_cannot_be_read_is_refused(read_text):
+    with pytest.raises(InputError, match="line 61: the time is missing"):
+        read_text(csv(stream([*range(59), ""])), window=10)
+
+
+@pytest.mark.parametrize("ratio", [0.3, 0.5, 1.2, 2, 7.7])
+def test_resampling_and_pauses_do_not_depend_on_the_pieces(ratio):
+    rng = np.random.default_rng(0)
+    values, cuts = rng.normal(size=(900, 2)), np.sort(rng.integers(40, 900, 60))
+    values[rng.random(values.shape) < 0.02] = np.nan
+    live = Resampler(ratio, 2)
+    pieces = [*map(live.push, np.split(values, cuts)), live.push(values[:0], is_last=True)]
+    np.testing.assert_allclose(np.concatenate(pieces), Resampler(ratio, 2).push(values, True))
+    steps = rng.choice([0, ratio, 1, 40, -90], 900, p=[0.3, 0.3, 0.36, 0.02, 0.02])
+    pauses = np.concatenate(list(map(PauseFinder(20).find, np.split(steps, cuts))))
+    assert pauses.any() and (pauses == PauseFinder(20).find(steps)).all()
 
 
 @each_clock
 def test_a_stream_with_the_newest_row_first_is_turned(read_text, clock):
-    with pytest.warns(UserWarning, match="the time runs back"):
-        signals = read_text(csv(stream(clock(np.arange(60)))[::-1]), window=60).signals
+    signals = read_text(csv(stream(clock(np.arange(60)))[::-1]), window=60).signals
     np.testing.assert_equal(signals.values.ravel(), VALUES)
 
 
@@ -99,18 +147,21 @@ def test_an_uneven_clock_has_no_pauses(read_text, times):
 
 
 def test_a_clock_that_starts_again_parts_the_windows_and_moves_no_row(read_text):
-    with pytest.warns(UserWarning, match="starts again"):
-        signals = read_text(csv(stream(np.r_[:25, :35])), window=20).signals
+    signals = read_text(csv(stream(np.r_[:25, :35])), window=20).signals
     np.testing.assert_equal(signals.values[..., 0], [VALUES[:20], VALUES[25:45]])
 
 
-def test_a_pause_in_a_whole_signal_and_a_file_at_another_rate_are_named(write, load):
-    for name, times in {"1": np.r_[:60], "2": np.r_[:30, 99:129], "3": np.r_[:120:2]}.items():
-        write(f"d/a/{name}.csv", csv(stream(times).drop(columns="label")))
-    with pytest.warns(UserWarning) as caught:
-        assert len(load("d").signals) == 3
-    rate, pause = (str(warning.message) for warning in caught)
-    assert "3.csv" in rate and "sample 30 of the recording 'a/2.csv'" in pause
+def test_whole_signals_are_brought_to_one_even_rate(write, load):
+    def save(name, times):
+        write(f"d/a/{name}.csv", [("time", "v"), *np.c_[times, np.sin(times / 20)]])
+
+    for name, times in enumerate([np.r_[:100], np.r_[:30, 37:100], np.r_[:100:0.5], np.r_[:100]]):
+        save(name, times)
+    values = load("d").signals.values[..., 0]
+    np.testing.assert_allclose(values, np.tile(values[0], (4, 1)), atol=0.025)
+    save("takes", np.r_[:30, 999:1029])
+    with pytest.raises(InputError, match=r"takes.csv: .* after sample 30"):
+        load("d")
 
 
 @pytest.mark.parametrize("options", [{"window": 10}, {"signal_column": "id"}])
@@ -118,7 +169,7 @@ def test_a_row_for_each_sensor_is_not_interleaved_silently(read_text, options):
     text = csv(stream(np.arange(60) // 2, sensor=["flow", "heat"] * 30, id=1))
     with pytest.raises(InputError, match=r"'sensor' holds text.* pivot"):
         read_text(text, **options)
-    with pytest.warns(UserWarning, match=r"times repeat.* pivot"):
+    with pytest.raises(InputError, match=r"times repeat.* pivot"):
         read_text(
             text, ignore_columns="sensor" if "signal_column" in options else "sensor,id", **options
         )
@@ -131,10 +182,10 @@ def test_dates_are_a_clock_whatever_their_column_is_called(read_text, header):
     assert contents.signals.channels == 1 and "sampled at 1 Hz" in contents.notes
 
 
-def test_a_rate_that_changes_within_a_recording_is_pointed_out(read_text):
-    rows = zip(np.r_[:150, 150:450:2], np.tile(VALUES, 5), strict=True)
-    with pytest.warns(UserWarning, match="sample rate changes"):
-        read_text([("time", "v"), *rows], window=10)
+def test_a_rate_that_changes_within_a_recording_is_evened_out(read_text):
+    times = np.r_[:150, 150:451:2]
+    signals = read_text([("time", "v"), *np.c_[times, np.sin(times / 9)]], window=10).signals
+    np.testing.assert_allclose(signals.values.ravel(), np.sin(np.arange(450) / 9), atol=0.01)
 
 
 def test_a_cooling_curve_and_labels_that_are_dates_are_no_clocks(write, load):

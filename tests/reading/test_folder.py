@@ -94,10 +94,12 @@ def test_paths_give_labels_and_groups(write, load, name, options):
     assert load(write("new/unknown.csv", ROWS).parent, trained).signals.names == ["unknown.csv"]
 
 
-def test_a_name_that_fits_a_pattern_in_two_ways_is_doubted(write, load):
-    write("d/sit_down_1.csv", ROWS)
-    with pytest.warns(UserWarning, match="'sit_down' and not 'sit'"):
+def test_a_name_that_fits_a_pattern_in_two_ways_is_asked_about(write, load):
+    for name in ("sit_down_1", "sit_up_1"):
+        write(f"d/{name}.csv", ROWS)
+    with pytest.raises(InputError, match="'sit_down' or 'sit'"):
         load("d", pattern="{label}_{take}.csv")
+    assert load("d", pattern="{label}_{take:d}.csv").schema.classes == ["sit_down", "sit_up"]
 
 
 @pytest.mark.parametrize(
@@ -131,10 +133,11 @@ def test_a_column_of_each_recording_may_hold_its_label(write, load):
     assert load("d").signals.labels.tolist() == ["walk", "run"]
 
 
-def test_a_column_of_labels_beside_other_folder_names_is_doubted(write, load):
+def test_a_column_of_labels_beside_other_folder_names_is_asked_about(write, load):
     write("d/ann/1.csv", "x,label\n1,walk\n2,walk\n")
-    with pytest.warns(UserWarning, match="not the folders' names"):
-        assert load("d").signals.labels.tolist() == ["walk"]
+    with pytest.raises(InputError, match="differ from its folder's name"):
+        load("d")
+    assert load("d", label="label").signals.labels.tolist() == ["walk"]
     assert load("d", pattern="{label}/*").signals.labels.tolist() == ["ann"]
     signals = load("d", pattern="{group}/*").signals
     assert (signals.labels.tolist(), signals.groups.tolist()) == (["walk"], ["ann"])
@@ -148,7 +151,7 @@ def test_a_row_for_each_channel(write, load, text):
         assert contents.signals.values.tolist() == [[[1, 3], [5, 4], [2, 0]]]
 
 
-def test_recordings_of_one_row_are_doubted(write, load):
+def test_recordings_of_one_row_are_asked_about(write, load):
     write("d/a/1.csv", "1,5,2\n")
-    with pytest.warns(UserWarning, match="`axes`"):
+    with pytest.raises(InputError, match="`axes`"):
         load("d")

@@ -49,11 +49,6 @@ def test_a_further_channel_is_left_out_with_a_warning(xyz, read_text):
     np.testing.assert_equal(later.signals.values, X[:1])
 
 
-def test_another_sample_rate_is_pointed_out(xyz, read_text):
-    with pytest.warns(UserWarning, match="sample rate differs"):
-        read_text([("time", *"xyz"), *np.c_[range(0, 20, 2), X[0]]], like=xyz)
-
-
 @pytest.mark.parametrize("table", [BANDS, STEPS])
 def test_columns_are_matched_by_name(read_text, table):
     trained = read_text(csv(table))
@@ -66,8 +61,10 @@ def test_columns_are_matched_by_name(read_text, table):
 def test_numbered_columns_may_end_sooner_or_be_named_otherwise(read_text):
     trained = read_text(csv(STEPS))
     assert read_text(csv(STEPS.drop(columns="s9")), like=trained).signals.steps == 9
-    with pytest.warns(UserWarning, match="taken in their order"):
-        read_text(csv(STEPS.rename(columns=lambda name: name.replace("s", "v"))), like=trained)
+    renamed = read_text(csv(STEPS.rename(columns=lambda x: x.replace("s", "v"))), like=trained)
+    np.testing.assert_equal(renamed.signals.values, trained.signals.values)
+    with pytest.raises(InputError, match="lacks the column 's0'"):
+        read_text(csv(STEPS.rename(columns=lambda x: x.replace("s", "nm_40"))), like=trained)
 
 
 def test_options_hold_for_a_later_file_that_has_their_columns(read_text):
@@ -134,9 +131,19 @@ def test_one_recording_is_one_signal_however_it_is_saved(write, load, read_text,
 
 
 @pytest.mark.parametrize("factor", [1000, 0.001])
-def test_other_units_get_a_warning(xyz, read_text, factor):
-    with pytest.warns(UserWarning, match="the channel 'y' runs from .* training range"):
+def test_other_units_are_asked_about(xyz, read_text, factor):
+    with pytest.raises(InputError, match=r"the channel 'y' runs from .* training range"):
         read_text(["xyz", *X[0] * [1, factor, 1]], like=xyz)
+    later = read_text(["xyz", *X[0] * factor], like=xyz, unit_factor=1 / factor)
+    np.testing.assert_allclose(later.signals.values, X[:1])
+
+
+def test_a_marker_and_a_dead_sensor_in_new_data_are_refused(xyz, read_text):
+    rows = np.concatenate(X)
+    with pytest.raises(InputError, match=r"'y' holds -9999.*`missing`"):
+        read_text(["xyz", *rows, (0, -9999, 0)], like=xyz)
+    with pytest.raises(InputError, match="'y' has no values"):
+        read_text(["xyz", *rows * [1, np.nan, 1]], like=xyz)
 
 
 def test_libsvm_keeps_its_index_base(read_text):
@@ -182,10 +189,11 @@ def test_a_study_matches_its_test_file_and_finds_its_labels(write):
     assert len(files_read(files, layout)) == 4
 
 
-def test_a_person_in_both_files_of_a_study_is_pointed_out(write):
+def test_a_person_in_both_files_of_a_study_is_refused(write):
     files = [str(write(name, csv(STEPS.assign(who="ann")))) for name in ("a.csv", "b.csv")]
-    with pytest.warns(UserWarning, match="ann is in training and in test"):
+    with pytest.raises(InputError, match="ann is in training and in test"):
         read_parts(files, Layout(group="who"))
+    assert len(read_parts(files, Layout(group="none", ignore_columns="who"))[0]) == 2
 
 
 def test_a_channel_may_have_the_name_of_the_training_labels(load, read_text):

@@ -47,12 +47,12 @@ def test_columns_without_names_go_by_number(read_text):
 def test_ids_may_start_anew_for_each_person(read_text):
     text = csv(LONG.assign(trial=np.repeat([1, 2, 1, 2], 12)).rename(columns={"tick": "t"}))
     np.testing.assert_equal(read_text(text, signal_column="trial", group="who").signals.values, X)
-    with pytest.warns(UserWarning, match="times repeat .* `group`"):
+    with pytest.raises(InputError, match=r"times repeat.* `group`"):
         read_text(text, signal_column="trial", ignore_columns="who")
 
 
-def test_shuffled_rows_without_a_clock_are_doubted(read_text):
-    with pytest.warns(UserWarning, match="`time_column`"):
+def test_shuffled_rows_without_a_clock_are_asked_about(read_text):
+    with pytest.raises(InputError, match="`time_column`"):
         text = csv(LONG.drop(columns=["tick", "who"]).sample(frac=1, random_state=0))
         read_text(text, signal_column="trial")
 
@@ -132,7 +132,7 @@ def test_overlapping_windows_count_towards_the_limit(read_text, monkeypatch):
 
 @pytest.mark.parametrize("header", [True, False])
 def test_a_stream_does_not_pass_for_short_signals(read_text, header):
-    with pytest.warns(UserWarning, match="`window` or `signal_column`"):
+    with pytest.raises(InputError, match="`window` or `signal_column`"):
         read_text(csv(pd.concat([STREAM] * 3), header=header))
 
 
@@ -168,17 +168,39 @@ def test_a_name_like_a_time_is_a_clock_only_if_it_runs(write, load, names, kept)
     assert load("d").description["channel_names"] == kept
 
 
-def test_a_clock_of_another_name_is_doubted(write, load):
+def test_a_clock_of_another_name_is_asked_about(write, load):
     write("d/a/1.csv", [("uptime", "u"), *enumerate(X[..., 0].ravel())])
-    with pytest.warns(UserWarning, match="'uptime' only rises.*`time_column`"):
+    with pytest.raises(InputError, match=r"'uptime' .*`time_column`"):
         load("d")
+    assert load("d", measured="uptime").signals.channels == 2
     assert load("d", time_column="uptime").signals.channels == 1
     assert load("d", time_column="none").signals.channels == 2
 
 
-def test_a_stream_that_runs_back_in_time_is_doubted(read_text):
-    with pytest.warns(UserWarning, match="the time runs back"):
-        read_text(csv(STREAM.assign(time=range(48, 0, -1))), window=6)
+@pytest.mark.parametrize("blank", ["\n", ",\n"])
+@pytest.mark.parametrize("batch", [2**20, 64])
+def test_no_window_spans_two_takes(read_text, monkeypatch, blank, batch):
+    monkeypatch.setattr("rescore.reading.parsers.text.BATCH_CHARACTERS", batch)
+    takes = [csv(pd.DataFrame(x), header=False) for x in X]
+    signals = read_text("u,v\n" + blank.join(takes), window=8).signals
+    np.testing.assert_equal(signals.values, X[:, :8])
+    spaced = read_text("u,v\n" + "".join(takes).replace("\n", "\n\n"), window=12).signals
+    np.testing.assert_equal(spaced.values, X)
+
+
+@pytest.mark.parametrize("start", [1, 400])
+def test_a_point_beside_whole_numbers_may_mark_thousands(read_text, start):
+    rows = [f"{987 + k % 9};{k % 7}" for k in range(start)] + ["1.001;3", "2.500;1"]
+    text = "\n".join(["load;gear", *rows])
+    with pytest.raises(InputError, match=r"'1.001' may have .* thousands.*`decimal`"):
+        read_text(text, window=1)
+    for decimal, last in {"comma": 2500, "point": 2.5}.items():
+        values = read_text(
+            text, window=1, decimal=decimal, missing="none", measured="*"
+        ).signals.values
+        assert values[-1, 0, 0] == last
+    settled = read_text(text + "\n1.002,5;1", window=1, missing="none", measured="*").signals
+    assert settled.values[-3:, 0, 0].tolist() == [1001, 2500, 1002.5]
 
 
 def test_a_row_of_totals_is_no_sample(read_text):

@@ -7,6 +7,7 @@ from scipy.io import savemat
 
 from rescore.reading.layout import Layout
 from rescore.reading.recordings.series import fill_short_gaps, on_clock
+from rescore.reading.sources.mask import read_mask
 from rescore.reading.sources.series import read_series
 from rescore.support.errors import InputError
 
@@ -173,3 +174,15 @@ def test_only_short_gaps_between_values_are_filled():
     np.testing.assert_equal(filled[:, 0], [gap, 0, 1, 2, 3, gap, gap, gap, 7, gap])
     assert np.flatnonzero(was_filled).tolist() == [2, 3]
     assert fill_short_gaps(values, 2, hold=True)[0][1:5, 0].tolist() == [0, 0, 0, 3]
+
+
+@pytest.mark.parametrize("mask", [np.sign(V[:8]).astype(int), V[:8], V[:8].reshape(4, 2)])
+@pytest.mark.parametrize("options", [{}, {"index": False}, {"index": False, "header": False}])
+def test_a_mask_that_pandas_saved_gains_no_entry(write, mask, options):
+    path = write("mask.csv", pd.DataFrame(mask).to_csv(**options))
+    np.testing.assert_equal(read_mask(path), mask.reshape(len(mask), -1))
+
+
+def test_a_mask_of_bits_that_starts_with_zero_is_asked_about(write):
+    with pytest.raises(InputError, match="Put a name"):
+        read_mask(write("mask.csv", "0\n1\n0\n1\n"))

@@ -16,7 +16,7 @@ NAMES = ("label", *(f"s{t}" for t in range(10)))
 def test_channels_side_by_side_are_found_by_their_names(read_text, name):
     names = [name.format(c=c, n=n, t=t) for t in range(10) for n, c in enumerate("uv")]
     table = pd.DataFrame(X.reshape(12, -1), columns=names).assign(label=Y)
-    with pytest.warns(UserWarning, match="`channels` to 2"):
+    with pytest.raises(InputError, match="`channels` to 2"):
         read_text(table.to_csv(index=False))
     trained = read_text(table[sorted(table)].to_csv(index=False), channels=2)
     np.testing.assert_equal(trained.signals.values, X)
@@ -32,10 +32,10 @@ def test_channels_without_names_follow_the_axes(read_text, axes):
     np.testing.assert_equal(trained.signals.values, X)
     np.testing.assert_equal(read_text(flat[:2], like=trained).signals.values, X[:2])
     np.testing.assert_equal(read_text(X[0], like=trained).signals.values, X[:1])
-    with pytest.warns(UserWarning, match="`axes`"):
+    with pytest.raises(InputError, match="`axes`"):
         read_text(rows, channels=2)
     with pytest.raises(InputError, match="20 values do not make 3 `channels`"):
-        read_text(rows, channels=3)
+        read_text(rows, channels=3, axes=axes)
 
 
 @pytest.mark.parametrize("kind", [int, float, bool])
@@ -53,11 +53,10 @@ def test_one_hot_columns(read_text, kind):
         read_text(plain, one_hot=4)
 
 
-def test_a_falling_header_is_doubted_and_then_remembered(read_text):
+def test_a_falling_header_is_asked_about_and_then_remembered(read_text):
     rows = [("sort", *np.linspace(4000, 400, 10)), *ROWS]
-    with pytest.warns(UserWarning) as caught:
+    with pytest.raises(InputError, match="`header`"):
         read_text(rows)
-    assert "`header`" in str(caught[0].message)
     trained = read_text(rows, header=True)
     for later in (rows, rows[1:]):
         np.testing.assert_equal(read_text(later, like=trained).signals.values, X[..., :1])
@@ -69,7 +68,7 @@ def test_a_marker_of_gaps(read_text, marker):
     trained = read_text(rows, missing=marker.lower())
     for contents in (trained, read_text(rows, like=trained)):
         assert np.argwhere(np.isnan(contents.signals.values)).tolist() == [[12, 1, 0]]
-    with pytest.raises((InputError, UserWarning), match="`missing`"):
+    with pytest.raises(InputError, match="`missing`"):
         read_text(rows)
 
 
@@ -166,8 +165,7 @@ def test_a_stream_may_have_its_labels_in_a_file(write, load):
 
 @pytest.mark.parametrize("word", ["average", "Total"])
 def test_a_last_row_that_sums_nothing_up_is_a_signal(read_text, word):
-    with pytest.warns(UserWarning, match="neither the sum nor the mean"):
-        signals = read_text([*ROWS, (word, *X[0, :, 1])]).signals
+    signals = read_text([*ROWS, (word, *X[0, :, 1])]).signals
     assert signals.labels.tolist() == [*Y, word]
 
 
@@ -193,5 +191,5 @@ def test_traces_are_folded_into_states_in_later_files_too(read_text):
 def test_a_file_of_rows_for_each_class_does_not_pass_for_one_signal(write, load):
     for name in "ab":
         write(f"d/{name}.csv", X[..., 0])
-    with pytest.warns(UserWarning, match="each class has a single signal.*`channels`"):
+    with pytest.raises(InputError, match=r"each class would have a single signal.*`channels`"):
         load("d", pattern="{label}.csv")

@@ -1,9 +1,10 @@
 """Tell a sheet's titles and header from its rows of data, and find its decimal mark."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice, pairwise, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from statistics import median_high
 
 import numpy as np
@@ -26,8 +27,11 @@ from rescore.reading.parsed import HEAD_ROWS, NumberedRow, Remarks, Sheet, Table
 from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
 
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-_HEADER_ADVICE = "numbers may name the columns. Set the option `header` to true or false."
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_SHOWS = {  # The numbers that have only one reading, by their decimal mark.
+    "comma": re.compile(rf"{DECIMAL_COMMA.pattern}|[+-]?\d{{1,3}}(\.\d{{3}})+(,\d+|\.\d{{3}})"),
+    "point": re.compile(r"[+-]?(\d*\.\d+([eE][+-]?\d+)?|\d{1,3}(,\d{3})+(\.\d+|,\d{3}))"),
+}
 
 Cells = list[str]
 
@@ -40,11 +44,12 @@ def find_table(
     Titles and other lines above the data are skipped. ``by_sample`` says that each row is one time
     step, and not a whole signal.
     """
-    rows = [(line, filled(cells)) for line, cells in islice(sheet.rows(), HEAD_ROWS)]
+    unread = sheet.rows()
+    rows = [(line, filled(cells)) for line, cells in islice(unread, HEAD_ROWS)]
     if schema.layout.header is False:  # A remembered header is not forced, but recognised.
         layout = layout.filled_from(schema.layout, "header")
     settings, start = _first_data_row([cells for _, cells in rows], by_sample)
-    if start is not None and _starts_with_header(sheet, rows, start, layout, schema, remarks):
+    if start is not None and _starts_with_header(sheet, rows, start, layout, schema):
         start += 1
     if start is None or start == len(rows):
         raise InputError(f"{sheet.path}: {_why_no_data(rows)}")
@@ -52,7 +57,8 @@ def find_table(
     names = _names(rows[settings:start], body, layout.header, by_sample, sheet.separator)
     if start > bool(names):
         remarks.note(f"skipped {start - bool(names)} line(s) of titles, settings or units")
-    return _table(sheet, rows[:start], body, names, layout.decimal or _decimal(sheet, body, schema))
+    decimal = layout.decimal or _decimal(sheet, body, unread, schema.layout.decimal)
+    return _table(sheet, rows[:start], body, names, decimal)
 
 
 def _table(
@@ -139,12 +145,7 @@ def _why_no_data(rows: list[NumberedRow]) -> str:
 
 
 def _starts_with_header(
-    sheet: Sheet,
-    rows: list[NumberedRow],
-    start: int,
-    layout: Layout,
-    schema: Schema,
-    remarks: Remarks,
+    sheet: Sheet, rows: list[NumberedRow], start: int, layout: Layout, schema: Schema
 ) -> bool:
     """Return whether the first row of numbers names the columns, as times or wavelengths may."""
     (line, cells), *below = rows[start : start + 6]
@@ -155,7 +156,7 @@ def _starts_with_header(
     others = [cells for _, cells in below]
     if _has_known_names(cells, schema) or _has_mark_of_header(cells, others):
         return True
-    return bool(others) and _is_axis(f"{sheet.path}, line {line}", cells, others, remarks)
+    return bool(others) and _is_axis(f"{sheet.path}, line {line}", cells, others)
 
 
 def _has_known_names(cells: Cells, schema: Schema) -> bool:
@@ -165,45 +166,36 @@ def _has_known_names(cells: Cells, schema: Schema) -> bool:
 
 
 def _has_mark_of_header(cells: Cells, below: list[Cells]) -> bool:
-    is_above_pandas_index = not cells[0] and [row[0] for row in below] == list("01234")
+    is_above_pandas_index = not cells[0] and [row[0] for row in below] == list(
+        "01234"[: len(below)]
+    )
     has_name = any(cell.strip().lower() in ("label", "class", "id") for cell in cells)
     return bool(below) and (has_name or is_above_pandas_index)
 
 
-def _is_axis(place: str, cells: Cells, below: list[Cells], remarks: Remarks) -> bool:
+def _is_axis(place: str, cells: Cells, below: list[Cells]) -> bool:
     """Return whether a table's first row of numbers is a header, such as times or wavelengths.
 
-    It may be if its numbers only rise or only fall, and those of the rows ``below`` do not.
+    It may be if its numbers only rise or only fall, and those of the rows ``below`` do not. If the
+    evidence is inconclusive, an error asks for the option ``header``.
     """
     first, others = numbers_among(cells), [numbers_among(row)[1:-1] for row in below]
     trend, is_long = _trend(first), len(first) >= 8
     if not trend:
         return False
+    counts_from = first[0] if set(np.diff(first)) == {1} else None
     if trend in map(_trend, others):  # The signals themselves rise or fall.
-        is_doubtful = _is_even(first) and not any(map(_is_even, others))
-    elif _is_certain_axis(place, first, _has_text_over_numbers(cells, below)):
+        is_doubtful = is_long and _is_even(first) and not any(map(_is_even, others))
+    elif (is_long and counts_from in (0, 1)) or (
+        (is_long or trend > 0) and _has_text_over_numbers(cells, below)
+    ):
         return True
     else:
-        is_doubtful = True
-    if is_doubtful and is_long:
-        remarks.warn(f"the first row is read as a signal, but its {_HEADER_ADVICE}")
-    return False
-
-
-def _is_certain_axis(place: str, values: list[float], has_text: bool) -> bool:
-    """Return whether a first row whose numbers only rise or only fall is certainly a header.
-
-    ``has_text`` says that the row starts or ends with text above a column of numbers. If the
-    numbers rise and the evidence is inconclusive, an error asks for the option ``header``.
-    """
-    is_long = len(values) >= 8
-    if values[0] > values[1]:
-        return has_text and is_long
-    counts_from = values[0] if set(np.diff(values)) == {1} else None
-    if has_text or (is_long and counts_from in (0, 1)):
-        return True
-    if is_long or counts_from == 0:
-        raise InputError(f"{place}: these rising {_HEADER_ADVICE}")
+        is_doubtful = is_long or counts_from == 0
+    if is_doubtful:
+        raise InputError(
+            f"{place}: these numbers may be a header. Set the option `header` to true or false."
+        )
     return False
 
 
@@ -253,29 +245,35 @@ def _is_setting(cells: Cells) -> bool:
     return len(cells) == 2 and is_word(cells[0]) and bool(numbers_among(cells[1:]))
 
 
-def _decimal(sheet: Sheet, body: list[NumberedRow], schema: Schema) -> str:
-    """Return the decimal mark of a table's numbers, as "point" or "comma".
+def _decimal(
+    sheet: Sheet, body: list[NumberedRow], rest: Iterator[NumberedRow], trained: str | None
+) -> str:
+    """Return the decimal mark of a table, as "point" or "comma", by the first numbers that show it.
 
-    If every comma might also separate thousands, an error asks for the option ``decimal``.
+    A number such as 1.001 or 1,001 does not, since its mark may separate thousands.
     """
     if sheet.separator == ",":
         _refuse_split_numbers(sheet, body)
-    commas = [
-        (line, cell.strip())
-        for line, cells in body
-        for cell in cells
-        if DECIMAL_COMMA.fullmatch(cell.strip())
-    ]
-    if not commas:
-        return "point"
-    is_settled = sheet.separator in (";", None) or schema.layout.decimal == "comma"
-    if not is_settled and all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
+    doubtful: dict[str, tuple[int, str]] = {}
+    for rows in chain([body], ([row] for row in rest) if sheet.separator != "," else ()):
+        shown = set()
+        for line, cells in rows:
+            for cell in map(str.strip, cells) if re.search("[.,]", "".join(cells)) else ():
+                if _THOUSANDS.fullmatch(cell):
+                    doubtful.setdefault(cell[-4], (line, cell))
+                else:
+                    shown |= {name for name, form in _SHOWS.items() if form.fullmatch(cell)}
+        if shown:
+            return min(shown)  # A comma wins, since a point also occurs in dates and versions.
+    if doubtful and trained:
+        return trained
+    usual = "," if sheet.separator == ";" else "."
+    for line, cell in [place for mark, place in doubtful.items() if mark != usual]:
         raise InputError(
-            f"{sheet.path}, line {commas[0][0]}: {commas[0][1]!r} may have a decimal comma or a "
-            "thousands separator. Set the option `decimal` to comma, or save the file without "
-            "such separators."
+            f"{sheet.path}, line {line}: {cell!r} may have a decimal mark or a thousands "
+            "separator. Set the option `decimal` to comma or point, whichever marks decimals here."
         )
-    return "comma"
+    return "comma" if "," in doubtful else "point"
 
 
 def _refuse_split_numbers(sheet: Sheet, body: list[NumberedRow]) -> None:

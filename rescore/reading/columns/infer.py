@@ -35,7 +35,7 @@ def infer_roles(
     if by_sample:
         recognise_sample_labels(roles, layout)
         roles.values = roles.free()
-        _check_channels(roles, layout, remarks)
+        _check_channels(roles, layout)
         return roles
     if "label" not in roles.taken:
         _refuse_one_hot(table)
@@ -181,8 +181,7 @@ def _columns_of_words(roles: Roles, layout: Layout) -> list[int]:
     return [index for index in words if head[0][index].lower() not in layout.markers]
 
 
-def _check_channels(roles: Roles, layout: Layout, remarks: Remarks) -> None:
-    """Refuse a column of text among the channels, and warn of IDs that may separate recordings."""
+def _check_channels(roles: Roles, layout: Layout) -> None:
     for index in _columns_of_words(roles, layout)[:1]:
         raise InputError(
             f"{roles.table.path}: {roles.called(index)} holds text, such as "
@@ -190,19 +189,15 @@ def _check_channels(roles: Roles, layout: Layout, remarks: Remarks) -> None:
             "table so that each sensor has a column of its own. Otherwise name it in the option "
             "`label`, `group`, `signal_column` or `ignore_columns`."
         )
-    if roles.table.names and not (
-        roles["signal_column"] or roles["group"] or layout.ignore_columns
-    ):
-        _check_ids(roles, remarks)
-
-
-def _check_ids(roles: Roles, remarks: Remarks) -> None:
-    """Point out a column of IDs that was left out although it may tell recordings apart."""
-    for index in roles["ignore_columns"]:
+    if roles["signal_column"] or roles["group"] or layout.ignore_columns:
+        return
+    for index in roles["ignore_columns"] if roles.table.names else ():
         name, cells = roles.table.names[index], roles.cells(index)
         if name and ID_NAME.fullmatch(name) and 1 < len(set(cells)) <= len(cells) / 2:
-            advice = "If it tells recordings apart, name it in the option `signal_column`."
-            remarks.warn(f"{roles.called(index)} is left out. {advice}")
+            raise InputError(
+                f"{roles.table.path}: {roles.called(index)} may tell recordings apart. Name it in "
+                "the option `signal_column` or `group` if it does, or else in `ignore_columns`."
+            )
 
 
 def _refuse_one_hot(table: Table) -> None:

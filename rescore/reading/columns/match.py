@@ -123,7 +123,7 @@ def _order_channels(roles: Roles, known: list[str] | None, remarks: Remarks) -> 
     if not (names and known):
         return
     if len(names) == len(known) == 1 and names[0].lower() != known[0].lower():
-        remarks.warn(f"took a channel of another name for {known[0]!r}.")
+        remarks.note(f"took the only channel for {known[0]!r}")
     else:
         _order_by_name(roles, known, "channel", remarks)
 
@@ -194,9 +194,9 @@ def _go_by_number(names: list[str], known: list[str], remarks: Remarks) -> bool:
     is_shifted = (
         own[1:] == trained[:-1] or own[:-1] == trained[1:]
     )  # One counts from 0, one from 1.
-    if set(own).isdisjoint(trained) or (is_shifted and set(own) != set(trained)):
-        cause = f"its columns ({listed(names)}) are not named as in training ({listed(known)})"
-        remarks.warn(f"{cause}, and are taken in their order.")
+    count_steps = all(re.fullmatch(r"\D*0*[012]\D*", each[0]) for each in (own, trained))
+    if count_steps and (set(own).isdisjoint(trained) or (is_shifted and set(own) != set(trained))):
+        remarks.note("took the columns in their order, although training numbered them otherwise")
         return True
     return False
 
@@ -220,8 +220,9 @@ def _order_by_name(roles: Roles, known: list[str], noun: str, remarks: Remarks) 
     if missing:
         raise InputError(
             f"{table.path}: lacks the {noun} {listed(missing)}, which the training data has. It "
-            f"has {listed(roles.value_names() or [])}. Name them as in training. In a folder, the "
-            "option `pattern` leaves a file out, and `label_table` names a table of labels."
+            f"has {listed(roles.value_names() or [])}. Name them as in training, or set the "
+            "option `header` to false to take them in their order. In a folder, `pattern` leaves a "
+            "file out, and `label_table` names a table of labels."
         )
     if ordered != sorted(ordered):
         remarks.note("matched the columns by name")

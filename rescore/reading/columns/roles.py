@@ -13,7 +13,7 @@ from rescore.reading.parsed import Table
 from rescore.support.errors import InputError
 
 SIDES = {"first": 0, "last": -1}
-_LIST_OPTIONS = ("ignore_columns", "time_column")
+_LIST_OPTIONS = ("ignore_columns", "time_column", "measured")
 
 
 @dataclass
@@ -49,6 +49,8 @@ class Roles:
             if option in COLUMN_OPTIONS and value is not None:
                 names = references(option, value, table.names)
                 roles.taken[option] = [position(table, name, option) for name in names]
+        if roles["time_column"] and set(roles["time_column"]) <= set(roles["ignore_columns"]):
+            roles.taken["time_column"] = []
         if layout.one_hot:
             roles.taken["label"] = _last_columns(table, layout.one_hot)
         elif layout.label not in table.names and str(layout.label).lower() in SIDES:
@@ -131,13 +133,10 @@ class Roles:
 
 def references(option: str, value: str | tuple[str, ...], names: list[str]) -> list[str]:
     """Return the names or positions of the columns that the value of an option lists."""
-    if isinstance(value, tuple):
-        return list(value)
-    if value in names:
-        return [value]
-    if value.lower() == "none":
-        return []
-    return [name.strip() for name in value.split(",")] if option in _LIST_OPTIONS else [value]
+    if isinstance(value, str):
+        is_list = option in _LIST_OPTIONS and value not in names
+        value = tuple(map(str.strip, value.split(","))) if is_list else (value,)
+    return [name for name in value if name in names or name.lower() != "none"]
 
 
 def position(table: Table, name: str, option: str) -> int:

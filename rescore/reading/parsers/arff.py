@@ -97,7 +97,7 @@ def _row(line: Line, text: str, attributes: list[_Attribute], remarks: Remarks) 
     if text.endswith("}") and (weight := _WEIGHT.search(text)):
         text = text[: weight.start()].rstrip(", \t")
         if number(weight[1]) != 1:
-            remarks.warn("the weights of its instances are not used; each counts once.")
+            remarks.note("each instance counts once, whatever its weight")
     cells = (_sparse if text.startswith("{") else _dense)(line, text, attributes)
     for cell, (name, _, _, allowed, _) in zip(cells, attributes, strict=True):
         if allowed and cell not in allowed and number(cell) not in allowed:

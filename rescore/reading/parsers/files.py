@@ -27,7 +27,7 @@ _TABLE, _SOUND, _UNPACK = "Save it as CSV or .xlsx", "Convert it to WAV", "Unpac
 _UNREAD = [
     ("Excel 97 (.xls)", ".xls", rb"\xd0\xcf\x11\xe0", _TABLE),
     ("OpenDocument (.ods)", ".ods", rb"PK.{28}mimetype", _TABLE),
-    ("Parquet", ".parquet", rb"PAR1", _TABLE),
+    ("Parquet", ".parquet", rb"PAR1\x15", _TABLE),
     ("Arrow (Feather)", ".feather .arrow", rb"ARROW1", _TABLE),
     ("SQLite", ".sqlite", rb"SQLite format", _TABLE),
     ("JSON", ".json .jsonl", rb'\s*(\[\s*)?\{\s*"|\[\s*\[', _TABLE),
@@ -122,7 +122,7 @@ def binary_format(path: Path) -> Format | None:
 def _zipped_format(path: Path) -> Format:
     with damage_reported(path, suffix(path) or "zip"):
         names = members(path)
-    if "xl/workbook.xml" in names:
+    if "[Content_Types].xml" in names and any(name.startswith("xl/") for name in names):
         return "xlsx"
     if all(name.endswith(".npy") for name in names):
         return "npz"

@@ -13,7 +13,6 @@ from rescore.reading.cells import NOT_UTF8, UNDECODED, without_markers
 from rescore.reading.layout import Layout
 from rescore.reading.limits import check_size
 from rescore.reading.parsed import Remarks
-from rescore.reading.recordings.clock import PAUSE_FACTOR
 from rescore.reading.recordings.recording import Recording
 from rescore.support.errors import InputError
 
@@ -26,8 +25,7 @@ def assemble(path: Path, recordings: list[Recording], layout: Layout, remarks: R
     check_size(path, len(recordings), "signals")
     check_size(path, sum(recording.values.size for recording in recordings), "values")
     channels = recordings[0].values.shape[1]
-    recordings = [_cleaned(recording, channels, layout.markers) for recording in recordings]
-    _warn_of_pauses(recordings, layout, remarks)
+    recordings = [_cleaned(recording, channels, layout) for recording in recordings]
     if layout.window:
         return _windows(path, recordings, layout, remarks)
     places, values, labels, groups, names, *_ = zip(*recordings, strict=True)
@@ -39,13 +37,13 @@ def assemble(path: Path, recordings: list[Recording], layout: Layout, remarks: R
     )
 
 
-def _cleaned(recording: Recording, channels: int, markers: list[str]) -> Recording:
+def _cleaned(recording: Recording, channels: int, layout: Layout) -> Recording:
     """Return a recording without the NaN that pads its end, and with NaN for the ``markers``.
 
     A recording that is empty, has an infinite value or has other than ``channels`` channels is
     refused.
     """
-    place, values = recording.place, without_markers(recording.values, markers)
+    place, values = recording.place, without_markers(recording.values, layout.markers)
     if not (values.size and np.isfinite(values).all()):
         if np.isinf(values).any():
             raise InputError(f"{place}: a value is infinite. Write a missing value as NaN.")
@@ -57,19 +55,7 @@ def _cleaned(recording: Recording, channels: int, markers: list[str]) -> Recordi
         raise InputError(
             f"{place}: {values.shape[1]} channels, but the first signal has {channels}."
         )
-    return recording._replace(values=values)
-
-
-def _warn_of_pauses(recordings: list[Recording], layout: Layout, remarks: Remarks) -> None:
-    if paused := [recording for recording in recordings if recording.pauses]:
-        count, first = sum(len(recording.pauses) for recording in paused), paused[0]
-        result = "No window spans a pause." if layout.window else "The samples are joined over it."
-        place = f"the recording {first.name!r}" if first.name else "the file"
-        remarks.warn(
-            f"the clock has {count} pause(s), where it leaves a gap of more than {PAUSE_FACTOR} "
-            f"ordinary steps or starts again. The first is after sample {first.pauses[0]} of "
-            f"{place}. {result}"
-        )
+    return recording._replace(values=values * layout.unit_factor if layout.unit_factor else values)
 
 
 def _one_label(place: str, label: str | np.ndarray | None) -> str | None:
@@ -106,7 +92,8 @@ def _windows(path: Path, recordings: list[Recording], layout: Layout, remarks: R
         own, own_labels = _usable(recordings[index], own, size, is_labelled, left_out)
         blocks.append(sliding_window_view(recordings[index].values, size, axis=0).mT[own])
         labels += list(own_labels)
-        spans.append(np.c_[np.full(len(own), index), own, own + size])
+        ends, rows = np.c_[own, own + size], recordings[index].rows
+        spans.append(np.c_[np.full(len(own), index), ends if rows is None else rows[ends]])
     for cause, count in (+left_out).items():
         remarks.note(f"left out {count} window(s) {cause}")
     if not labels:
@@ -137,8 +124,12 @@ def _window_starts(
     check_size(path, count, "signals")
     check_size(path, count * size * recordings[0].values.shape[1], "values")
     if not count:
-        raise InputError(f"{path}: the clock pauses within every `window` of {size}. Shorten it.")
+        raise InputError(
+            f"{path}: a pause or an empty row lies within every `window` of {size}. Shorten it."
+        )
     remarks.note(f"windows of {size} samples, every {step}")
+    if pauses := sum(len(recording.pauses) for recording in recordings):
+        remarks.note(f"no window spans any of {pauses} pause(s) or empty row(s) between takes")
     if short:
         remarks.warn(
             f"left out {len(short)} recording(s) shorter than the `window`, such as {short[0]}."

@@ -1,4 +1,4 @@
-"""Warn where the values themselves speak against the way in which a file was read."""
+"""Stop where the values themselves speak against the way in which a file was read."""
 
 import re
 from pathlib import Path
@@ -8,6 +8,8 @@ import numpy as np
 from rescore.data.signals import Signals
 from rescore.data.suspect_channels import suspect_channels, suspect_steps
 from rescore.reading.cells import number
+from rescore.reading.column_names import fitting
+from rescore.reading.columns.roles import references
 from rescore.reading.layout import Layout
 from rescore.reading.parsed import Remarks
 from rescore.reading.recordings.recording import Reading
@@ -18,87 +20,88 @@ _FAR = 2  # New data is far off if it leaves the training range by this many tim
 _QUIET = 20  # New data is too quiet if it swings this many times less than a quiet training signal.
 _APART = 20  # A value may mark gaps if it lies this many times the others' range away from them.
 _USUAL_MARKER = re.compile(r"(-99|-?999)9*(\.9+)?|-3276[78]|32767|65535")
-_LEAK = "A model could score well by it and learn nothing about the signals."
 
 Ranges = list[tuple[float, float, float]]
 
 
-def measure_ranges(signals: Signals) -> Ranges:
-    """Return each channel's least value, its greatest value, and the swing of a quiet signal.
-
-    That swing is the peak-to-peak amplitude that 95% of the signals exceed.
-    """
+def _extremes(signals: Signals) -> list[np.ndarray]:
+    """Return the least and the greatest values, each as a (signals, channels) array."""
     values = signals.values
     if isinstance(values, np.ndarray):
-        low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-    else:
-        low, high = (np.array([f.reduce(x, axis=0) for x in values]) for f in (np.fmin, np.fmax))
+        return [each.reduce(values, axis=1) for each in (np.fmin, np.fmax)]
+    return [np.array([each.reduce(x) for x in values]) for each in (np.fmin, np.fmax)]
+
+
+def measure_ranges(signals: Signals) -> Ranges:
+    """Return the ``ranges`` of a schema."""
+    low, high = _extremes(signals)
     with np.errstate(all="ignore"):
         quiet = np.quantile(np.nan_to_num(high - low), 0.05, axis=0, method="lower")
     found = np.nan_to_num(np.c_[np.fmin.reduce(low), np.fmax.reduce(high), quiet])
     return list(map(tuple, found.tolist()))
 
 
-def _called(schema: Schema, channel: int) -> str:
+def _called(schema: Schema) -> list[str]:
     if schema.channel_names:
-        return f"the channel {schema.channel_names[channel]!r}"
-    return "the data" if schema.channels == 1 else f"channel {channel + 1}"
+        return [f"the channel {name!r}" for name in schema.channel_names]
+    count = schema.channels or 1
+    return ["the data"] if count == 1 else [f"channel {index + 1}" for index in range(count)]
 
 
-def check_range(ranges: Ranges, trained: Schema, remarks: Remarks) -> None:
-    """Warn if a channel's range in new data is far from that in training, as with other units."""
-    for channel, (own, (low, high, quiet)) in enumerate(zip(ranges, trained.ranges, strict=False)):
+def _samples(signals: Signals) -> np.ndarray:
+    values = signals.values
+    return values if isinstance(values, np.ndarray) else np.concatenate(values)
+
+
+def check_new(path: Path, signals: Signals, trained: Schema, layout: Layout) -> None:
+    """Refuse new data that has a marker of gaps, an empty channel or other units than training."""
+    called = _called(trained)
+    if trained.ranges and not trained.is_sound:
+        refuse_markers(path, _samples(signals), called, layout, trained.ranges)
+    lows, highs = (extremes.T for extremes in _extremes(signals))
+    for name, least, most, known in zip(called, lows, highs, trained.ranges, strict=False):
+        low, high, quiet = known
+        if np.isnan(least).all() and any(known):
+            raise InputError(f"{path}: {name} has no values, but the model needs it.")
+        start, end = float(np.fmin.reduce(least)), float(np.fmax.reduce(most))
         margin = _FAR * (high - low or abs(high) or 1)
-        is_far = own[0] < low - margin or own[1] > high + margin
-        if is_far or (own[1] - own[0]) * _QUIET < quiet:
-            remarks.warn(
-                f"{_called(trained, channel)} runs from {own[0]:.4g} to {own[1]:.4g}, "
+        is_far = ((least < low - margin) | (most > high + margin)).mean() > 0.5
+        if (is_far or 0 < (end - start) * _QUIET < quiet) and not layout.unit_factor:
+            raise InputError(
+                f"{path}: {name} runs from {start:.4g} to {end:.4g}, "
                 f"{'far outside' if is_far else 'a sliver of'} the training range of {low:.4g} to "
-                f"{high:.4g}. Check its units, and name any marker of gaps in the option `missing`."
+                f"{high:.4g}. Set the option `unit_factor` to what brings it to the units of "
+                "training, or to 1 if it is in those."
             )
-            return
 
 
-def check_empty_channels(signals: Signals, schema: Schema, remarks: Remarks) -> None:
-    """Warn of each channel that has no value in any signal."""
-    is_empty = np.ones(signals.channels, bool)
-    for signal in signals.values:
-        is_empty &= np.isnan(signal).all(axis=0)
-        if not is_empty.any():
-            return
-    for channel in np.flatnonzero(is_empty)[:5]:
-        remarks.warn(
-            f"{_called(schema, channel)} has no values. Check the sensor, or leave its column out "
-            "of the training data with the option `ignore_columns`."
-        )
-
-
-def check_training(reading: Reading, signals: Signals, layout: Layout, remarks: Remarks) -> None:
-    """Warn of signs that training data was misread, such as swapped axes or a clock as a channel.
-
-    ``layout`` holds the reading options that the user gave.
-    """
+def check_training(
+    path: Path, reading: Reading, signals: Signals, layout: Layout, remarks: Remarks
+) -> None:
+    """Refuse training data that seems misread, as with swapped axes or a clock as a channel."""
     schema = reading.schema
+    if not (layout.window or layout.channels) and (
+        doubt := _doubt_of_shape(reading, signals, layout)
+    ):
+        raise InputError(f"{path}: {doubt}")
     if not schema.is_sound:
-        values = signals.values
-        samples = values if isinstance(values, np.ndarray) else np.concatenate(values)
-        called = [_called(schema, channel) for channel in range(signals.channels)]
-        refuse_markers(Path(reading.recordings[0].place), samples, called, layout)
+        refuse_markers(path, _samples(signals), _called(schema), layout)
         if "none" not in (layout.time_column, layout.ignore_columns):
-            _check_leaks(reading, signals, remarks)
-    if not (layout.window or layout.channels):
-        _check_axes(reading, signals, layout, remarks)
-        _check_files(signals, schema, remarks)
-        _check_rows(signals, schema, remarks)
+            _refuse_leaks(path, reading, signals, layout)
+    for channel in np.flatnonzero(np.isnan(_extremes(signals)[0]).all(axis=0))[:5]:
+        remarks.warn(f"{_called(schema)[channel]} has no values, so nothing is learnt from it.")
     words = [name for name in schema.classes if number(name) is None]
     if len(words) == 1 and len(schema.classes) > 2:
         remarks.note(f"the label '{words[0]}' is a class, although the rest are numbers")
 
 
-def refuse_markers(path: Path, samples: np.ndarray, called: list[str], layout: Layout) -> None:
+def refuse_markers(
+    path: Path, samples: np.ndarray, called: list[str], layout: Layout, known: Ranges | None = None
+) -> None:
     """Ask about a value that lies far from all others of its channel, as a marker of gaps does.
 
-    The channels lie along the last axis. A number such as -9999 need not lie as far out as others.
+    The channels lie along the last axis. A number such as -9999 need not lie as far out as others,
+    and one within the ``known`` ranges of the training data is no marker.
     """
     if "none" in layout.markers:
         return
@@ -112,7 +115,9 @@ def refuse_markers(path: Path, samples: np.ndarray, called: list[str], layout: L
             apart = _APART
             if _USUAL_MARKER.fullmatch(f"{marker:.6g}"):
                 apart = 0 if marker < 0 <= least else 1
-            if distance > apart * (most - least) and most > least and is_inner.sum() >= 20:
+            is_known = known and known[channel][0] <= marker <= known[channel][1]
+            is_far = distance > apart * (most - least) and most > least
+            if is_far and not is_known and is_inner.sum() >= 20:
                 raise InputError(
                     f"{path}: {name} holds {marker:.10g}, far from its other values ({least:.4g} "
                     f"to {most:.4g}). If that marks a gap or an overload, name it in the option "
@@ -120,58 +125,53 @@ def refuse_markers(path: Path, samples: np.ndarray, called: list[str], layout: L
                 )
 
 
-def _check_leaks(reading: Reading, signals: Signals, remarks: Remarks) -> None:
-    """Warn of channels and columns whose values look like a clock, a counter or an identifier."""
+def _refuse_leaks(path: Path, reading: Reading, signals: Signals, layout: Layout) -> None:
     schema, roles = reading.schema, reading.roles
-    advice = "name it in the option `time_column` or `ignore_columns`"
-    advice = advice if schema.rows == "samples" else "remove it from the data"
-    for channel, reason in list(suspect_channels(signals.values).items())[:5]:
-        remarks.warn(
-            f"{_called(schema, channel)} {reason}. {_LEAK} If it is no measurement, {advice}; if "
-            "it is one, set `time_column` to none."
-        )
+    suspects, noun, names = suspect_channels(signals.values), "channel", schema.channel_names
+    numbers = range(signals.channels)
     if schema.rows == "signals" and signals.channels == 1 and signals.spans is None:
         shortest = min(map(len, signals.values))
         rows = np.array([signal[:shortest, 0] for signal in signals.values[:2000]])
-        for step, reason in list(suspect_steps(rows).items())[:5]:
-            column = roles.called(roles.values[step]) if roles else f"step {step + 1}"
-            remarks.warn(
-                f"{column} {reason}. {_LEAK} If it is no measurement, leave it out; if it is one, "
-                "set the option `ignore_columns` to none."
-            )
+        suspects, noun, names = suspect_steps(rows), "step", schema.column_names
+        numbers = range(shortest)
+    if roles and len(roles.values) >= len(numbers) and not (roles.table.signals or names):
+        noun, numbers = "column", roles.values  # type: ignore[assignment]
+    called = names or [str(number + 1) for number in numbers]
+    for name in references("measured", layout.measured or (), called):
+        suspects = {i: why for i, why in suspects.items() if i not in fitting(name, called)}
+    if suspects:
+        shown = [f"{repr(called[i]) if names else called[i]} {why}" for i, why in suspects.items()]
+        advice = "name it in the option `time_column` or `ignore_columns`" if roles else "remove it"
+        raise InputError(
+            f"{path}: {noun} {'; '.join(shown[:5])}. A model could score well by that and learn "
+            f"nothing. If it is no measurement, {advice}; if it is one, name it in `measured`."
+        )
 
 
-def _check_axes(reading: Reading, signals: Signals, layout: Layout, remarks: Remarks) -> None:
-    """Warn of signals with more channels than time steps, where nothing says which is which."""
-    is_open = layout.format == "folder" or reading.schema.layout.format in ("mat", "npz", "npy")
-    is_settled = layout.axes or reading.schema.channel_names or reading.holds_states
-    steps = max(map(len, signals.values))
-    if is_open and not is_settled and signals.channels > steps:
-        remarks.warn(
-            f"a signal is read as {steps} time step(s) of {signals.channels} channels. Set the "
+def _doubt_of_shape(reading: Reading, signals: Signals, layout: Layout) -> str | None:
+    """Return a question if time, channels and signals may lie along other axes than was assumed."""
+    schema, values, labels = reading.schema, signals.values, signals.labels
+    is_open = layout.format == "folder" or schema.layout.format in ("mat", "npz", "npy", "hdf5")
+    is_settled = layout.axes or schema.channel_names or reading.holds_states
+    if is_open and not is_settled and signals.channels > (steps := max(map(len, values))):
+        return (
+            f"a signal would be {steps} time step(s) of {signals.channels} channels. Set the "
             "option `axes` to channels-time if it is the reverse, or else to time-channels."
         )
-
-
-def _check_files(signals: Signals, schema: Schema, remarks: Remarks) -> None:
-    """Warn if each class has just one signal, with many channels: its rows may be the signals."""
-    if schema.rows == "samples" and len(signals) == len(schema.classes) and signals.channels > 9:
-        remarks.warn(
-            f"each class has a single signal, of {signals.channels} channels. If each row is a "
-            "signal, set the option `channels` to the number of channels in a row."
+    has_one_per_class = schema.rows == "samples" and len(signals) == len(schema.classes)
+    if has_one_per_class and signals.channels > 9 and not is_settled:
+        return (
+            f"each class would have a single signal, of {signals.channels} channels. If each row "
+            "is a signal, set the option `channels`; if not, set `axes` to time-channels."
         )
-
-
-def _check_rows(signals: Signals, schema: Schema, remarks: Remarks) -> None:
-    """Warn if the rows that were read as signals look like the samples of one recording."""
-    if schema.rows != "signals" or schema.index_base is not None or len(signals) < 100:
-        return
-    values, labels = signals.values, signals.labels
-    if isinstance(values, np.ndarray) and labels is not None and _is_stream(values[..., 0], labels):
-        remarks.warn(
-            f"each row is read as a signal of length {signals.steps}. If rows are samples, set "
-            "the option `window` or `signal_column`; if they are signals, set `channels` to 1."
+    are_many_rows = schema.rows == "signals" and schema.index_base is None and len(signals) >= 100
+    is_block = are_many_rows and isinstance(values, np.ndarray) and labels is not None
+    if is_block and _is_stream(np.asarray(values)[..., 0], np.asarray(labels)):
+        return (
+            f"each row would be a signal of length {signals.steps}. If rows are samples, set the "
+            "option `window` or `signal_column`; if they are signals, set `channels` to 1."
         )
+    return None
 
 
 def _is_stream(rows: np.ndarray, labels: np.ndarray) -> bool:
@@ -186,5 +186,8 @@ def _is_stream(rows: np.ndarray, labels: np.ndarray) -> bool:
     if not has_runs or len(first) <= 20:
         return False
     with np.errstate(all="ignore"):
-        is_smooth = np.diff(first, axis=0).var(axis=0) < 0.4 * first.var(axis=0)
+        near, far = (np.median(np.abs(first[lag:] - first[:-lag]), axis=0) for lag in (1, 4))
+        is_smooth = (np.diff(first, axis=0).var(axis=0) < 0.4 * first.var(axis=0)) & (
+            near < 0.7 * far
+        )
     return bool(is_smooth.mean() > 0.5)

@@ -19,7 +19,9 @@ class Recording(NamedTuple):
     name: str | None = None  # The name of its file, or its ID in a long table.
     ids: dict[str, str] | None = None  # The cells of its row that identify it, by column.
     times: np.ndarray | None = None  # The clock's value at each sample.
+    time_unit: str | None = None
     pauses: tuple[int, ...] = ()  # The samples that come directly after a pause.
+    rows: np.ndarray | None = None  # If it was resampled, each sample's old number, and the end.
 
 
 @dataclass

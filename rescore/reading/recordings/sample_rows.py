@@ -17,7 +17,7 @@ from rescore.reading.limits import check_size
 from rescore.reading.parsed import NumberedRow, Remarks, Table
 from rescore.reading.parsers.delimited import convert_regular, split_rows
 from rescore.reading.parsers.text import batches
-from rescore.reading.recordings.clock import NO_CLOCK, ClockColumns
+from rescore.reading.recordings.clock import NO_CLOCK, ClockColumns, clock_unit
 from rescore.reading.recordings.recording import Recording
 from rescore.reading.recordings.signal_rows import fitted, row_label
 from rescore.support.errors import InputError
@@ -140,27 +140,28 @@ def sample_recordings(roles: Roles, layout: Layout, remarks: Remarks) -> list[Re
     path = roles.table.path
     if not roles.values:
         raise InputError(f"{path}: no column is left for the values.")
-    values, times, labels, keys, *_ = read_samples(roles, layout, remarks)
-    if not keys.size:
-        return [Recording(str(path), values, labels, times=times if len(times) else None)]
-    parts = _rows_of_each_key(roles, keys, remarks)
-    noun = "signal" if roles["signal_column"] else "group"
-    is_named = bool(roles["signal_column"]) or len(parts) > 1
+    values, times, labels, keys, _, after_blank, clock = read_samples(roles, layout, remarks)
+    parts = _rows_of_each_key(roles, keys, layout) if keys.size else {(): slice(None)}
+    noun, unit = "signal" if roles["signal_column"] else "group", clock_unit(roles)
+    starts_take = np.zeros(len(values), bool)
+    starts_take[after_blank] = bool(layout.window)  # A clock overrules this.
     return [
         Recording(
-            f"{path}, {noun} {key[-1]}",
+            f"{path}, {noun} {key[-1]}" if key else str(path),
             values[rows],
             None if labels is None else labels[rows],
             group=key[0] if roles["group"] else None,
-            name=key[-1] if is_named else None,
-            times=times[rows] if len(times) else None,
+            name=key[-1] if roles["signal_column"] or len(parts) > 1 else None,
+            times=None if clock.is_absent else clock.elapsed(times[rows]),
+            time_unit=unit,
+            pauses=tuple(np.flatnonzero(starts_take[rows][1:]) + 1),
         )
         for key, rows in parts.items()
     ]
 
 
 def _rows_of_each_key(
-    roles: Roles, keys: np.ndarray, remarks: Remarks
+    roles: Roles, keys: np.ndarray, layout: Layout
 ) -> dict[tuple[str, ...], np.ndarray | slice]:
     """Return the table rows of each recording, in the order in which the recordings first appear.
 
@@ -177,9 +178,12 @@ def _rows_of_each_key(
         raise InputError(f"{path}: row {row} of the data names no signal or no group.")
     if len(numbered) == len(starts):  # The rows of each key stand together, and need no copy.
         return dict(zip(numbered, map(slice, starts, ends), strict=True))
-    if roles["signal_column"] and not roles["time_column"]:
-        advice = "If they are not in the order of time, set the option `time_column`."
-        remarks.warn(f"the rows of a signal lie apart, and keep their order. {advice}")
+    take_turns = len(starts) == len(keys) and (np.diff(owners) % len(numbered) == 1).all()
+    if roles["signal_column"] and not (roles["time_column"] or layout.time_column or take_turns):
+        raise InputError(
+            f"{path}: the rows of a signal lie apart. Set the option `time_column` to the column "
+            "that orders them, or to none if they are in order. If IDs repeat, set `group`."
+        )
     owner = np.repeat(owners, ends - starts)
     parts = np.split(np.argsort(owner, kind="stable"), np.cumsum(np.bincount(owner))[:-1])
     return dict(zip(numbered, parts, strict=True))

@@ -162,10 +162,7 @@ def without_totals(rows: list[Recording], classes: list[str], remarks: Remarks) 
             remarks.note(f"left out the totals in {lines}")
             return above
     if len(rows) > 2 and rows[-1].label not in labels and _is_captioned(rows[-1]):
-        remarks.warn(
-            f"the last row ({rows[-1].label}) is read as a signal, because it is neither the sum "
-            "nor the mean of the rows above it. If it is no signal, delete it."
-        )
+        remarks.note(f"kept the last row ({rows[-1].label}), which is no sum or mean of the others")
     return rows
 
 

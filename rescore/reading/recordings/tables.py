@@ -7,7 +7,6 @@ from rescore.reading.columns.match import match_roles
 from rescore.reading.columns.roles import Roles
 from rescore.reading.layout import COLUMN_OPTIONS, Layout
 from rescore.reading.parsed import Remarks, Sheet, Table
-from rescore.reading.recordings.clock import clock_unit
 from rescore.reading.recordings.recording import Reading
 from rescore.reading.recordings.sample_rows import sample_recordings
 from rescore.reading.recordings.signal_rows import signal_recordings, surveyed, without_totals
@@ -107,9 +106,9 @@ def read_table(
     _note_roles(roles, remarks)
     own = Schema(layout=roles.as_options(layout), width=table.width)
     if by_sample:
-        own = own.but(
-            rows="samples", channel_names=roles.value_names(), time_unit=clock_unit(roles)
-        )
+        own = own.but(rows="samples", channel_names=roles.value_names())
+        turned_off = ["time_column"] * (schema.layout.time_column == "none")
+        layout = layout.filled_from(schema.layout, "date_order", *turned_off)
         return Reading(sample_recordings(roles, layout, remarks), own, roles)
     if not table.signals or table.index_base is not None:
         own = own.but(rows="signals", column_names=roles.value_names())

@@ -6,18 +6,17 @@ import numpy as np
 
 from rescore.reading.column_names import listed
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import Remarks
 from rescore.reading.recordings.recording import Reading, Recording
 from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
 
 
-def unfold_channels(reading: Reading, layout: Layout, schema: Schema, remarks: Remarks) -> None:
+def unfold_channels(reading: Reading, layout: Layout, schema: Schema) -> None:
     """Reshape each flat recording in ``reading`` to (time, channels), if ``channels`` is set."""
     layout = layout.filled_from(schema.layout, "channels", "axes")
     named = _named_channels(reading, schema)
     if not schema.channels:
-        _ask_about_channels(reading, layout, named, remarks)
+        _ask_about_channels(reading.recordings[0], layout, named)
     if (layout.channels or 1) > 1 and reading.recordings[0].values.shape[1] == 1:
         places = np.array(list(named.values())).T if len(named) == layout.channels else None
         reading.recordings = [_unfolded(row, layout, places) for row in reading.recordings]
@@ -25,16 +24,17 @@ def unfold_channels(reading: Reading, layout: Layout, schema: Schema, remarks: R
         reading.schema.channel_names = None if places is None else list(named)
 
 
-def _ask_about_channels(
-    reading: Reading, layout: Layout, named: dict[str, list[int]], remarks: Remarks
-) -> None:
-    is_open = layout.channels not in (None, 1, len(named), reading.recordings[0].values.shape[1])
+def _ask_about_channels(first: Recording, layout: Layout, named: dict[str, list[int]]) -> None:
     if named and not layout.channels:
-        advice = f"Set the option `channels` to {len(named)}, or to 1 if they are not."
-        remarks.warn(f"the columns of {listed(list(named))} may be channels. {advice}")
-    elif is_open and not layout.axes:
-        advice = "If each channel's samples stand together, set the option `axes` to channels-time."
-        remarks.warn(f"the channels are taken to alternate (time-channels). {advice}")
+        raise InputError(
+            f"{first.place}: the columns of {listed(list(named))} may be channels. Set the option "
+            f"`channels` to {len(named)}, or to 1 if they are not."
+        )
+    if layout.channels not in (None, 1, len(named), first.values.shape[1]) and not layout.axes:
+        raise InputError(
+            f"{first.place}: set the option `axes` to channels-time if each channel's samples "
+            "stand together, or to time-channels if the channels alternate."
+        )
 
 
 def _unfolded(recording: Recording, layout: Layout, places: np.ndarray | None) -> Recording:

@@ -35,7 +35,7 @@ def list_file(path: Path, layout: Layout, pattern: str | None) -> Listing:
     """
     whole = path.absolute()
     root = whole.parents[min((pattern or "").count("/"), len(whole.parents) - 1)]
-    fields = _fit_pattern(pattern, root, [whole], Remarks()).get(whole, {})
+    fields = _fit_pattern(pattern, root, [whole], False).get(whole, {})
     return Listing({path: fields}, _stated_table(path, layout))
 
 
@@ -45,7 +45,7 @@ def list_folder(path: Path, layout: Layout, pattern: str | None, remarks: Remark
     ``pattern``, such as {label}/*.csv, is the user's option or else the one used in training.
     """
     everything = visible_files(path)
-    fitting = _fit_pattern(pattern, path, everything, remarks)
+    fitting = _fit_pattern(pattern, path, everything, bool(layout.pattern))
     if layout.pattern and not fitting:
         example = f", such as {everything[0].relative_to(path)}," if everything else ""
         raise InputError(f"{path}: no file{example} fits the `pattern` {pattern}.")
@@ -95,27 +95,29 @@ def _format_of(file: Path) -> str | None:
 
 
 def _fit_pattern(
-    pattern: str | None, folder: Path, files: list[Path], remarks: Remarks
+    pattern: str | None, folder: Path, files: list[Path], is_new: bool
 ) -> dict[Path, Fields]:
     """Return the values of the pattern's fields, such as {label}, for each file that fits it.
 
-    The pattern is matched against the path from ``folder``, in any letter case.
+    The pattern is matched against the path from ``folder``, in any letter case. One that ``is_new``
+    to the model must not leave open which files share a label or a group.
     """
     if not pattern:
         return {}
     longest, shortest = _compiled(pattern, "[^/]+"), _compiled(pattern, "[^/]+?")
-    fields, doubts = {}, []
+    fields, others = {}, {}
     for file in files:
         name = file.relative_to(folder).as_posix()
         if (match := longest.fullmatch(name)) and (other := shortest.fullmatch(name)):
-            fields[file] = match.groupdict()
-            for key in sorted(fields[file].keys() & {"label", "group"}, reverse=True):
-                if match[key] != other[key]:
-                    doubts.append(
-                        f"{name}, the {key} is taken to be {match[key]!r} and not {other[key]!r}"
-                    )
-    if doubts:
-        remarks.warn(f"in {doubts[0]}. If that is wrong, add a field to the `pattern`.")
+            fields[file], others[file] = match.groupdict(), other.groupdict()
+    for key in ("label", "group") if is_new else ():
+        pairs = {(fields[file].get(key), others[file].get(key)) for file in fields}
+        if len(pairs) > min(len({pair[side] for pair in pairs}) for side in (0, 1)):
+            long, short = min(pair for pair in pairs if pair[0] != pair[1])
+            raise InputError(
+                f"{folder}: the {key} of a file may be {long!r} or {short!r}. Add a field to the "
+                "`pattern`, or mark one that holds only digits, as in {take:d}."
+            )
     return fields
 
 
@@ -126,13 +128,14 @@ def _compiled(pattern: str, field: str) -> re.Pattern[str]:
     """
     pieces, seen = [], set()
     for piece in re.split(r"(\{[^{}/]*\}|\*+)", pattern.replace("\\", "/").removeprefix("./")):
-        name = piece[1:-1].strip().lower()
+        name, _, kind = piece[1:-1].strip().lower().partition(":")
+        own = r"\d+" if kind == "d" else field
         if not re.fullmatch(r"\{.*\}", piece):
             pieces.append("[^/]*" if piece.startswith("*") else re.escape(piece))
         elif not name.isidentifier():
-            pieces.append(field)
+            pieces.append(own)
         else:
-            pieces.append(f"(?P={name})" if name in seen else f"(?P<{name}>{field})")
+            pieces.append(f"(?P={name})" if name in seen else f"(?P<{name}>{own})")
             seen.add(name)
     return re.compile("".join(pieces), re.I)
 

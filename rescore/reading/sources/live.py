@@ -6,32 +6,38 @@ After that a line that cannot be read becomes a gap, because a live signal canno
 
 import codecs
 import io
-from collections import Counter
+import re
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from rescore.reading.cells import filled, numbers, numbers_among, without_markers
+from rescore.reading.cells import filled, is_word, numbers, numbers_among, padded, without_markers
 from rescore.reading.columns.header import find_table
 from rescore.reading.columns.match import match_roles
 from rescore.reading.columns.roles import Roles
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import NumberedRow, Remarks, Sheet, Table
+from rescore.reading.parsed import Remarks, Sheet, Table
 from rescore.reading.parsers.delimited import separator_of, split_rows
 from rescore.reading.parsers.text import BLANK
+from rescore.reading.recordings.clock import ClockColumns, clock_unit
+from rescore.reading.recordings.pace import PauseFinder, rate_ratio, usual_step
 from rescore.reading.schema import Schema
-from rescore.reading.sources.live_clock import LiveClock
+from rescore.reading.stamps import DAY
 from rescore.support.errors import InputError
 
 SOURCE = Path("standard input")  # This stands in for a file's path in messages.
-_HEAD_LINES = 50
 _LONGEST_LINE = 2**16
+_HEAD_LINES = 51  # At most these many samples are awaited to settle the columns and the rate.
+_RATE_STEPS = 500  # The rate is measured again after this many steps.
 
-NumberedLine = tuple[int, str]
+Lines = list[tuple[int, str]]  # The number and the text of each line.
+Report = Callable[[str], None]
 
 
 class Stretch(NamedTuple):
@@ -39,34 +45,27 @@ class Stretch(NamedTuple):
 
     samples: np.ndarray
     follows_break: bool  # The clock paused before them, or another recording began.
+    ratio: float  # How many of them span one sample of the training data.
 
 
 def read_live(
-    stream: io.BufferedIOBase,
-    schema: Schema,
-    layout: Layout,
-    window: int,
-    report: Callable[[str], None],
+    stream: io.BufferedIOBase, schema: Schema, layout: Layout, window: int, report: Report
 ) -> Iterator[Stretch]:
-    """Yield the samples of ``stream`` as they arrive, and pass any warnings to ``report``.
-
-    At most ``window`` lines are awaited before the first samples are yielded, so that examining
-    the columns does not delay the first window.
-    """
-    arrivals, head = _arriving_lines(stream), list[NumberedLine]()
-    for lines in arrivals:
-        head += lines
-        if len(head) >= max(2, min(window, _HEAD_LINES)):
+    """Yield the samples of ``stream`` as they arrive, and pass any warnings to ``report``."""
+    arrivals = _arriving_lines(stream)
+    for count in (max(2, min(window, _HEAD_LINES)), _HEAD_LINES + 5):
+        head, rest = _first_lines(arrivals, schema, layout, count, report)
+        reader = _LineReader(_head_table(head, schema, layout), schema, layout, window, report)
+        arrivals = chain([head + rest], arrivals)
+        if not (reader.clock and reader.clock.needs_more):  # An uneven clock takes longer to judge.
             break
-    if not head:
-        return
-    reader = _LineReader(head[:_HEAD_LINES], schema, layout, report)
-    yield from reader.stretches(head)
+    for warning in reader.warnings:
+        report(f"{SOURCE}: {warning}")
     for lines in arrivals:
         yield from reader.stretches(lines)
 
 
-def _arriving_lines(stream: io.BufferedIOBase) -> Iterator[list[NumberedLine]]:
+def _arriving_lines(stream: io.BufferedIOBase) -> Iterator[Lines]:
     """Whenever text arrives, yield the lines that it completes, leaving out blank ones."""
     decoder = io.IncrementalNewlineDecoder(
         codecs.getincrementaldecoder("utf-8-sig")(errors="replace"), translate=True
@@ -82,66 +81,40 @@ def _arriving_lines(stream: io.BufferedIOBase) -> Iterator[list[NumberedLine]]:
         count += len(texts)
 
 
-class _LineReader:
-    """Converts a live stream's lines to samples, with the columns that its first lines show."""
+def _first_lines(
+    arrivals: Iterator[Lines], schema: Schema, layout: Layout, count: int, report: Report
+) -> tuple[Lines, Lines]:
+    """Skip start-up text until ``count`` lines may be samples. Return those, and any that follow.
 
-    def __init__(
-        self,
-        head: list[NumberedLine],
-        schema: Schema,
-        layout: Layout,
-        report: Callable[[str], None],
-    ) -> None:
-        remarks = Remarks()
-        self._table, self._least_cells = _head_table(head, schema, layout, remarks)
-        self._roles = _matched(self._table, schema, layout, remarks)
-        self._missing, self._report = layout.filled_from(schema.layout, "missing").markers, report
-        self._clock = LiveClock(self._roles, schema, remarks)
-        self._key_columns = self._roles["group"] + self._roles["signal_column"]
-        self._last_key: list[str] | None = None
-        for warning in remarks.warnings:
-            report(f"{SOURCE}: {warning}")
+    A line that names a channel is kept, however much text comes after it.
+    """
+    recent, header = deque[tuple[tuple[int, str], bool]](maxlen=2 * count + 10), Lines()
+    seen = 0
+    for lines in arrivals:
+        for index, line in enumerate(lines):
+            if len(recent) == recent.maxlen and _names_channel(recent[0][0][1], schema):
+                header = [recent[0][0]]
+            recent.append((line, _may_be_sample(line[1], schema, layout)))
+            if sum(is_sample for _, is_sample in recent) == count:
+                return header + [line for line, _ in recent], lines[index + 1 :]
+            if (seen := seen + 1) == 10 * _HEAD_LINES:
+                report(f"{SOURCE}: still waiting for samples after {line[1][:60]!r}.")
+    return header + [line for line, _ in recent], []
 
-    def stretches(self, lines: list[NumberedLine]) -> Iterator[Stretch]:
-        """Convert numbered lines of text to samples, and yield them in unbroken runs.
 
-        A new run starts where the time column pauses, or where the group or signal ID changes. A
-        line that cannot be read is reported, and becomes a sample of NaN.
-        """
-        lines = [line for line in lines if line[0] > self._table.lines_above]
-        samples = np.full((len(lines), len(self._roles.values)), np.nan)
-        rows: dict[int, list[str]] = {}
-        for index, (number, text) in enumerate(lines):
-            try:
-                samples[index], rows[index] = self._sample(number, text)
-            except InputError as error:
-                self._report(f"{error} The line is taken as a gap.")
-        breaks = sorted({*self._clock.pauses(rows, len(lines)), *self._new_recordings(rows)})
-        for index in breaks:
-            self._report(
-                f"{self._table.place(lines[index][0])}: the clock pauses or another recording "
-                "begins, so the windows start anew."
-            )
-        for place, part in enumerate(np.split(without_markers(samples, self._missing), breaks)):
-            yield Stretch(part, follows_break=place > 0)
+def _names_channel(text: str, schema: Schema) -> bool:
+    names = map(re.escape, schema.channel_names or [])
+    return any(re.search(rf"(?<!\w){name}(?!\w)", text, re.I) for name in names)
 
-    def _sample(self, number: int, text: str) -> tuple[np.ndarray, list[str]]:
-        """Return the values of one line's channels, and all of its cells."""
-        table, place = self._table, self._table.place(number)
-        cells = _cells(text, table.separator or ",")
-        if len(cells) < self._least_cells or len(filled(cells)) > table.width:
-            raise InputError(f"{place}: {text[:40]!r} does not have {self._least_cells} cell(s).")
-        cells = (cells + [""] * table.width)[: table.width]
-        wanted = [cells[index] for index in self._roles.values]
-        return numbers(wanted, lambda _: place, table.decimal, self._missing), cells
 
-    def _new_recordings(self, rows: dict[int, list[str]]) -> Iterator[int]:
-        """Yield the index of each row whose group or signal ID differs from the one before."""
-        for index, cells in rows.items():
-            key = [cells[column].strip() for column in self._key_columns]
-            if self._last_key not in (None, key):
-                yield index
-            self._last_key = key
+def _may_be_sample(text: str, schema: Schema, layout: Layout) -> bool:
+    """Return whether a line is mostly numbers. A line such as "Baud 9600" is not."""
+    separator = layout.separator or separator_of([text], layout.decimal, schema.layout)
+    cells = _cells(text, separator)
+    count, words = len(numbers_among(cells)), sum(map(is_word, cells))
+    if separator == " " and words:
+        return count > words and not is_word(cells[0]) and count >= (schema.channels or 1)
+    return count > 0 and count + (schema.width or 0) - (schema.channels or 0) >= words
 
 
 def _cells(text: str, separator: str) -> list[str]:
@@ -153,44 +126,144 @@ def _cells(text: str, separator: str) -> list[str]:
     return []
 
 
-def _head_table(
-    head: list[NumberedLine], schema: Schema, layout: Layout, remarks: Remarks
-) -> tuple[Table, int]:
-    """Return the table in a stream's first lines, and the number of cells in a whole line.
-
-    Torn lines are left out, because they would mislead the search for the header and the roles.
-    """
-    texts = [text for _, text in head]
+def _head_table(head: Lines, schema: Schema, layout: Layout) -> Table:
+    """Return the table in a stream's first lines, without start-up text and torn lines."""
+    samples = [line for line in head if _may_be_sample(line[1], schema, layout)]
+    if not samples:
+        example = f", such as {head[-1][1][:60]!r}" if head else ""
+        raise InputError(f"{SOURCE}: found no rows of numbers among its lines{example}.")
+    texts = [text for _, text in samples]
     separator = layout.separator or separator_of(texts, layout.decimal, schema.layout)
-    rows: list[NumberedRow] = [(number, _cells(text, separator)) for number, text in head]
+    rows = [(number, _cells(text, separator)) for number, text in samples]
     # The shape of a row says which of its cells are numbers. Most rows of data share one.
     shapes = [tuple(map(_is_value, cells)) for _, cells in rows]
-    counts = Counter(filter(any, reversed(shapes)))
-    if not counts:
-        raise InputError(f"{SOURCE}: found no rows of numbers in the first {len(head)} line(s).")
-    [(usual, _)] = counts.most_common(1)
-    above = [row for row in rows[: shapes.index(usual)] if _may_be_header(row[1], len(usual))]
+    [(usual, _)] = Counter(reversed(shapes)).most_common(1)
     data = [row for row, shape in zip(rows, shapes, strict=True) if shape == usual]
+    above = []
+    for number, text in head:
+        cells = _cells(text, separator)
+        is_next = number + 1 == data[0][0] and separator != " "
+        if number < data[0][0] and len(cells) == len(usual) and not numbers_among(cells):
+            above += [(number, cells)] if is_next or _names_channel(text, schema) else []
     sheet = Sheet(SOURCE, partial(iter, above + data), separator)
-    table = find_table(sheet, layout, schema, True, remarks)
-    return table, min(len(usual), table.width)
+    return find_table(sheet, layout, schema, True, Remarks())
 
 
 def _is_value(cell: str) -> bool:
-    """Return whether a cell holds a finite number or a spelling of a gap."""
     return any(abs(value) != np.inf for value in numbers_among([cell]))
 
 
-def _may_be_header(cells: list[str], width: int) -> bool:
-    return len(cells) >= width and not numbers_among(cells)
+class _LineReader:
+    """Converts a live stream's lines to samples, with the columns that its first lines show."""
+
+    def __init__(
+        self, table: Table, schema: Schema, layout: Layout, window: int, report: Report
+    ) -> None:
+        remarks, first_rows = Remarks(), list(table.rows())
+        self._roles = roles = match_roles(table, schema, layout, True, remarks)
+        if len(roles.values) != schema.channels:
+            raise InputError(
+                f"{SOURCE}: a line holds {len(roles.values)} values, but the model has "
+                f"{schema.channels} channel(s). Each line must be one sample. Leave other columns "
+                "out with the option `ignore_columns`."
+            )
+        self.warnings = remarks.warnings
+        self._layout = layout = layout.filled_from(schema.layout, "missing", "date_order")
+        self.clock = _LiveClock(roles, layout, schema, window) if roles["time_column"] else None
+        self._report, self._last_key = report, list[str]()
+        self._last_line, self._least_cells = first_rows[0][0] - 1, len(first_rows[0][1])
+        self._values(*first_rows[0])  # If the usual line cannot be read, none can.
+        is_double_spaced = (np.diff([line for line, _ in first_rows]) > 1).all()
+        self._breaks_at_blank = not (self.clock or is_double_spaced)
+
+    def stretches(self, lines: Lines) -> Iterator[Stretch]:
+        """Convert lines to samples, and yield them in runs without a pause or a new recording."""
+        roles = self._roles
+        lines = [line for line in lines if line[0] > self._last_line]
+        samples = np.full((len(lines), len(roles.values)), np.nan)
+        rows, is_break = [[""] * roles.table.width] * len(lines), np.zeros(len(lines), bool)
+        for index, (number, text) in enumerate(lines):
+            is_break[index] = self._breaks_at_blank and number > self._last_line + 1
+            self._last_line, cells = number, _cells(text, roles.table.separator or ",")
+            try:
+                samples[index] = self._values(number, cells)
+            except InputError as error:
+                self._report(f"{error} The line is taken as a gap.")
+                continue
+            rows[index] = cells = padded(cells, roles.table.width)
+            key = [cells[column].strip() for column in roles["group"] + roles["signal_column"]]
+            is_break[index] |= self._last_key not in ([], key)
+            self._last_key = key
+        ratios = np.ones(len(lines))
+        if self.clock and lines:
+            is_pause, ratios = self.clock.follow(rows)
+            is_break |= is_pause
+        samples = without_markers(samples, self._layout.markers) * (self._layout.unit_factor or 1)
+        starts = np.flatnonzero(is_break | (np.diff(ratios, prepend=np.nan) != 0))
+        for start, part in zip(starts, np.split(samples, starts[1:]), strict=False):
+            if is_break[start]:
+                place = roles.table.place(lines[start][0])
+                self._report(
+                    f"{place}: the clock pauses or a take ends, so the windows start anew."
+                )
+            yield Stretch(part, is_break[start], ratios[start])
+
+    def _values(self, number: int, cells: list[str]) -> np.ndarray:
+        table, place = self._roles.table, self._roles.table.place(number)
+        if len(cells) < self._least_cells or len(filled(cells)) > table.width:
+            raise InputError(f"{place}: does not have {self._least_cells} cell(s).")
+        wanted = [cells[index] for index in self._roles.values]
+        return numbers(wanted, lambda _: place, table.decimal, self._layout.markers)
 
 
-def _matched(table: Table, schema: Schema, layout: Layout, remarks: Remarks) -> Roles:
-    roles = match_roles(table, schema, layout, True, remarks)
-    if len(roles.values) != schema.channels:
-        raise InputError(
-            f"{SOURCE}: a line holds {len(roles.values)} values, but the model has "
-            f"{schema.channels} channel(s). Each line must be one sample. Leave other columns out "
-            "with the option `ignore_columns`."
+class _LiveClock:
+    """Follows a stream's time stamps, to find its pauses and its rate beside that of training."""
+
+    def __init__(self, roles: Roles, layout: Layout, trained: Schema, window: int) -> None:
+        self._roles, self._layout, self._trained = roles, layout, trained
+        self._own = Schema(layout=roles.as_options(Layout()), time_unit=clock_unit(roles))  # type: ignore[arg-type]
+        self._finder, self._last_time, self._step, self._ratio = (
+            PauseFinder(window),
+            np.nan,
+            0.0,
+            1.0,
         )
-    return roles
+        steps = self._steps(roles.table.head)[1:]
+        self.needs_more = 0 < len(steps) < self._finder.look_ahead and np.ptp(steps) > steps.mean()
+        if not self.needs_more:
+            self._measure(steps[~PauseFinder(window).find(steps)])
+        self._last_time, self._recent, self._has_begun = np.nan, list[float](), False
+
+    def follow(self, rows: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
+        """Return whether each of the next rows follows a pause, and the ratio of rates at each."""
+        steps, is_pause, ratios = self._steps(rows), np.zeros(len(rows), bool), np.empty(len(rows))
+        first, self._has_begun = int(not self._has_begun), True
+        is_pause[first:] = self._finder.find(steps[first:])
+        for index, step in enumerate(steps):
+            self._recent += [] if is_pause[index] else [step]
+            if len(self._recent) % _RATE_STEPS == 0 and self._measure(np.array(self._recent)):
+                self._recent = []
+            ratios[index] = self._ratio
+        return is_pause, ratios
+
+    def _measure(self, steps: np.ndarray) -> bool:
+        """Take the rate from some steps, and return whether they were enough to tell it."""
+        if not 0 < (step := usual_step(steps)) < np.inf:
+            return len(steps) > 100 * _RATE_STEPS
+        ratio = rate_ratio(str(SOURCE), self._own.but(time_step=step), self._trained)
+        if not 0.95 < ratio / self._ratio < 1.05:
+            self._ratio = ratio
+        self._step = step
+        return True
+
+    def _steps(self, rows: list[list[str]]) -> np.ndarray:
+        """Return the time since the row before. A row without a time is taken to be on time."""
+        clock, cells = ClockColumns(self._roles, self._layout), np.array(rows, object)
+        value = np.vectorize(lambda cell: (numbers_among([cell]) or [np.nan])[0], otypes=[float])
+        clock.add(value(cells[:, clock.numeric]), cells[:, clock.textual])
+        steps = np.empty(len(rows))
+        for index, time in enumerate(clock.times()):
+            step = time - self._last_time
+            steps[index] = step if np.isfinite(step) else self._step
+            self._last_time = time if np.isfinite(time) else self._last_time + self._step
+        return (steps + DAY / 2) % DAY - DAY / 2 if clock.is_time_of_day else steps

@@ -1,38 +1,31 @@
-"""Read a time-delay reservoir's mask from a CSV file."""
+"""Read a time-delay reservoir's mask: the fixed pattern that multiplies each input sample."""
 
 from pathlib import Path
 
 import numpy as np
 
-from rescore.reading.cells import numbers
-from rescore.reading.columns.header import find_table
+from rescore.reading.columns.roles import Roles
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import Remarks, Table
-from rescore.reading.parsers import delimited
-from rescore.reading.parsers.delimited import find_separator
-from rescore.reading.recordings.signal_rows import fitted
-from rescore.reading.schema import Schema
+from rescore.reading.parsed import Remarks
+from rescore.reading.recordings.sample_rows import read_samples
+from rescore.reading.sources.series import has_numbered_columns, steps_table
 from rescore.support.errors import InputError
 
 
 def read_mask(path: Path) -> np.ndarray:
-    """Read a time-delay reservoir's input mask from a CSV file, as an (entries, channels) array.
-
-    The mask is the fixed pattern that multiplies each input sample. The file has a row for each of
-    its entries.
-    """
+    """Read a file with a row for each entry of a mask, as an (entries, channels) array."""
     if not path.is_file():
         raise InputError(f"The mask {str(path)!r} is neither a kind of mask nor a file.")
-    layout = Layout(separator=find_separator(path, None, Layout()))
-    sheet = delimited.parse(path, layout, Remarks())
-    table = find_table(sheet, layout, Schema(), True, Remarks())
-    return np.array([_entry(table, line, cells) for line, cells in table.rows()])
-
-
-def _entry(table: Table, line: int, cells: list[str]) -> np.ndarray:
-    place = table.place(line)
+    table = steps_table(path, Layout(), [], Remarks())
     first = 1 if table.names[:1] == [""] else 0  # pandas writes row numbers under an empty name.
-    values = numbers(fitted(table, line, cells)[first:], lambda _: place, table.decimal, [])
-    if np.isnan(values).any():
+    roles = Roles(table, by_sample=True, values=list(range(first, table.width)))
+    samples = read_samples(roles, Layout(), Remarks())
+    if not (is_whole := np.isfinite(samples.values).all(axis=1)).all():
+        place = table.place(samples.lines[is_whole.argmin()])
         raise InputError(f"{place}: a value of the mask is missing.")
-    return values
+    if has_numbered_columns(table) and any("0" in cells for cells in table.head[1:]):
+        raise InputError(
+            f"{path}: its first row may be an entry, or the column numbers that pandas writes. "
+            "Put a name such as `mask` above the entries."
+        )
+    return samples.values[int(has_numbered_columns(table)) :]

@@ -1,6 +1,5 @@
 """Read a study's training and test data, from one file or two."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,6 @@ from rescore.data.listing import label_file, table_for_test
 from rescore.data.signals import Signals
 from rescore.reading.column_names import listed
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import ReadWarning
 from rescore.reading.sources.signals import Contents, read, required_labels
 from rescore.support.errors import InputError
 
@@ -59,9 +57,11 @@ def _check_test(file: str, train: Signals, test: Signals, layout: Layout) -> Non
     required_labels(file, test)
     if test.channels != train.channels:
         raise InputError(f"{file} has {test.channels} channels, not {train.channels}.")
-    is_stated = layout.group or "{group}" in (layout.pattern or "")
+    is_stated = layout.group != "none" and (layout.group or "{group}" in (layout.pattern or ""))
     if is_stated and train.groups is not None and test.groups is not None:
         shared = sorted(set(train.groups) & set(test.groups))
         if shared:
-            message = f"{file}: the `group` {listed(shared)} is in training and in test data."
-            warnings.warn(message, ReadWarning, stacklevel=3)
+            raise InputError(
+                f"{file}: the group {listed(shared)} is in training and in test data. Take it out "
+                "of one, or set the option `group` to none to test on known groups."
+            )

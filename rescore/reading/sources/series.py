@@ -38,7 +38,13 @@ def read_series(
     clock, IDs, text and columns that are mostly empty. Columns that are not asked for are not read.
     """
     remarks = Remarks()
-    table = _table(path, layout, columns, remarks)
+    table = steps_table(path, layout, columns, remarks)
+    writes_zero_alike = any("0" in cells for cells in table.head[1:])
+    if layout.header is None and has_numbered_columns(table) and not writes_zero_alike:
+        raise InputError(
+            f"{path}: its first row may be the column numbers that pandas writes. Set the option "
+            "`header` to true if it is, or to false."
+        )
     stated = Layout().filled_from(layout, "time_column", "ignore_columns")
     roles = Roles.stated(table, stated, by_sample=True)
     names = [name or str(index + 1) for index, name in enumerate(table.names or [""] * table.width)]
@@ -49,11 +55,13 @@ def read_series(
     if infinite := [name for name, x in zip(names, values.T, strict=True) if np.isinf(x).any()]:
         raise InputError(f"{path}: {infinite[0]!r} has an infinite value. Write a gap as NaN.")
     refuse_markers(path, values, [f"the column {name!r}" for name in names], layout)
+    values *= layout.unit_factor or 1
     values, clock = _timed(roles, samples._replace(values=values), remarks)
     return TimeSeries(values, names, clock, list(dict.fromkeys(remarks.notes)))
 
 
-def _table(path: Path, layout: Layout, columns: Sequence[str], remarks: Remarks) -> Table:
+def steps_table(path: Path, layout: Layout, columns: Sequence[str], remarks: Remarks) -> Table:
+    """Return a file of any format as a table with a row for each time step."""
     match parse_file(path, layout, Layout(), remarks)[0]:
         case Sheet() as sheet:
             table = find_table(sheet, layout, Schema(), True, remarks)
@@ -65,16 +73,11 @@ def _table(path: Path, layout: Layout, columns: Sequence[str], remarks: Remarks)
         case Table() as table:
             if table.signals:
                 raise InputError(f"{path}: holds many signals, but one series is needed.")
-    below = {cell.strip() for cells in table.head[1:] for cell in cells}
-    if layout.header is None and _has_numbered_columns(table) and "0" not in below:
-        raise InputError(
-            f"{path}: its first row may be the column numbers that pandas writes. Set the option "
-            "`header` to true if it is, or to false."
-        )
     return table
 
 
-def _has_numbered_columns(table: Table) -> bool:
+def has_numbered_columns(table: Table) -> bool:
+    """Return whether a table's first row could be the header 0, 1, ... that pandas writes."""
     return not table.names and table.head[0] == list(map(str, range(table.width)))
 
 

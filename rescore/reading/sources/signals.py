@@ -23,9 +23,10 @@ from rescore.reading.column_names import listed
 from rescore.reading.columns.roles import Roles
 from rescore.reading.layout import Layout
 from rescore.reading.parsed import Remarks
-from rescore.reading.recordings import checks, clock
+from rescore.reading.recordings import checks
 from rescore.reading.recordings.assembly import assemble
-from rescore.reading.recordings.recording import Reading, Recording
+from rescore.reading.recordings.pace import sampling_rate
+from rescore.reading.recordings.recording import Recording
 from rescore.reading.schema import Schema
 from rescore.reading.sources.source import read_source
 from rescore.support.errors import InputError
@@ -99,7 +100,16 @@ def read(
     if reading.test:
         test = _signals(path, reading.test, options, trained, labelled, remarks)
     _measure(reading.schema, signals, options)
-    _check(reading, signals, test, options, schema, remarks)
+    if schema:
+        checks.check_new(path, signals, schema, options)
+    elif not options.virtual_nodes:
+        checks.check_training(path, reading, signals, options, remarks)
+    if test:
+        checks.check_new(path, test, schema or reading.schema, options)
+    if reading.schema.channel_names:
+        remarks.note(f"channels {listed(reading.schema.channel_names)}")
+    if reading.schema.time_step:
+        remarks.note(f"sampled at {sampling_rate(reading.schema)}")
     remarks.issue_warnings(path)
     notes = [note for note in remarks.notes if labelled or not note.startswith("labels from")]
     resolved = reading.schema.layout.but(format=options.format or reading.schema.layout.format)
@@ -200,36 +210,14 @@ def _measure(schema: Schema, signals: Signals, layout: Layout) -> None:
         schema.channel_names, schema.is_sound = None, False
 
 
-def _check(
-    reading: Reading,
-    signals: Signals,
-    test: Signals | None,
-    layout: Layout,
-    trained: Schema | None,
-    remarks: Remarks,
-) -> None:
-    own = reading.schema
-    checks.check_empty_channels(signals, own, remarks)
-    if trained:
-        clock.check_rate(own, trained, remarks)
-    elif not layout.virtual_nodes:
-        checks.check_training(reading, signals, layout, remarks)
-    if test or trained:
-        ranges = checks.measure_ranges(test) if test else own.ranges
-        checks.check_range(ranges, trained or own, remarks)
-    if own.channel_names:
-        remarks.note(f"channels {listed(own.channel_names)}")
-    if own.time_step:
-        remarks.note(f"sampled at {clock.sampling_rate(own)}")
-
-
 def _to_keep(schema: Schema, given: Layout) -> Schema:
     """Return the schema for a model to store, without what applies only to the training file.
 
-    That is the path of a table of labels, an inferred file format, and a lack of labels.
+    That is the path of a table of labels, an inferred file format, its units, and a lack of labels.
     """
     label = None if schema.layout.label == "none" else schema.layout.label
-    return schema.but(layout=schema.layout.but(format=given.format, label=label, label_table=None))
+    layout = schema.layout.but(format=given.format, label=label, label_table=None, unit_factor=None)
+    return schema.but(layout=layout)
 
 
 def _identifiers(recordings: list[Recording], signals: Signals) -> dict[str, list[str]]:

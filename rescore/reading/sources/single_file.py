@@ -36,9 +36,10 @@ def read_file(path: Path, layout: Layout, schema: Schema, remarks: Remarks) -> R
         case Table() as table:
             reading = _read_typed(table, layout, schema, remarks)
     if reading.schema.rows != "samples":
-        unfold_channels(reading, layout, schema, remarks)
-    if reading.roles is None:
-        _warn_of_unused(layout, remarks)
+        unfold_channels(reading, layout, schema)
+    for option in ("ignore_columns", "signal_column", "time_column"):
+        if reading.roles is None and getattr(layout, option) not in (None, "none"):
+            raise InputError(f"{path}: has no columns for the option `{option}`.")
     reading.schema.channels = reading.recordings[0].values.shape[1]
     _check_channels(path, reading.schema.channels, schema)
     return reading
@@ -99,15 +100,6 @@ def _read_sound(sound: Sound, layout: Layout, schema: Schema, remarks: Remarks) 
         values = resample_poly(values, ratio.numerator, ratio.denominator)
     own = Schema(layout=layout, rows="samples", width=channels, is_sound=True, sample_rate=rate)
     return Reading([Recording(str(sound.path), values)], own)
-
-
-def _warn_of_unused(layout: Layout, remarks: Remarks) -> None:
-    for option, value in layout:
-        if option in ("ignore_columns", "signal_column", "time_column") and value not in (
-            None,
-            "none",
-        ):
-            remarks.warn(f"has no columns, so the option `{option}` is not used.")
 
 
 def _check_channels(path: Path, count: int, schema: Schema) -> None:

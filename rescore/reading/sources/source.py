@@ -10,8 +10,8 @@ from rescore.data.labels import label_or_empty
 from rescore.reading.layout import Layout
 from rescore.reading.limits import check_size
 from rescore.reading.parsed import Remarks
-from rescore.reading.recordings.clock import put_in_time_order
 from rescore.reading.recordings.recording import Reading, Recording
+from rescore.reading.recordings.timing import follow_clocks
 from rescore.reading.schema import Schema
 from rescore.reading.sources.folder import Fields, Listing, list_file, list_folder
 from rescore.reading.sources.label_table import LabelTable
@@ -29,7 +29,7 @@ def read_source(
         raise InputError(f"{error.filename or path}: {error.strerror}.") from None
     if labelled and layout.group not in (None, "none") and reading.recordings[0].group is None:
         raise InputError(f"{path}: has no column {layout.group!r} for the option `group`.")
-    put_in_time_order(reading, remarks)
+    follow_clocks(reading, schema, layout.window, remarks)
     return reading
 
 
@@ -137,9 +137,16 @@ def _note_label_source(
     own = reading.recordings[0].label
     if from_path and own is None:
         remarks.note("labels from the paths")
-    elif from_path and is_training and not layout.label and np.any(own != from_path):
-        advice = "To take them from there, set the option `pattern` to {label}/*."
-        remarks.warn(f"the labels are those in the files, not the folders' names. {advice}")
+    elif (
+        from_path
+        and is_training
+        and not (layout.label or layout.one_hot)
+        and np.any(own != from_path)
+    ):
+        raise InputError(
+            f"{reading.recordings[0].place}: its labels differ from its folder's name. Set the "
+            "option `label` to their column, or `pattern` to {label}/* to take the folders' names."
+        )
 
 
 def _with_fields(recording: Recording, said: Fields, fields: Fields) -> Recording:

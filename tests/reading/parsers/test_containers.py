@@ -1,6 +1,7 @@
 """Each container, as a single file and as the recordings of a folder."""
 
 import gzip
+import re
 import zipfile
 from pathlib import Path
 
@@ -154,9 +155,9 @@ def test_a_recording_may_be_called_y(load, others):
         np.testing.assert_equal(contents.signals.values, X[:1, :, :1])
 
 
-def test_channels_first_is_doubted(load):
+def test_channels_first_is_asked_about(load):
     np.savez("d.npz", X=(turned := np.tile(X, (1, 3, 5)).transpose(0, 2, 1)), y=Y)
-    with pytest.warns(UserWarning, match="10 time step.* 30 channels.*`axes`"):
+    with pytest.raises(InputError, match=r"10 time step.* 30 channels.*`axes`"):
         load("d.npz")
     np.testing.assert_equal(load("d.npz", axes="channels-time").signals.values, turned.mT)
 
@@ -170,10 +171,46 @@ def test_a_workbook_with_a_title_totals_and_another_sheet(load):
         book["Sheet"].append(row)
     book.create_sheet("notes", 0).append(["windy"])
     book.save("d.xlsx")
-    with pytest.warns(UserWarning, match="the sheet 'Sheet' only"):
-        signals = load("d.xlsx").signals
+    signals = load("d.xlsx").signals
     np.testing.assert_equal(signals.values, X[..., :1])
     assert signals.labels.tolist() == ["007", "1", "1", "1.10"]
+    for row in rows[:2]:
+        book["notes"].append(row)
+    book.save("d.xlsx")
+    with pytest.raises(InputError, match="`sheet` to one of notes, Sheet"):
+        load("d.xlsx")
+    assert len(load("d.xlsx", sheet="sheet").signals) == 4
+
+
+def respelt_workbook(rows, changes):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save("plain.xlsx")
+    with zipfile.ZipFile("plain.xlsx") as plain, zipfile.ZipFile("d.xlsx", "w") as changed:
+        for name in plain.namelist():
+            text = f"{name}\0{plain.read(name).decode()}"
+            for old, new in changes.items():
+                text = re.sub(old, new, text)
+            changed.writestr(*text.split("\0"))
+    return "d.xlsx"
+
+
+def test_a_workbook_may_name_its_main_part_otherwise(load):
+    path = respelt_workbook([["a", 0.5, 1.5]], {r"workbook\.xml": "workbook2.xml"})
+    assert load(path).signals.values.ravel().tolist() == [0.5, 1.5]
+
+
+def test_formulas_that_a_script_stored_as_zeros_are_refused(load):
+    rows, zeros = [["a", 0.5, 1.5, "=B1-B1"]], {"<v ?/>|<v></v>": "<v>0</v>"}
+    with pytest.raises(InputError, match="cell D1: the formula has no stored value"):
+        load(respelt_workbook(rows, zeros))
+    calculated = respelt_workbook(rows, zeros | {'fullCalcOnLoad="1"': ""})
+    assert load(calculated).signals.values.ravel().tolist() == [0.5, 1.5, 0]
+
+
+def test_text_that_starts_like_parquet_is_text(read_text):
+    assert read_text("PAR1,PAR2,label\n0.5,1.5,a\n").schema.column_names == ["PAR1", "PAR2"]
 
 
 def tone(rate):
@@ -230,7 +267,7 @@ def test_a_formula_that_was_never_calculated_is_refused(load, cells):
     for cell in cells:
         book.active[cell] = "=B2"
     book.save("d.xlsx")
-    with pytest.raises(InputError, match=f"cell {cells[0]}: .* recalculated, and save"):
+    with pytest.raises(InputError, match=f"cell {cells[0]}: .* recalculate it, and save"):
         load("d.xlsx")
 
 

@@ -90,8 +90,7 @@ def test_arff_as_weka_describes_it(read_text, row, label):
 
 
 def test_arff_weights_are_not_used_and_labels_must_be_declared(read_text):
-    with pytest.warns(UserWarning, match="weights"):
-        read_text(FLAT + "1,2,a,{5}", "d.arff")
+    assert "counts once" in read_text(FLAT + "1,2,a,{5}", "d.arff").notes[0]
     with pytest.raises(InputError, match="line 7: the label 'A' is not declared"):
         read_text(FLAT + "1,2,a\n1,2,A", "d.arff")
 
