@@ -122,7 +122,7 @@ class Table:
 
 @dataclass(frozen=True)
 class NamedArrays:
-    """The arrays of a .mat, .npz or .npy file."""
+    """The arrays of a MATLAB, NumPy or HDF5 file."""
 
     path: Path
     arrays: dict[str, np.ndarray]

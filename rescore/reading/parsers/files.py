@@ -16,25 +16,26 @@ SUFFIXES: dict[str, Format] = {
     **dict.fromkeys([".csv", ".tsv", ".txt", ".dat"], "csv"),
     **{".ts": "ts", ".arff": "arff", ".mat": "mat", ".npz": "npz", ".npy": "npy"},
     **{".xlsx": "xlsx", ".xlsm": "xlsx", ".wav": "wav"},
+    **{".parquet": "parquet", ".h5": "hdf5", ".hdf5": "hdf5"},
 }
 _SIGNATURES: dict[bytes, Format] = {
     rb"MATLAB \d\.\d": "mat",
     rb"\x93NUMPY": "npy",
     rb"(RIF[FX]|RF64)....WAVE": "wav",
+    rb"PAR1\x15": "parquet",
+    rb"\x89HDF": "hdf5",
 }
 # Each format that is not read has a name, suffixes, first bytes, and advice on what to do.
 _TABLE, _SOUND, _UNPACK = "Save it as CSV or .xlsx", "Convert it to WAV", "Unpack it first"
 _UNREAD = [
     ("Excel 97 (.xls)", ".xls", rb"\xd0\xcf\x11\xe0", _TABLE),
     ("OpenDocument (.ods)", ".ods", rb"PK.{28}mimetype", _TABLE),
-    ("Parquet", ".parquet", rb"PAR1\x15", _TABLE),
     ("Arrow (Feather)", ".feather .arrow", rb"ARROW1", _TABLE),
     ("SQLite", ".sqlite", rb"SQLite format", _TABLE),
     ("JSON", ".json .jsonl", rb'\s*(\[\s*)?\{\s*"|\[\s*\[', _TABLE),
     ("PDF", ".pdf", rb"%PDF-", _TABLE),
     ("EDF", ".edf .bdf", rb"\xffBIOSEMI", _TABLE),
     ("TDMS", ".tdms", rb"TDSm", _TABLE),
-    ("HDF5", ".h5 .hdf5", rb"\x89HDF", "Save its arrays as .npz"),
     ("pickle", ".pkl .pickle .pt", rb"\x80[\x02-\x05]", "Save its arrays as .npz"),
     ("PNG or JPEG image", ".png .jpg .jpeg", rb"\x89PNG|\xff\xd8\xff", "Save the pixels as .npz"),
     ("MP3", ".mp3", rb"ID3[\x02-\x04]", _SOUND),
@@ -101,7 +102,7 @@ def members(path: Path) -> list[str]:
 def binary_format(path: Path) -> Format | None:
     """Return a file's format as its first bytes or suffix show it, or None for other text.
 
-    A format that is recognised but not supported, such as Parquet, raises an ``InputError``.
+    A format that is recognised but not supported, such as MP3, raises an ``InputError``.
     """
     with opened(path) as file:
         start = file.read(512)

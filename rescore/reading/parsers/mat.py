@@ -33,7 +33,7 @@ def parse(path: Path, layout: Layout, remarks: Remarks) -> NamedArrays:
     with damage_reported(path, ".mat"), opened(path) as file:
         header = file.read(_HEADER)
         if header.startswith(b"MATLAB 7.3"):
-            from rescore.reading.parsers.mat73 import variables
+            from rescore.reading.parsers.hdf5 import variables
 
             arrays, has_others = variables(path)
         elif order := _BYTE_ORDERS.get(header[-4:]):

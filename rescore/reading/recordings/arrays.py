@@ -1,4 +1,4 @@
-"""Find the signals, labels, groups and lengths among the arrays of a .mat, .npz or .npy file."""
+"""Find the signals, labels, groups and lengths among the arrays of a file."""
 
 import re
 
@@ -57,7 +57,7 @@ def _names(file: NamedArrays, part: str) -> Names:
     """Recognise arrays by name. X_train, trainX and Xtr all name the training signals."""
     found = {}
     for name in file.arrays:
-        stem, is_of_part = re.subn(f"(?:{part})", "", name.lower().replace("_", ""), count=1)
+        stem, is_of_part = re.subn(f"(?:{part})", "", re.sub("[_/]", "", name.lower()), count=1)
         for role, pattern in _NAMES.items():
             if is_of_part and re.fullmatch(pattern, stem):
                 found[role] = name

@@ -165,7 +165,11 @@ def _doubt_of_shape(reading: Reading, signals: Signals, layout: Layout) -> str |
             "is a signal, set the option `channels`; if not, set `axes` to time-channels."
         )
     are_many_rows = schema.rows == "signals" and schema.index_base is None and len(signals) >= 100
-    is_block = are_many_rows and isinstance(values, np.ndarray) and labels is not None
+    names = schema.column_names or ["none"]
+    are_steps = all(re.fullmatch(r"(t|time|step|sample)[ _]?[\d.]+", x, re.I) for x in names)
+    is_block = (
+        are_many_rows and not are_steps and isinstance(values, np.ndarray) and labels is not None
+    )
     if is_block and _is_stream(np.asarray(values)[..., 0], np.asarray(labels)):
         return (
             f"each row would be a signal of length {signals.steps}. If rows are samples, set the "
@@ -186,8 +190,5 @@ def _is_stream(rows: np.ndarray, labels: np.ndarray) -> bool:
     if not has_runs or len(first) <= 20:
         return False
     with np.errstate(all="ignore"):
-        near, far = (np.median(np.abs(first[lag:] - first[:-lag]), axis=0) for lag in (1, 4))
-        is_smooth = (np.diff(first, axis=0).var(axis=0) < 0.4 * first.var(axis=0)) & (
-            near < 0.7 * far
-        )
+        is_smooth = np.diff(first, axis=0).var(axis=0) < 0.4 * first.var(axis=0)
     return bool(is_smooth.mean() > 0.5)

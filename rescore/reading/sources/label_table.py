@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Self
 
@@ -53,6 +53,8 @@ class LabelTable:
                 return cls(path, {"": _rows_of_array(arrays, layout.label)})
             case Sheet() as sheet:
                 return cls(path, {"": _stripped(sheet.rows())})
+            case Table(columns=[_, *_]) as table:
+                return cls(path, {"": _stripped(chain([(0, table.names)], table.rows()))})
         start = "".join(line.text for line in islice(lines(path), 100))
         marks = [mark for mark in (layout.separator or "") + SEPARATORS if mark in start] or [","]
         return cls(path, {mark: _stripped(read_rows(path, mark)) for mark in marks})

@@ -13,6 +13,7 @@ from rescore.reading.parsed import NamedArrays, Remarks, Sheet, Sound, Table
 from rescore.reading.parsers import parse_file
 from rescore.reading.recordings.arrays import read_arrays
 from rescore.reading.recordings.recording import Reading, Recording
+from rescore.reading.recordings.signal_rows import surveyed
 from rescore.reading.recordings.tables import read_sheet, read_table, rows_are_samples
 from rescore.reading.recordings.unfold import unfold_channels
 from rescore.reading.schema import Schema
@@ -33,6 +34,10 @@ def read_file(path: Path, layout: Layout, schema: Schema, remarks: Remarks) -> R
             reading = read_arrays(arrays, layout, schema, in_folder, remarks)
         case Sheet() as sheet:
             reading = read_sheet(sheet, layout, schema, in_folder, remarks)
+        case Table() as table if table.columns:
+            by_sample = rows_are_samples(table, layout, schema, in_folder)
+            table = table if by_sample else surveyed(table, schema.classes, remarks)
+            reading = read_table(table, layout, schema, by_sample, remarks)
         case Table() as table:
             reading = _read_typed(table, layout, schema, remarks)
     if reading.schema.rows != "samples":

@@ -14,6 +14,7 @@ import soundfile
 from scipy.io import savemat
 
 from rescore.reading.limits import LIMITS
+from rescore.reading.sources.series import read_series
 from rescore.support.errors import InputError
 
 X = np.random.default_rng(0).normal(size=(4, 10, 2)).round(3)
@@ -234,10 +235,8 @@ def test_sound_is_brought_to_the_models_rate_type_and_channels(load, rate, kind,
 @pytest.mark.parametrize(
     ("name", "start", "kind"),
     [
-        ("d.parquet", b"PAR1\0", "Parquet"),
         ("d.csv", b"\xd0\xcf\x11\xe0\0", r"Excel 97 \(.xls\)"),
         ("d.mp3", b"\xff\xfb\x90\0", "MP3"),
-        ("d.h5", b"\x89HDF\r\n", "HDF5"),
         ("d.pkl", b"\x80\x04\x95", "pickle"),
         ("d.json", b'[{"x": 1, "y": 2}]', "JSON"),
         ("d.edf", b"0       patient".ljust(600), "EDF"),
@@ -284,3 +283,35 @@ def test_matlab_in_either_byte_order_with_a_cell_of_no_bytes(load, order, mark):
     notes = variable(b"notes", 1, (1, 1), element(14, b""))
     Path("d.mat").write_bytes(b"MATLAB 5.0".ljust(124) + mark + signals + notes)
     np.testing.assert_equal(load("d.mat").signals.values, X)
+
+
+def test_parquet_is_read_as_the_same_table_in_text(load):
+    times = pd.date_range("2024-01-01", periods=40, freq="s", tz="UTC")
+    long = pd.DataFrame(np.concatenate(X), times, ["u", "v"]).astype({"v": "Float64"})
+    long.iloc[3, 1] = None
+    long = long.assign(label=pd.Categorical(np.repeat(Y, 10)), id=np.repeat(range(4), 10))
+    wide = pd.DataFrame(X[..., 0]).add_prefix("t").assign(label=Y)
+    for table, options in [(wide, {}), (long, {"signal_column": "id"})]:
+        table.to_parquet("d.parquet")
+        table.to_csv("d.csv")
+        own, text = (load(name, **options).signals for name in ("d.parquet", "d.csv"))
+        np.testing.assert_equal([own.values, own.labels], [text.values, text.labels])
+    series = read_series(Path("d.parquet"))
+    np.testing.assert_equal(series.values, np.concatenate(text.values))
+    assert list(series.clock.times) == list(times)
+
+
+def test_hdf5_holds_signals_or_a_series(load):
+    with h5py.File("d.h5", "w") as file:
+        for part in ("train", "test"):
+            file[f"{part}/X"], file[f"{part}/y"] = X, list(map(str, Y))
+        file["elsewhere"] = h5py.ExternalLink("other.h5", "/")
+    contents = load("d.h5")
+    np.testing.assert_equal(contents.test.values, X)
+    assert contents.test.labels.tolist() == list(map(str, Y))
+    with h5py.File("d.h5", "w") as file:
+        file["run/states"], file["rate"] = X[0], 50
+        file["run/log"] = np.rec.fromarrays([np.arange(10), X[1, :, 0]], names="time,drive")
+    series = read_series(Path("d.h5"), columns=["drive", "states"])
+    np.testing.assert_equal(series.values, np.c_[X[1, :, 0], X[0]])
+    assert series.clock.name == "time"

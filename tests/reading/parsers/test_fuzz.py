@@ -9,6 +9,7 @@ import warnings
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 import soundfile
 from reading import schema_of
@@ -56,6 +57,7 @@ SEEDS = {
     b"@data\n'1\\n2',a\n",
     "b.ts": b"@timeStamps true\n@classLabel true a\n@data\n(1,2),(2,3):(1,4):a\n",
     "c.arff": b"@attribute t real\n@attribute c {a,b}\n@data\n{0 1, 1 b},{1} % c\n",
+    "a.parquet": saved(pd.DataFrame({"t1": [0.5, 1], "label": ["a", "b"]}).to_parquet),
     "y.txt": b"1\n2\n",
     "a.wav": saved(lambda file: soundfile.write(file, np.zeros(9), 8000, format="WAV")),
     "b.npy": saved(lambda file: np.save(file, np.eye(3))),
