@@ -1,38 +1,45 @@
 """The command `drive`, which writes the input waveform to play into a time-delay device."""
 
-import csv
-import io
-from collections.abc import Iterator
+import math
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 import numpy as np
 
 from rescore.cli.flags import EXISTING, NEW, setting_flag, with_layout
+from rescore.cli.folding import Played, write_numbers, write_signals
 from rescore.cli.inputs import check_target, say
+from rescore.data.alignment import with_markers
 from rescore.data.preparation import Preparation, Prepared
-from rescore.data.signals import Signals
-from rescore.data.traces import Multiplexing
-from rescore.io.tables import spreadsheet_safe
-from rescore.model.drawing import draw_reservoir, generator
+from rescore.model.drawing import draw_reservoir
 from rescore.model.parts import for_data, parts_of
 from rescore.model.settings import SETTINGS, Settings
 from rescore.reading.layout import Layout
 from rescore.reservoirs.tdr import TimeDelayReservoir
+from rescore.sequences.played import PLAYED_TASKS, task_input
 from rescore.support.errors import InputError
 from rescore.support.files import write_atomically
 
-if TYPE_CHECKING:
-    from rescore.reading.sources.signals import Contents
-
 _RANDOM_MASKS = SETTINGS["mask"].allowed.choices
+_STEPS = 5000
 
 
 @click.command()
-@click.argument("file", type=EXISTING)
+@click.argument("file", type=EXISTING, required=False)
 @click.option(
     "-o", "--output", metavar="WAVEFORM", required=True, type=NEW, help="The CSV file to write."
+)
+@click.option(
+    "--task", type=click.Choice(PLAYED_TASKS), help="Write this task's input, in place of a FILE."
+)
+@click.option(
+    "--steps", type=int, help=f"The number of time steps of the task.  [default: {_STEPS}]"
+)
+@click.option(
+    "--markers",
+    is_flag=True,
+    help="Write the signals one after another between two markers, for `rescore fold`. A task "
+    "always has markers.",
 )
 @click.option(
     "--mask",
@@ -57,37 +64,80 @@ _RANDOM_MASKS = SETTINGS["mask"].allowed.choices
 @setting_flag("sample_rate")
 @with_layout
 def drive(
-    file: Path,
+    file: Path | None,
     output: Path,
+    task: str | None,
+    steps: int | None,
+    markers: bool,
     mask: str,
     scale_like: Path | None,
     part: str | None,
     layout: Layout,
     **flags: object,
 ) -> None:
-    """Write the masked waveform of each signal in FILE, to play into a device.
+    """Write the masked waveform of each signal in FILE, or of a task, to play into a device.
 
     The waveform is the input of a time-delay reservoir with the same flags. Such a reservoir with N
     nodes has a mask of N - 1 entries, and each entry makes one virtual node of the device.
-    --samples-per-node holds each value for so many samples, and --lead-in starts each waveform with
+    --samples-per-node holds each value for so many samples, and --lead-in starts each signal with
     so many zeros.
     """
+    if bool(file) == bool(task) or (file and steps) or (task and scale_like):
+        raise click.UsageError("Give either a FILE of signals, or --task and perhaps its --steps.")
+    held = layout.samples_per_node or 1
+    if not isinstance(held, int):
+        raise InputError("A waveform holds each value for a whole number of --samples-per-node.")
     mask_file = None if mask in _RANDOM_MASKS else Path(mask)
     settings = _settings(mask, mask_file, layout.virtual_nodes, flags)
     check_target(output, "waveform", *filter(None, [file, scale_like, mask_file]))
-    training, signals = _read(file, scale_like, layout, part)
-    parts = parts_of(for_data(settings, training.description))
-    preparation = Preparation.fit(training.signals.values, parts.preparation_settings())
-    prepared = Prepared.of(preparation, signals.values)
-    gains = _gains(settings, prepared.channels)
-    timing = Multiplexing(len(gains), layout.samples_per_node or 1, layout.lead_in or 0)
-    length = timing.length(prepared.steps)
-    _write(output, signals, length, _waveforms(prepared, gains, timing))
-    say(f"Saved {output}, with a row of {length} samples for each of the {len(signals)} signals.")
+    inputs: Prepared | np.ndarray
+    if file:
+        inputs, annotations = _read(file, scale_like, layout, part, settings)
+    else:
+        steps = _STEPS if steps is None else steps
+        inputs, annotations = task_input(str(task), steps, settings.random_state)[None, :, None], {}
+    steps, channels = np.asarray(inputs[:1]).shape[1:]
+    gains = _gains(settings, channels)
+    if task and len(gains) == 1 and not mask_file:
+        gains = np.array([[settings.alpha]])  # A device without virtual nodes gets the plain input.
+    # Only one signal at a time is prepared, so that they need not all fit in memory.
+    masked = ((np.asarray(inputs[i : i + 1]) @ gains.T).ravel() for i in range(len(inputs)))
+    if task or markers:
+        usual_rest = 0 if task else steps * len(gains)
+        played = Played(
+            virtual_nodes=len(gains),
+            samples_per_node=held,
+            rest=usual_rest if layout.lead_in is None else math.ceil(layout.lead_in / held),
+            signals=len(inputs),
+            steps=steps,
+            inputs=np.ravel(inputs).tolist() if task else None,
+            annotations=annotations,
+        )
+        _write_with_markers(output, played, [np.pad(x, (played.rest, 0)) for x in masked])
+        return
+    lead_in = layout.lead_in or 0
+    length = lead_in + steps * len(gains) * held
+    write_signals(
+        output, annotations, length, (np.pad(x.repeat(held), (lead_in, 0)) for x in masked)
+    )
     say(
-        f"Fold the recorded traces with: --virtual-nodes {timing.virtual_nodes} "
-        f"--samples-per-node {timing.samples_per_node} --lead-in {timing.lead_in}\n"
+        f"Saved {output}, with a row of {length} samples for each of the {len(inputs)} signals.\n"
+        f"Fold the recorded traces with: --virtual-nodes {len(gains)} "
+        f"--samples-per-node {held} --lead-in {lead_in}\n"
         "Raise the last two if you record faster than you play, or start recording earlier."
+    )
+
+
+def _write_with_markers(path: Path, played: Played, signals: list[np.ndarray]) -> None:
+    waveform = with_markers(np.concatenate(signals)).repeat(played.samples_per_node)
+    write_numbers(path, ["waveform"], waveform[:, None])
+    with write_atomically(Played.path(path)) as file:
+        file.write(played.model_dump_json().encode())
+    say(
+        f"Saved {path}, with {len(waveform)} samples from {waveform.min():.3g} to "
+        f"{waveform.max():.3g} for {played.virtual_nodes} virtual node(s).\n"
+        f"Keep {Played.path(path)} beside it, record the whole response, and run:\n"
+        f"rescore fold RECORDING --played {path} -o states.csv"
     )
 
 
@@ -105,23 +155,18 @@ def _settings(
     if mask_file:
         values = read_mask(mask_file)
         given["mask"], nodes[str(mask_file)] = values, len(values) + 1
-    if nodes:
-        given["nodes"] = _agreed_nodes(nodes)
-    return Settings(reservoir="tdr", beta=0.0, **given)  # The device brings its own feedback.
-
-
-def _agreed_nodes(nodes: dict[str, object]) -> object:
-    """Return the reservoir size that the flags and the mask file imply, or raise if they differ."""
     if len(set(nodes.values())) > 1:
         counts = " and ".join(f"{source} means {count} nodes" for source, count in nodes.items())
         raise InputError(f"{counts}. A mask has one entry fewer than the reservoir has nodes.")
-    return next(iter(nodes.values()))
+    if nodes:
+        given["nodes"] = next(iter(nodes.values()))
+    return Settings(reservoir="tdr", beta=0.0, **given)  # The device brings its own feedback.
 
 
 def _read(
-    file: Path, scale_like: Path | None, layout: Layout, part: str | None
-) -> tuple["Contents", Signals]:
-    """Read the training data, which sets the scaling, and the signals to turn into waveforms."""
+    file: Path, scale_like: Path | None, layout: Layout, part: str | None, settings: Settings
+) -> tuple[Prepared, dict[str, list[str]]]:
+    """Return the signals to play, scaled like the training data, and their labels and groups."""
     from rescore.reading.sources.signals import read
 
     # Here these options describe the waveform to write, and not the file to read.
@@ -136,7 +181,11 @@ def _read(
     say("; ".join([f"Read {file}: {signals.describe()}", *contents.notes]))
     if not scale_like and contents.test is None:
         say(f"For test or new signals, repeat these flags and add --scale-like {file}.")
-    return training, signals
+    parts = parts_of(for_data(settings, training.description))
+    preparation = Preparation.fit(training.signals.values, parts.preparation_settings())
+    columns = {"label": signals.labels, "group": signals.groups}
+    annotations = {name: list(map(str, x)) for name, x in columns.items() if x is not None}
+    return Prepared.of(preparation, signals.values), annotations
 
 
 def _gains(settings: Settings, channels: int) -> np.ndarray:
@@ -146,27 +195,6 @@ def _gains(settings: Settings, channels: int) -> np.ndarray:
             f"Each channel needs its own column of the mask, but the mask has "
             f"{settings.mask.shape[1]} column(s) and the signals have {channels} channel(s)."
         )
-    tdr = draw_reservoir(settings, channels, generator(settings))
+    tdr = draw_reservoir(settings, channels)
     assert isinstance(tdr, TimeDelayReservoir)
     return tdr.alpha * tdr.mask.reshape(len(tdr.mask), -1)
-
-
-def _waveforms(signals: Prepared, gains: np.ndarray, timing: Multiplexing) -> Iterator[np.ndarray]:
-    """Yield the waveform of one signal after another, so that they are never all in memory."""
-    for row in range(len(signals)):
-        [signal] = np.asarray(signals[row : row + 1])
-        yield timing.waveform(signal @ gains.T)
-
-
-def _write(path: Path, signals: Signals, length: int, waveforms: Iterator[np.ndarray]) -> None:
-    """Write a CSV row for each signal: its label and group if it has them, and its waveform."""
-    annotations = {"label": signals.labels, "group": signals.groups}
-    columns = {name: cells for name, cells in annotations.items() if cells is not None}
-    with write_atomically(path) as file:
-        text = io.TextIOWrapper(file, "utf-8", newline="")
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow([*columns, *(f"t{sample}" for sample in range(length))])
-        for row, waveform in enumerate(waveforms):
-            cells = [spreadsheet_safe(str(column[row])) for column in columns.values()]
-            writer.writerow(cells + [f"{value:.9g}" for value in (waveform + 0.0).tolist()])
-        text.detach()  # This flushes the text, and leaves the file open for write_atomically.

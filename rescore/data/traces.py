@@ -1,11 +1,11 @@
-"""The waveform that drives a time-multiplexed device, and the states hidden in its response.
+"""Fold the response of a time-multiplexed device into states.
 
 Such a device has one physical node. Each sample of a signal is played as a row of masked values,
 one after another, and the device's response to each of them counts as one *virtual node*. A
 *trace* is the response to one whole signal, as an oscilloscope records it.
 """
 
-import warnings
+import math
 from collections import Counter
 from dataclasses import dataclass
 
@@ -22,34 +22,23 @@ class Multiplexing:
     A trace starts with ``lead_in`` samples that are not used. Then each time step takes
     ``virtual_nodes`` slots of ``samples_per_node`` samples each.
 
-    >>> timing = Multiplexing(virtual_nodes=2, samples_per_node=2, lead_in=1)
-    >>> trace = timing.waveform(np.array([[1.0, 2.0], [3.0, 4.0]]))
-    >>> trace.tolist()
-    [0.0, 1.0, 1.0, 2.0, 2.0, 3.0, 3.0, 4.0, 4.0]
-    >>> timing.fold([trace[:, None]]).tolist()
+    >>> trace = np.c_[[0.0, 1, 1, 2, 2, 3, 3, 4, 4]]
+    >>> Multiplexing(virtual_nodes=2, samples_per_node=2, lead_in=1).fold([trace]).tolist()
     [[[1.0, 2.0], [3.0, 4.0]]]
     """
 
     virtual_nodes: int
-    samples_per_node: int = 1
+    samples_per_node: float = 1
     lead_in: int = 0
 
     def length(self, steps: int) -> int:
         """Return the number of samples in the trace of a signal with so many time steps."""
-        return self.lead_in + steps * self.virtual_nodes * self.samples_per_node
-
-    def waveform(self, masked: np.ndarray) -> np.ndarray:
-        """Return the waveform that drives the device with one signal.
-
-        ``masked`` is the signal multiplied by the input mask, with the shape (time, virtual nodes).
-        """
-        return np.concatenate([np.zeros(self.lead_in), np.repeat(masked, self.samples_per_node)])
+        return self.lead_in + round(steps * self.virtual_nodes * self.samples_per_node)
 
     def fold(self, traces: Batch, names: list[str] | None = None) -> Batch:
         """Cut each recorded (samples, 1) trace into (time, virtual nodes) reservoir states.
 
-        A node's state is the mean of the samples in its slot, leaving out gaps. Messages call the
-        traces by their ``names``, or else by their numbers from 1.
+        Messages call the traces by their ``names``, or else by their numbers from 1.
         """
         if traces[0].shape[1] != 1:
             raise InputError(
@@ -58,7 +47,7 @@ class Multiplexing:
             )
         names = names or [str(number) for number in range(1, len(traces) + 1)]
         self._check_lengths([len(trace) for trace in traces], names)
-        return stacked([self._states(trace[self.lead_in :, 0]) for trace in traces])
+        return stacked([self._states(trace[:, 0]) for trace in traces])
 
     def wrong_length(self, name: str, length: int, steps: int) -> str:
         """Return the message for a trace that has ``length`` samples but should hold ``steps``."""
@@ -69,31 +58,43 @@ class Multiplexing:
         )
 
     def _check_lengths(self, lengths: list[int], names: list[str]) -> None:
-        """Refuse a trace that ends within a time step, and warn of one whose length is unusual."""
+        """Refuse a trace that ends within a time step, or that stands out by its length."""
         usual, count = Counter(lengths).most_common(1)[0]
         is_usual_known = 2 * count > len(lengths) and self._fits(usual)
+        is_usual_meant = count >= 0.9 * len(lengths)
         for name, length in zip(names, lengths, strict=True):
-            if self._fits(length):
-                continue
             steps = self._whole_steps(usual if is_usual_known else length)
+            if self._fits(length) and (self._whole_steps(length) == steps or not is_usual_meant):
+                continue
             message = self.wrong_length(name, length, steps)
             if not is_usual_known:
                 message += f" {steps + 1} time steps would take {self.length(steps + 1)} samples."
-            raise InputError(f"{message} Check these three options, or trim the recording.")
-        odd_rows = [row for row, length in enumerate(lengths) if length != usual]
-        if is_usual_known and odd_rows:
-            row = odd_rows[0]
-            message = self.wrong_length(names[row], lengths[row], self._whole_steps(usual))
-            warnings.warn(f"{message} Most of the traces have that length.", stacklevel=3)
+            raise InputError(f"{message} Check these three options, or record the trace again.")
 
     def _whole_steps(self, length: int) -> int:
-        """Return how many whole time steps a trace of this length holds, but at least one."""
-        return max(1, (length - self.lead_in) // (self.virtual_nodes * self.samples_per_node))
+        samples_per_step = self.virtual_nodes * self.samples_per_node
+        return max(1, math.ceil((length + 1 - self.lead_in) / samples_per_step - 1e-9) - 1)
 
     def _fits(self, length: int) -> bool:
-        return length == self.length(self._whole_steps(length))
+        steps = self._whole_steps(length)
+        return abs(self.lead_in + steps * self.virtual_nodes * self.samples_per_node - length) < 1
 
     def _states(self, samples: np.ndarray) -> np.ndarray:
-        slots = samples.reshape(-1, self.virtual_nodes, self.samples_per_node)
-        with np.errstate(invalid="ignore"):  # A slot with no value at all stays a gap.
-            return np.nansum(slots, axis=2) / np.count_nonzero(~np.isnan(slots), axis=2)
+        slots = self._whole_steps(len(samples)) * self.virtual_nodes
+        edges = self.lead_in - 0.5 + self.samples_per_node * np.arange(slots + 1)
+        return slot_means(samples, edges).reshape(-1, self.virtual_nodes)
+
+
+def slot_means(samples: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Return the mean of the samples between each two edges, which are times counted in samples.
+
+    A sample that is less than half a sample from an edge counts for less, since it may belong to
+    the neighbour. Gaps are left out, and a slot that holds only gaps is a gap.
+    """
+    times = np.arange(max(math.ceil(edges[0]), 0), min(math.ceil(edges[-1]), len(samples)))
+    slots, values = np.searchsorted(edges, times, "right") - 1, samples[times]
+    weights = np.clip(np.minimum(times - edges[slots], edges[slots + 1] - times), 1e-9, 0.5)
+    totals = np.bincount(slots, weights * ~np.isnan(values), len(edges) - 1)
+    sums = np.bincount(slots, weights * np.nan_to_num(values), len(edges) - 1)
+    nearest = samples.take(np.rint((edges[:-1] + edges[1:]) / 2).astype(int), mode="clip")
+    return np.divide(sums, totals, out=nearest.astype(float), where=totals > 0)

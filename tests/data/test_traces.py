@@ -41,9 +41,16 @@ def test_a_wrong_length_is_refused_with_the_expected_and_the_actual_one(lengths,
         TIMING.fold(traces(*lengths))
 
 
-def test_one_trace_that_lacks_a_whole_time_step_gets_a_warning():
-    with pytest.warns(UserWarning, match=r"Trace c\.csv has 187 samples, but 207 are expected"):
-        TIMING.fold(traces(207, 207, 187), ["a.csv", "b.csv", "c.csv"])
+def test_one_trace_of_many_that_lacks_a_whole_time_step_is_refused():
+    with pytest.raises(InputError, match="Trace j has 187 samples, but 207 are expected"):
+        TIMING.fold(traces(*[207] * 9, 187), list("abcdefghij"))
+
+
+@pytest.mark.parametrize("length", [57, 58])
+def test_a_node_may_take_a_fraction_of_a_sample(length):
+    trace = np.floor((np.arange(length) - 1.5) / 3.7)[:, None]
+    states = Multiplexing(5, 3.7, lead_in=2).fold([trace])
+    np.testing.assert_allclose(states, np.arange(15).reshape(1, 3, 5), atol=1e-6)
 
 
 @pytest.mark.filterwarnings("error")
