@@ -79,12 +79,9 @@ class Response:
         return math.exp(-shares @ np.log(shares)) if len(shares) else 0.0
 
     def latency(self) -> int:
-        """Return by how many steps the states first follow the input; below 0 if they precede it.
-
-        It is 0 if that cannot be told, as when the input's present says much about its future.
-        """
+        """Return by how many steps the states' first response follows or precedes the input."""
         if self.correlation:
-            return 0
+            return self._best_known_delay()
         delays = np.arange(-(len(self.inputs) // 4), len(self.inputs) // 4)
         shares, chances = self._of_single_inputs(self._polynomials(2), delays)
         limits = np.maximum(_threshold(self.rank) * chances, 0.02 * shares.max())
@@ -120,6 +117,20 @@ class Response:
                 "independent values from a bounded range."
             )
         return measured * bound / total if total > bound else measured
+
+    def _best_known_delay(self) -> int:
+        """Return the delay whose input the states give best, if it stands out, or else 0."""
+        reach = min(_FEWEST_DELAYS, len(self.inputs) // 10)
+        steps = reach + np.flatnonzero(self.is_used[reach:-reach])
+        delays = np.arange(-reach, reach)
+        inputs = self.inputs[steps[:, None] - delays]
+        states = np.column_stack([np.ones(len(steps)), self.basis[steps]])
+        errors = (inputs - states @ np.linalg.lstsq(states, inputs)[0]).var(axis=0)
+        errors += 1e-4 * self.inputs.var()  # Smaller errors differ by chance.
+        # No device knows the future better than the past, but a slow one may blur the present.
+        is_early = errors[delays >= 0].min() > 2 * errors.min()
+        is_late = errors[delays <= 0].min() > 20 * errors.min()
+        return int(delays[errors.argmin()]) if is_early or is_late else 0
 
     def _require_measurable(self) -> None:
         if self.correlation:

@@ -9,7 +9,7 @@ from rescore.reading.column_names import listed
 from rescore.reading.recordings.series import fill_short_gaps
 from rescore.sequences.capacity import Response
 from rescore.sequences.generators import BITS
-from rescore.sequences.played import FORECAST_HORIZONS, made_target, phases_of
+from rescore.sequences.played import FORECAST_HORIZONS, WAVES, made_target, phases_of
 from rescore.sequences.seasons import find_seasons
 from rescore.sequences.tasks import WASHOUT, Replay, Task, TaskData, Winner
 from rescore.support.errors import InputError
@@ -49,6 +49,8 @@ class OwnTask:
             return self.with_target(self.inputs[:, 0])
         target, definition = made_target(task, _held(self.inputs)[:, 0], order, delay)
         self.notes.append(definition)
+        if task in WAVES and self.input_noise is None:
+            self.input_noise = _PERIODIC_INPUT_NOISE
         after_gaps = np.convolve(np.isnan(self.inputs[:, 0]), np.ones(_TARGET_MEMORY))
         target = np.where(after_gaps[: len(target)] > 0, np.nan, target)
         return self.with_target(target, symbols=BITS if task == "parity" else ())
@@ -130,16 +132,12 @@ class OwnTask:
     def _require_aligned(self, name: str, states: np.ndarray) -> None:
         washout = min(WASHOUT, len(states) // 10)
         response = Response.of(self.inputs[:_ALIGNMENT_STEPS, 0], states, washout)
-        if response.correlation:
-            self.notes.append(
-                f"The rows of {name} are taken to be in step with the input. Only a random input "
-                "would show a shift in time."
-            )
-        elif shift := response.latency():
+        if shift := response.latency():
             raise InputError(
-                f"The states of {name!r} respond {abs(shift)} step(s) "
-                f"{'after' if shift > 0 else 'before'} each input. If the recording is shifted in "
-                f"time, set `shift` to {shift}. To take the rows as they stand, set it to 0."
+                f"The states of {name!r} respond {'about ' if response.correlation else ''}"
+                f"{abs(shift)} step(s) {'after' if shift > 0 else 'before'} each input. If the "
+                f"recording is shifted in time, set `shift` to {shift}. To take the rows as they "
+                "stand, set it to 0."
             )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from rescore.io.tables import Row
 from rescore.sequences.regressor import SequenceModel
-from rescore.sequences.tasks import Replay, TaskData, TuningData, Winner
+from rescore.sequences.tasks import Replay, TaskData, TuningData, Winner, known_steps
 
 TAP_DEGREES = {"linear taps": 1, "quadratic taps": 2, "cubic taps": 3}
 PERSISTENCE, SEASONAL_REPEAT = "persistence", "seasonal repeat"
@@ -66,7 +66,7 @@ class Taps:
 def fit_baselines(data: TaskData, most_features: int) -> dict[str, Winner]:
     """Tune each baseline that applies to a task on its validation steps."""
     tuning = data.for_tuning()
-    columns, winners = _strongest_first(tuning), {}
+    columns, winners = _strongest_first(data), {}
     for name, degree in TAP_DEGREES.items():
         filters = dict.fromkeys(tap_filters(data, columns, degree, most_features))
         winners[name] = tuning.best_of([(_settings(taps), taps) for taps in filters])
@@ -119,17 +119,17 @@ def _seasonal_lags(data: TaskData) -> list[int]:
     return [lag for lag in dict.fromkeys(lags) if 0 <= lag <= data.washout]
 
 
-def _strongest_first(data: TuningData) -> list[int]:
+def _strongest_first(data: TaskData) -> list[int]:
     """Order the input's columns by how strongly they or their squares go with the first target."""
-    steps = slice(data.washout, -data.validation_steps)
-    is_known = ~np.isnan(data.targets[steps, 0])
-    inputs, target = data.inputs[steps][is_known], data.targets[steps, 0][is_known]
-
-    def strengths(values: np.ndarray) -> np.ndarray:
-        return np.abs((target - target.mean()) @ values) / np.maximum(values.std(axis=0), 1e-9)
-
-    centred = inputs - inputs.mean(axis=0)
-    return np.argsort(-np.maximum(strengths(centred), strengths(centred**2)), stable=True).tolist()
+    steps = known_steps(data.targets, data.washout, data.validation_start)
+    target = data.targets[steps, 0] - data.targets[steps, 0].mean()
+    centred = data.inputs[: data.validation_start] - data.inputs[steps].mean(axis=0)
+    strengths = [
+        np.abs(target @ values[steps - lag]) / np.maximum(values.std(axis=0), 1e-9)
+        for values in (centred, centred**2)
+        for lag in {0, 1, 2, 3, *_seasonal_lags(data)[:2]}
+    ]
+    return np.argsort(-np.max(strengths, axis=0), stable=True).tolist()
 
 
 def _settings(taps: Taps) -> Row:

@@ -120,7 +120,7 @@ class TuningData:
 
     def for_search(self) -> Self:
         """Return the steps on which candidates are compared: the last ones, if there are many."""
-        known = _known_steps(self.targets, self.washout, len(self.targets))
+        known = known_steps(self.targets, self.washout, len(self.targets))
         if len(known) <= _SEARCH_STEPS:
             return self
         start = known[-_SEARCH_STEPS] - self.washout
@@ -230,7 +230,7 @@ class TaskData:
         return rows, outputs[self.test_start :]
 
     def _losses(self, outputs: np.ndarray, start: int, end: int) -> np.ndarray:
-        steps = _known_steps(self.targets, start, end)
+        steps = known_steps(self.targets, start, end)
         outputs, targets = outputs[steps], self.targets[steps]
         if self.symbols:
             nearest = np.take(self.symbols, np.abs(outputs - self.symbols).argmin(axis=1))
@@ -270,7 +270,8 @@ def standard_data(name: str, seed: int, data_dir: str | Path = "data") -> TaskDa
     return TaskData.split(task, task.generate(length, seed) if task.generate else laser(data_dir))
 
 
-def _known_steps(targets: np.ndarray, start: int, end: int) -> np.ndarray:
+def known_steps(targets: np.ndarray, start: int, end: int) -> np.ndarray:
+    """Return the steps from ``start`` up to ``end`` that have a target."""
     return start + np.flatnonzero(~np.isnan(targets[start:end, 0]))
 
 

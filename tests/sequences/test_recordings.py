@@ -112,6 +112,14 @@ def test_a_shifted_recording_is_refused_with_the_shift_that_mends_it(shift):
     assert error_of(device_task(states, shift)) < 1.3 * error_of(device_task(chip(PLAYED)))
 
 
+@pytest.mark.parametrize("shift", [-10, 10])
+def test_a_shift_is_noticed_on_a_smooth_input_too(shift):
+    played = task_input("mackey_glass", 1100)
+    states = np.tanh(played[50 - shift : 1050 - shift, None] * [1, 2, 3])
+    with pytest.raises(InputError, match=f"set `shift` to {shift}\\."):
+        tasks.compare("forecast", {"chip": states}, inputs=played[50:1050], horizon=10)
+
+
 @pytest.mark.parametrize(
     "task, states, options, message",
     [
