@@ -4,7 +4,6 @@
 import os
 import re
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 from snakemake.utils import min_version, update_config
@@ -17,16 +16,15 @@ if (HERE / "rescore" / "__init__.py").exists():
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(HERE), os.getenv("PYTHONPATH")]))
 
 from rescore.io.download import without_credentials
-from rescore.support.errors import InputError
-from rescore.study.runtime import console
-from rescore.study.plan import resources as needs
-from rescore.study.config.keys import Config, validated
+from rescore.model.config import validated
 from rescore.study.config.data_files import require_present
-from rescore.study.runtime.digest import code_digest, own_digest, package_files
-from rescore.study.plan.model_code import model_digest
-from rescore.study.plan.datasets import COMPARISON, OVERVIEW, TASKS, plans_of
-from rescore.study.runtime.submission import granted, lift_default_rate_limit
+from rescore.study.config.keys import Config
+from rescore.study.plan.datasets import plans_of
+from rescore.study.plan.tasks import TaskPlan
+from rescore.study.runtime import console
+from rescore.study.runtime.submission import fork_scripts, granted, lift_default_rate_limit
 from rescore.study.runtime.template import template_folder
+from rescore.support.errors import InputError
 
 # Another workflow may use this one as a module. The console and the data files are then its own.
 IS_MODULE = Path(workflow.basedir).resolve() not in (HERE.resolve(), HERE.resolve() / "workflow")
@@ -40,25 +38,21 @@ configfile: HERE / "config.yaml"
 report: "workflow/report/workflow.rst"
 
 
-@contextmanager
-def config_errors():
-    """End the run with a message and no traceback if the config is wrong."""
-    try:
-        yield
-    except (InputError, OSError) as error:
-        sys.exit(f"Error: {error}")
-
-
-with config_errors():
+try:
     # A module that is given a config skips `configfile`, and still needs the defaults.
     values = yaml.safe_load((HERE / "config.yaml").read_text("utf-8"))
     update_config(values, config)
     settings = validated(Config, values)
     plans = plans_of(settings)
+    sources = [source for plan in plans.values() for source in plan.sources.values()]
+    if settings.tasks:
+        task_plan = TaskPlan.of(settings)
+        sources += filter(None, task_plan.tasks.values())
     if not IS_MODULE:  # In a module, another workflow's rule may still make the files.
-        for plan in plans.values():
-            for source in plan.sources.values():
-                require_present(source)
+        for source in sources:
+            require_present(source)
+except (InputError, OSError) as error:
+    sys.exit(f"Error: {error}")
 
 output_settings = workflow.output_settings
 if not IS_MODULE:
@@ -71,53 +65,26 @@ if workflow.remote_exec:
     for name, amount in granted().items():
         workflow.register_resource(name, amount)
 
-SCRIPTS = HERE / "workflow" / "scripts"
-RESULTS = "results/{dataset}"
-WORK, LOGS, BENCHMARKS = (f"{RESULTS}/{folder}" for folder in ("work", "logs", "benchmarks"))
-TRIALS = range(settings.trials)
-HAS_OVERVIEW = len(plans) > 1
-HAS_COMPARISON = any(plan.is_usps for plan in plans.values())
 
-
-def code(script, *modules):
-    """Return a param that reruns a rule when its script, or anything that it imports, is edited."""
-    return code_digest(SCRIPTS / f"{script}.py", *modules)
-
-
-def model_code(script, values, readouts=(), with_readouts=True):
-    """Return the param `code` of a rule that fits a model, so that it covers the model's parts."""
-    return model_digest(SCRIPTS / f"{script}.py", values, readouts, with_readouts)
-
-
-def of_plan(function):
-    """Return an input or a param that follows from the plan of the job's data set."""
-    return lambda wildcards: function(plans[wildcards.dataset])
-
-
-def one_of(names):
-    """Return a wildcard constraint that matches exactly these names."""
-    return "|".join(map(re.escape, names))
-
-
-wildcard_constraints:
-    dataset=one_of(plans),
-    folder=one_of([*plans, COMPARISON, OVERVIEW] if HAS_OVERVIEW else [*plans, COMPARISON]),
-    trial=r"\d+",
-    cell=r"[^/]+",
-    source=r"[^/]+",
-
-
-include: "workflow/rules/kernels.smk"
+include: "workflow/rules/common.smk"
 
 
 if plans:
 
     include: "workflow/rules/classification.smk"
+    include: "workflow/rules/comparison.smk"
 
 
 if settings.tasks:
 
     include: "workflow/rules/tasks.smk"
+
+
+include: "workflow/rules/results.smk"
+include: "workflow/rules/targets.smk"
+
+
+HAS_COMPARISON = any(plan.entry.is_usps for plan in plans.values())
 
 
 rule all:
@@ -131,9 +98,10 @@ rule all:
 onstart:
     if workflow.local_exec and not IS_MODULE:
         lift_default_rate_limit(workflow.scheduler)
+        if sys.platform == "linux":  # Elsewhere, a process cannot safely be forked.
+            fork_scripts()
 
 
 onsuccess:
-    further = {OVERVIEW: HAS_OVERVIEW, COMPARISON: HAS_COMPARISON, TASKS: settings.tasks}
-    folders = [*plans, *(folder for folder, is_made in further.items() if is_made)]
+    folders = FOLDERS if HAS_COMPARISON else ASKED
     logger.info(console.closing_lines([f"results/{folder}" for folder in folders]))

@@ -27,7 +27,8 @@ from waves import waves
 import rescore
 from rescore import ReservoirClassifier
 from rescore.cli import main
-from rescore.study.config.keys import Config, validated
+from rescore.model.config import validated
+from rescore.study.config.keys import Config
 from rescore.study.plan.datasets import plans_of
 
 root = Path(sys.argv[1])

@@ -7,12 +7,13 @@ import yaml
 from snakemake.utils import update_config
 
 from rescore.data.pool import Pool
-from rescore.study.classification.cell_job import CellJob
-from rescore.study.classification.cell_tuning import search_tables, tune_cell
+from rescore.model.config import validated
+from rescore.study.classification.cell_tuning import search_tables, validation_error
 from rescore.study.classification.readouts import candidates_for
 from rescore.study.classification.trial import Trial
-from rescore.study.config.keys import Config, validated
+from rescore.study.config.keys import Config
 from rescore.study.plan.datasets import plans_of
+from rescore.study.search.tuning import tune
 
 STUDY = """
 dataset: mine
@@ -57,10 +58,10 @@ def tuned(entry, trial, number=0):
     """Return the chosen settings and the tables of the entry's cell of this number."""
     plan = planned(entry)
     cell = plan.cells[plan.tuned[number]]
-    job = CellJob(trial, cell.settings, cell.columns, cell.param["searched"])
-    sweeps = [plan.sweep(readout) for readout in cell.readouts]
-    values, record = tune_cell(job, cell.variant.tuning, sweeps, trial.survey({}, {}), plan.folds)
-    return values, search_tables(job, record, None)
+    to_try = [plan.values_to_try(readout) for readout in cell.readouts]
+    loss = validation_error(trial, to_try, trial.survey({}, {}), plan.folds)
+    found = tune(cell, loss, trial.number, CHANNELS)
+    return found.settings, search_tables(cell, found, None)
 
 
 @pytest.mark.parametrize(("entry", "number"), [(RANGES, 0), (MASK, 0), (MASK, 1)])
@@ -79,7 +80,9 @@ def test_the_chosen_settings_validate_as_the_search_says(entry):
     values, tables = tuned(entry, trial)
     accuracies = []
     for readout in plan.cells[plan.tuned[0]].readouts:
-        candidates = candidates_for(trial, values, plan.sweep(readout), trial.survey({}, {}))
+        candidates = candidates_for(
+            trial, values, plan.values_to_try(readout), trial.survey({}, {})
+        )
         encoded = trial.encoder(candidates.settings).encode(trial.train)
         scored = candidates.validated(encoded, trial.classes, trial.folds(**plan.folds))
         accuracies += [accuracy for _, accuracy in scored]

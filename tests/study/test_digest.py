@@ -31,7 +31,7 @@ def test_every_way_of_naming_one_of_our_modules_is_followed(tmp_path):
         "def late():\n    import rescore.study.search.ranges\n"
         'load("rescore.study.runtime.submission")\n'
     )
-    modules = ["io.archive", "io.tables", "study.search", "study.submission", "support.errors"]
+    modules = ["io.archive", "io.tables", "study.search.ranges", "study.runtime.submission"]
     assert {file_of(f"rescore.{module}") for module in modules} <= reachable_files(script)
 
 

@@ -8,15 +8,15 @@ from snakemake.utils import update_config
 from rescore import InputError
 from rescore.data.pool import Pool
 from rescore.data.signals import Signals
+from rescore.model.config import validated
+from rescore.model.drawing import draw_reservoir
+from rescore.model.settings import Settings
 from rescore.study.classification.trial import Trial
-from rescore.study.config.keys import Config, validated
-from rescore.study.config.survey import (
-    Survey,
-    check_same_signals,
-    check_settings,
-    single_node_warnings,
-)
+from rescore.study.config.checks import check_settings
+from rescore.study.config.keys import Config
+from rescore.study.config.survey import Survey
 from rescore.study.plan.datasets import plans_of
+from rescore.study.plan.tasks import TaskPlan
 
 DEFAULTS = Path(__file__).parents[2] / "config.yaml"
 MINE = "dataset: mine\ndatasets: {mine: {path: mine.csv, %s}}"
@@ -24,10 +24,14 @@ ONLY = "{esn: null, tdr: null, activation: tanh, reservoirs: {x: %s}}"
 SMALL = Survey([12] * 3, [8] * 3, tested=12, steps=40, channels=1, length=40)
 
 
-def plan(edits=""):
+def configured(edits):
     config = yaml.safe_load(DEFAULTS.read_text())
     update_config(config, yaml.safe_load(edits) or {})
-    first, *_ = plans_of(validated(Config, config)).values()
+    return validated(Config, config)
+
+
+def plan(edits=""):
+    first, *_ = plans_of(configured(edits)).values()
     return first
 
 
@@ -81,11 +85,40 @@ def test_the_raw_input_gets_each_readout_that_a_users_reservoir_gets():
     assert raw(ONLY % "{kind: bank}") == {"pooled": ("ridge", "subspace")}
 
 
-def test_a_grid_takes_any_setting_that_its_kind_declares():
-    cells = plan("{esn: {leak: '0.5'}, tdr: {mask: mls}}").cells
-    assert cells["esn-10-0.1"].settings["leak"] == 0.5 and not cells["esn-10-0.1"].has_bounds
-    assert cells["tdr-25-0.1"].settings["mask"] == "mls"
-    assert cells["tdr-25-0.2"].settings == plan("tdr: {mask: mls}").cells["tdr-25-0.2"].settings
+def test_a_grid_is_an_ordinary_entry():
+    cells = plan("esn: {leak: '0.5'}\ntdr: null").cells
+    entry = {"kind": "esn", "nodes": [10, 25, 50, 100], "alphas": 0.1, "leak": 0.5}
+    own = own_cells(f"{{esn: null, tdr: null, reservoirs: {{x: {entry}}}}}")
+    assert cells["esn-10-0.1-leak_0.5"].settings == own["x-10-0.1-leak_0.5"].settings
+    assert not cells["esn-10-0.1-leak_0.5"].has_bounds
+
+
+def test_only_a_study_of_the_papers_grids_judges_its_claims():
+    assert "verdicts" in plan().figures
+    assert "verdicts" not in plan(ONLY % "{kind: esn}").figures
+    assert not plan(MINE % "recorded_states: true").grids
+
+
+def test_a_data_set_and_a_task_draw_the_same_reservoir():
+    config = configured(
+        "{seed: 3, tasks: [narma10], reservoirs: {x: {kind: tdr, nodes: 9, features: pooled}}}"
+    )
+    [on_task] = TaskPlan.of(config).reservoirs["x"]
+    on_digits = plans_of(config)["usps"].cells["x-9-features_pooled"]
+    trial = Trial.draw(
+        Pool.of(Signals(np.ones((8, 4, 1)), np.arange(8) % 2)), 2, {"seed": 3}, np.arange(8)
+    )
+    drawn = trial.encoder(trial.settings(on_digits.settings)).reservoir
+    assert (draw_reservoir(Settings(**on_task.settings, trial=2), 1).mask == drawn.mask).all()
+
+
+@pytest.mark.parametrize("kind", ["recorded", "bank"])
+def test_the_tasks_never_run_a_kind_that_simulates_no_states(kind):
+    edits = f"tasks: [narma10]\nreservoirs: {{x: {{kind: {kind}}}}}"
+    beside_a_data_set = TaskPlan.of(configured(edits))
+    assert not beside_a_data_set.reservoirs and "leave out" in beside_a_data_set.notices[0]
+    with pytest.raises(InputError, match=r"`reservoirs.x`"):
+        TaskPlan.of(configured(f"{edits}\ndataset: null"))
 
 
 def test_a_shared_setting_reaches_only_the_cells_that_use_it():
@@ -107,7 +140,7 @@ def test_the_example_of_the_page_on_search_is_a_valid_study():
 
 
 def test_folded_traces_are_recorded_states():
-    assert list(plan(MINE % "virtual_nodes: 5").cells) == ["recorded"]
+    assert {cell.kind for cell in plan(MINE % "virtual_nodes: 5").cells.values()} == {"recorded"}
 
 
 def test_null_may_come_as_text():
@@ -124,13 +157,6 @@ def test_splits_and_validation_folds_keep_groups_whole():
     assert not any(set(trained[fitted]) & set(trained[held]) for fitted, held in folds)
     assert len(trial.folds(seed=0, folds=5, enough=6)) == 1
     assert trial.survey({}, {}).how.startswith("by group")
-
-
-def test_recordings_must_be_of_the_same_signals_and_have_nodes():
-    flat, other = (Pool.of(Signals(np.zeros((2, 4, 1)), np.array(list(x)))) for x in ("ab", "ba"))
-    assert "have one node" in single_node_warnings([("low", flat)])[0]
-    with pytest.raises(InputError, match=r"`lab.operating_points.high`.*in the same order"):
-        check_same_signals(other, flat, "lab.operating_points.high", "low")
 
 
 def test_spelling_and_order_of_numbers_do_not_matter():
@@ -177,6 +203,8 @@ def test_spelling_and_order_of_numbers_do_not_matter():
         ("esn: {nodes: [5000]}", "`esn.nodes`"),
         ("esn: {mask: mls}", "`esn.mask`: no such key"),
         ("dataset: null", "nothing to run"),
+        ("measurement_noise: 0.1", "`measurement_noise`: it applies to `tasks` only"),
+        ("measurement_noise: [-1]", "`measurement_noise`"),
         (ONLY % "{kind: 'a:B', accuracy: 1}", "`reservoirs.x.accuracy`"),
         ("datasets: {mine: {path: 'http://me:secret@127.0.0.1/a'}}", "^(?!.*secret).*sha256"),
         ("datasets: {mine: {path: 'http://127.0.0.1/a.csv'}}", "`datasets.mine.path`.*sha256"),

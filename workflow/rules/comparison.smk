@@ -1,13 +1,14 @@
 # Compare reservoirs with the RBF systems on the standard split of the USPS digits.
 # These rules read only the config keys `comparison` and `seed`.
 
-from rescore.study.plan.cells import PAPER_READOUTS
+from rescore.paper.config import READOUTS
 
 COMPARED_IN = f"results/{COMPARISON}"
-PAPER_METHODS = [*settings.comparison.grids, "raw"]  # a grid of reservoirs, or the raw pixels
+PAPER_METHODS = ["esn", "tdr", "raw"]  # a grid of reservoirs, or the raw pixels
 SYSTEMS = ["classical_rbf", "support_vector_rbf", "original", *PAPER_METHODS, "image_recipe"]
 COMPARED = expand(f"{COMPARED_IN}/work/{{system}}.npz", system=SYSTEMS)
 IMAGE_RECIPE = {"image_shape": (16, 16)}
+ON_USPS = Work(values=9298 * 256, steps=9298 * 256, nodes=RECIPE_NODES)
 
 
 def comparison_settings(*keys):
@@ -27,14 +28,12 @@ def paper_method_model(wildcards):
 rule load_standard_split:
     input:
         USPS_RECORD,
+        REMEMBERED,
     output:
         split=f"{COMPARED_IN}/work/split.npz",
     log:
         f"{COMPARED_IN}/logs/load_standard_split.log",
     localrule: True
-    threads: 1
-    resources:
-        **needs.little(),
     params:
         data_dir=lambda _: settings.data_dir,
         code=code("load_standard_split"),
@@ -42,65 +41,55 @@ rule load_standard_split:
         "../scripts/load_standard_split.py"
 
 
-rule compare_support_vector_rbf:
-    input:
-        split=rules.load_standard_split.output.split,
-    output:
-        f"{COMPARED_IN}/work/support_vector_rbf.npz",
-    log:
-        f"{COMPARED_IN}/logs/support_vector_rbf.log",
-    benchmark:
-        f"{COMPARED_IN}/benchmarks/support_vector_rbf.tsv"
-    priority: 1
-    threads: 1
-    resources:
-        **needs.to_compare(),
-    params:
-        settings=settings.comparison.model_dump(include={"variance", "penalty"}),
-        code=code("compare_support_vector_rbf"),
-    script:
-        "../scripts/compare_support_vector_rbf.py"
+def paper_method_work(wildcards, _):
+    grid = vars(settings.comparison).get(wildcards.kind)
+    if not grid:
+        return ON_USPS
+    return ON_USPS._replace(nodes=max(grid.nodes), fits=2 * len(grid.nodes) * len(grid.alphas))
 
 
-rule compare_classical_rbf:
-    input:
-        split=rules.load_standard_split.output.split,
-        counts=rules.compare_support_vector_rbf.output[0],
-    output:
-        f"{COMPARED_IN}/work/classical_rbf.npz",
-    log:
-        f"{COMPARED_IN}/logs/classical_rbf.log",
-    benchmark:
-        f"{COMPARED_IN}/benchmarks/classical_rbf.tsv"
-    priority: 1
-    threads: 1
-    resources:
-        **needs.to_compare(),
-    params:
-        settings=comparison_settings("kernel_counts"),
-        code=code("compare_classical_rbf"),
-    script:
-        "../scripts/compare_classical_rbf.py"
+# Each of these becomes a rule, and gives its further inputs and its params.
+OTHER_SYSTEMS = {
+    "support_vector_rbf": (
+        {},
+        {"settings": settings.comparison.model_dump(include={"variance", "penalty"})},
+    ),
+    "classical_rbf": (
+        {"counts": f"{COMPARED_IN}/work/support_vector_rbf.npz"},
+        {"settings": comparison_settings("kernel_counts")},
+    ),
+    "original": ({}, {"settings": comparison_settings()}),
+    "image_recipe": (
+        {"kernels": kernels_for(IMAGE_RECIPE)},
+        {
+            "settings": comparison_settings(),
+            "recipe": IMAGE_RECIPE,
+            "code": model_code("compare_image_recipe", IMAGE_RECIPE),
+        },
+    ),
+}
+for system, (files, own) in OTHER_SYSTEMS.items():
 
-
-rule compare_original:
-    input:
-        split=rules.load_standard_split.output.split,
-    output:
-        f"{COMPARED_IN}/work/original.npz",
-    log:
-        f"{COMPARED_IN}/logs/original.log",
-    benchmark:
-        f"{COMPARED_IN}/benchmarks/original.tsv"
-    priority: 1
-    threads: 1
-    resources:
-        **needs.to_compare(),
-    params:
-        settings=comparison_settings(),
-        code=code("compare_original"),
-    script:
-        "../scripts/compare_original.py"
+    rule:
+        name:
+            f"compare_{system}"
+        input:
+            split=rules.load_standard_split.output.split,
+            **files,
+        output:
+            f"{COMPARED_IN}/work/{system}.npz",
+        log:
+            f"{COMPARED_IN}/logs/{system}.log",
+        benchmark:
+            f"{COMPARED_IN}/benchmarks/{system}.tsv"
+        priority: 1
+        resources:
+            **resources(lambda *_: ON_USPS),
+        params:
+            **{"code": code(f"compare_{system}")} | own,
+            system=system,
+        script:
+            "../scripts/compare_{params.system}.py"
 
 
 rule compare_paper_method:
@@ -117,33 +106,20 @@ rule compare_paper_method:
     wildcard_constraints:
         kind=one_of(PAPER_METHODS),
     priority: 1
-    threads: 1
     resources:
-        **needs.to_compare(settings.comparison),
+        **resources(paper_method_work),
     params:
         settings=paper_method_settings,
-        code=lambda w: model_code("compare_paper_method", paper_method_model(w), PAPER_READOUTS),
+        code=lambda w: model_code("compare_paper_method", paper_method_model(w), READOUTS),
     script:
         "../scripts/compare_paper_method.py"
 
 
-rule compare_image_recipe:
-    input:
-        kernels_for(IMAGE_RECIPE),
-        split=rules.load_standard_split.output.split,
-    output:
-        f"{COMPARED_IN}/work/image_recipe.npz",
-    log:
-        f"{COMPARED_IN}/logs/image_recipe.log",
-    benchmark:
-        f"{COMPARED_IN}/benchmarks/image_recipe.tsv"
-    priority: 1
-    threads: 1
-    resources:
-        **needs.to_compare(),
-    params:
-        settings=comparison_settings(),
-        recipe=IMAGE_RECIPE,
-        code=model_code("compare_image_recipe", IMAGE_RECIPE),
-    script:
-        "../scripts/compare_image_recipe.py"
+FOLDERS[COMPARISON] = Folder(
+    rows=COMPARED,
+    tables=dict.fromkeys(TABLES[COMPARISON], rules.compare_support_vector_rbf.output)
+    | {"errors": COMPARED},
+    figures=("comparison",),
+    config=settings.model_dump(mode="json", include={"seed", "data_dir", "comparison"}),
+    has_usps=True,
+)

@@ -1,26 +1,18 @@
 # From files to the split of each trial. Nothing is fetched or read before these jobs run.
 
-from rescore.io.download import USPS_ARCHIVE, USPS_SHA256
+from rescore.study.cell import INPUT
 from rescore.study.config.keys import Source
-from rescore.study.config.data_files import known_fingerprint, local_paths
 
 USPS_RECORD = "results/downloads/usps.sha256"
-USPS_CHECKSUM = f"{USPS_SHA256}  {USPS_ARCHIVE}\n"
 
 
 def source_of(wildcards):
     return plans[wildcards.dataset].sources[wildcards.source]
 
 
-def needed_to_load(wildcards):
-    """Return the inputs of load_data.
-
-    Its fingerprint notices edits to data files, so they are inputs only in a module, where another
-    rule may have to make them.
-    """
-    files = local_paths(source_of(wildcards)) if IS_MODULE else []
-    download = [USPS_RECORD] if plans[wildcards.dataset].is_usps else []
-    return [*map(local, files), *download]
+def key_of_source(wildcards):
+    point = "" if wildcards.source == INPUT else f".operating_points.{wildcards.source}"
+    return f"datasets.{wildcards.dataset}{point}"
 
 
 def pools_of(plan, sources):
@@ -45,9 +37,6 @@ rule download_usps:
     log:
         "results/downloads/usps.log",
     localrule: True  # A cluster's compute nodes often have no network.
-    threads: 1
-    resources:
-        **needs.little(),
     params:
         data_dir=lambda _: settings.data_dir,
     script:
@@ -57,27 +46,24 @@ rule download_usps:
 rule load_data:
     """Read one source of a data set, after downloading any file that is given by its URL."""
     input:
-        needed_to_load,
+        lambda wildcards: needed_to_read(source_of(wildcards)),
+        of_plan(lambda plan: [USPS_RECORD] if plan.entry.is_usps else []),
         followed=followed_pool,
     output:
         pool=f"{WORK}/pools/{{source}}.npz",
-        checksums=f"{WORK}/pools/{{source}}.sha256",
+        origin=f"{WORK}/origins/{{source}}.npz",
     log:
         f"{LOGS}/{{source}}/load_data.log",
     localrule: True
-    threads: 1
-    resources:
-        **needs.little(),
     params:
         source=lambda w: source_of(w).model_dump(include=set(Source.model_fields)),
-        # The URLs are secrets, so that Snakemake neither prints nor stores a password.
-        urls=lambda w: [file.url for file in source_of(w).files],
-        data_dir=lambda _: settings.data_dir,
-        fingerprint=lambda w: known_fingerprint(source_of(w), not output_settings.dryrun),
+        key=key_of_source,
+        holds_states=lambda w: w.source in plans[w.dataset].recorded,
         # With a spectrum front end, a device is played the spectra and not the samples.
         follows_played_samples=of_plan(lambda x: x.has_inputs and x.entry.front_end != "spectrum"),
         keeps_split=of_plan(lambda plan: plan.entry.split is None),
         code=code("load_data"),
+        **reading_params(source_of),
     script:
         "../scripts/load_data.py"
 
@@ -90,9 +76,6 @@ rule split_data:
     log:
         f"{LOGS}/{{trial}}/split_data.log",
     localrule: True
-    threads: 1
-    resources:
-        **needs.little(),
     params:
         split=of_plan(lambda plan: plan.split),
         preparation=of_plan(lambda plan: plan.preparation),
@@ -110,7 +93,6 @@ FIRST_SPLIT = f"{WORK}/0/split.npz"
 rule check_study:
     """Stop a study whose config asks for more than the data allows."""
     input:
-        states=of_plan(lambda plan: pools_of(plan, plan.recorded)),
         pool=of_plan(main_pool),
         split=FIRST_SPLIT,
     output:
@@ -119,13 +101,10 @@ rule check_study:
         f"{LOGS}/check_study.log",
     priority: 2
     localrule: True
-    threads: 1
-    resources:
-        **needs.little(),
     params:
         demands=of_plan(lambda plan: plan.demands),
         facts=of_plan(lambda plan: plan.facts),
-        notices=of_plan(lambda plan: plan.notices),
+        notices=of_plan(lambda plan: plan.budgets.notices),
         folds=of_plan(lambda plan: plan.folds),
         code=code("check_study"),
     script:

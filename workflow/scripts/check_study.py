@@ -1,19 +1,16 @@
 """Check that the config fits the size of the data, and store the study's facts for its summary."""
 
-from pathlib import Path
-
 from rescore.analysis.facts import Facts
-from rescore.data.pool import Pool
 from rescore.io import archive
 from rescore.study.classification.trial import Trial
-from rescore.study.config.survey import Survey, check_settings, single_node_warnings
+from rescore.study.config.checks import check_settings
+from rescore.study.config.survey import Survey
 from rescore.study.runtime.job import job, log
 
 with job(snakemake):
     files, params, demands = snakemake.input, snakemake.params, snakemake.params.demands
     survey = Survey.load(files.split)
-    recorded = ((Path(path).stem, archive.load_one(path, Pool)) for path in files.states)
-    notices = check_settings(survey, **demands) + single_node_warnings(recorded) + params.notices
+    notices = check_settings(survey, **demands) + params.notices
     for line in [f"Split {survey.how}.", *notices]:
         log.warning("%s: %s", snakemake.wildcards.dataset, line)
 

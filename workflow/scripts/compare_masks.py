@@ -2,7 +2,7 @@
 
 from rescore.io import archive
 from rescore.study.classification.mask_gains import mask_gains
-from rescore.study.runtime.frames import gather_frames
+from rescore.study.runtime.folders import gather_frames
 from rescore.study.runtime.job import job
 
 with job(snakemake):

@@ -6,6 +6,7 @@ import yaml
 
 from rescore.analysis.facts import Facts
 from rescore.io import archive
+from rescore.io.download import USPS_ARCHIVE, USPS_SHA256
 from rescore.study.runtime.job import job
 from rescore.study.runtime.provenance import remove_outdated, versions
 
@@ -19,5 +20,6 @@ with job(snakemake):
     text = yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
     Path(output.config).write_text(text, "utf-8")
     Path(output.versions).write_text(versions(params.code), "utf-8")
-    checksums = [Path(path).read_bytes() for path in files.checksums]
-    Path(output.checksums).write_bytes(b"".join([params.checksums.encode(), *checksums]))
+    checksums = [archive.peek(path, "facts")["checksums"] for path in files.origins]
+    checksums += [f"{USPS_SHA256}  {USPS_ARCHIVE}\n"] if params.has_usps else []
+    Path(output.checksums).write_text("".join(dict.fromkeys(checksums)), "utf-8", "surrogateescape")

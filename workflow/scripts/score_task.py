@@ -1,9 +1,8 @@
 """Tune one simulated reservoir on one trial of a sequence task, and test the best model."""
 
-from types import SimpleNamespace as Cell
-
 from rescore.io import archive
 from rescore.sequences.tasks import TaskData
+from rescore.study.cell import Cell
 from rescore.study.runtime.job import job
 from rescore.study.tasks.scoring import score_reservoir
 

@@ -32,8 +32,7 @@ def best_validated(paths: Sequence[str]) -> tuple[int, Row]:
 def settings_of_row(trial: Trial, values: Values, row: Row, time_weights: Any) -> Settings:
     """Return the model settings that produced one row of the validation table.
 
-    ``values`` are the settings of the study's cell (one reservoir with one combination of settings)
-    that the row belongs to. The row adds the readout and the readout's own settings.
+    ``values`` are those of the row's cell. The row adds the readout and its settings.
     """
     chosen = {name: row[name] for name in _READOUT_SETTINGS if row[name] is not None}
     settings = trial.settings(

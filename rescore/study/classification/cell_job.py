@@ -1,7 +1,4 @@
-"""The data and settings that every workflow job on one cell of a study starts from.
-
-A cell is one reservoir with one combination of settings.
-"""
+"""What every job on one cell of a data set starts from."""
 
 import time
 from collections.abc import Sequence
@@ -16,13 +13,14 @@ from rescore.io.tables import Row
 from rescore.model.parts import parts_of
 from rescore.model.settings import Settings
 from rescore.reservoirs.base import Reservoir
+from rescore.study.cell import Cell
 from rescore.study.classification.trial import Trial
 from rescore.study.config.values import Values
 
 
 @dataclass(frozen=True)
 class CellJob:
-    """One cell (a reservoir with one combination of settings) on one trial's split of the data."""
+    """One cell on one trial's split of the data."""
 
     trial: Trial
     values: Values  # the cell's settings, with whatever a search has chosen for this trial
@@ -36,9 +34,9 @@ class CellJob:
         These are ``pool`` (the data set's signals), ``split`` (their division into training and
         test) and, if the settings were searched, ``tuned`` (the settings that won).
         """
-        files, cell = snakemake.input, snakemake.params.cell
-        values = tuned_values(cell["settings"], files.get("tuned", []))
-        return cls(Trial.load(files.pool, files.split), values, cell["columns"], cell["searched"])
+        files, cell = snakemake.input, Cell(**snakemake.params.cell)
+        values = tuned_values(cell.settings, files.get("tuned", []))
+        return cls(Trial.load(files.pool, files.split), values, cell.columns, cell.searched)
 
     def settings(self, **further: Any) -> Settings:
         """Return this job's model settings, with those in ``further`` taking precedence."""

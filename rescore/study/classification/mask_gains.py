@@ -1,7 +1,7 @@
 """Compare the test accuracy of a designed (optimised) input mask with that of random masks."""
 
 from rescore.analysis.evidence import Evidence
-from rescore.analysis.series import Tables, chosen, settings_text
+from rescore.analysis.tables import Tables, chosen, settings_text
 from rescore.io.tables import Row
 
 

@@ -9,12 +9,13 @@ import numpy as np
 from rescore.analysis.facts import Design
 from rescore.data.copies import find_copies
 from rescore.data.pool import Pool
+from rescore.data.preparation import Preparation
 from rescore.data.signals import Batch
 from rescore.data.splits import Fold, fold_rows, how_split, independent_units, split_rows
 from rescore.io import archive
 from rescore.io.tables import Row
 from rescore.model.encoder import Encoder
-from rescore.model.parts import for_data
+from rescore.model.parts import for_data, parts_of
 from rescore.model.settings import Settings
 from rescore.study.classification.outcomes import Outcomes
 from rescore.study.config.survey import Survey
@@ -98,7 +99,7 @@ class Trial:
         pool, sizes = self.pool, np.bincount(self.classes).tolist()
         if len(sizes) < 2 or not len(self.test_rows):
             raise InputError("A study needs two classes, and a signal left over to test.")
-        prepared = self.encoder(self.settings(preparation, reservoir="none")).preparation
+        prepared = self.preparation(preparation | {"reservoir": "none"})
         lengths = np.unique(pool.lengths).tolist()
         related = pool.groups_and_spans() | {"copies": self.copies}
         return Survey(
@@ -142,13 +143,16 @@ class Trial:
 
     def settings(self, values: dict[str, Any], **further: Any) -> Settings:
         """Return a model's ``Settings`` for this trial: ``values``, overridden by ``further``."""
-        return for_data(Settings(**values | further, trial=self.number), self.pool.description)
+        return for_data(
+            Settings(**values | further | {"trial": self.number}), self.pool.description
+        )
+
+    def preparation(self, values: dict[str, Any]) -> Preparation:
+        """Return the preparation of a model with these settings, fitted to the training signals."""
+        return Preparation.fit(self.train, parts_of(self.settings(values)).preparation_settings())
 
     def encoder(self, settings: Settings) -> Encoder:
-        """Return an encoder from signals to features, with its random reservoir drawn.
-
-        Its preprocessing is fitted to the training signals.
-        """
+        """Return an encoder that is fitted to the training signals, with its reservoir drawn."""
         return Encoder.fit(settings, self.train)
 
     def outcomes(self, columns: Row) -> Outcomes:

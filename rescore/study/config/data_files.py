@@ -1,18 +1,23 @@
-"""Find, download and fingerprint the files of a data set.
+"""Find, download and fingerprint the files of a data set or a task.
 
 A fingerprint is one digest of all the files' contents. It is a param of the rule that loads them,
 so an edit to any of them runs the study again, and merely touching one does not.
 """
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import SecretStr
 
 from rescore.data.listing import files_read
 from rescore.io import archive
 from rescore.io.download import checksum, fetch_url
 from rescore.study.config.keys import File, Source
 from rescore.support.errors import InputError
+
+Read = TypeVar("Read")
 
 _KNOWN_FINGERPRINTS = Path(".snakemake/rescore")
 
@@ -27,6 +32,28 @@ def require_present(source: Source) -> None:
     for path in map(Path, local_paths(source)):
         if not path.exists():
             raise InputError(f"There is no file or folder {path.absolute()}.")
+
+
+def read_unchanged(
+    source: Source,
+    urls: list[SecretStr | None],
+    data_dir: str,
+    planned: str,
+    read: Callable[[list[str]], Read],
+) -> tuple[Read, str]:
+    """Return what ``read`` makes of the paths of a source's files, and the files' checksums.
+
+    ``urls`` holds each file's URL with any password, which is stripped from ``source`` before it
+    reaches a job. ``planned`` is the fingerprint that the local files had when the run was planned.
+    """
+    pairs = zip(source.files, urls, strict=True)
+    paths = fetched([file.model_copy(update={"url": url}) for file, url in pairs], Path(data_dir))
+    before = checksums(paths, source.layout)
+    result = read(paths)
+    is_as_planned = fingerprint(checksums(local_paths(source), source.layout)) == planned
+    if not is_as_planned or checksums(paths, source.layout) != before:
+        raise InputError(f"{' or '.join(paths)} changed while it was read. Run again.")
+    return result, before
 
 
 def fetched(files: list[File], data_dir: Path) -> list[str]:

@@ -1,122 +1,27 @@
-"""The keys of config.yaml, with their checks. docs/configuration.md says what each one means.
+"""The keys of config.yaml, with their checks. docs/configuration.md says what each one means."""
 
-A key that holds a setting of a model takes its type, default and allowed values from the component
-(such as a reservoir or a readout) that declares the setting.
-"""
-
-import difflib
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
-    PositiveFloat,
+    NonNegativeFloat,
     PositiveInt,
     SecretStr,
-    ValidationError,
-    create_model,
     field_serializer,
+    field_validator,
     model_validator,
 )
 
 from rescore.io.download import without_credentials
+from rescore.model.config import Section, bad_key, declared, validated
 from rescore.model.settings import SETTINGS
+from rescore.paper.config import OVERRIDABLE, PaperConfig, PaperOverrides
 from rescore.reading.layout import Layout
-from rescore.reservoirs.interface import RESERVOIRS
-from rescore.study.config.survey import bad_key
-from rescore.study.config.values import typed
+from rescore.study.runtime.folders import COMPARISON, OVERVIEW, TASKS
 
-Item = TypeVar("Item")
-Checked = TypeVar("Checked", bound=BaseModel)
-
-
-def declared(setting: str) -> AfterValidator:
-    """Return a pydantic validator for a config key that holds the model setting ``setting``.
-
-    It converts a value to the setting's type, and refuses one that the setting does not allow.
-    """
-    declaration = SETTINGS[setting]
-
-    def checked(given: Any) -> Any:
-        value = typed(setting, given)
-        is_left_out = value is None and declaration.default is None
-        if not (is_left_out or declaration.allowed.accepts(value)):
-            raise ValueError(f"it must be {declaration.allowed.description}")
-        return value
-
-    return AfterValidator(checked)
-
-
-# A list of values to sweep. It is sorted, so that reordering it reruns nothing.
-Swept = Annotated[list[Item], Field(min_length=1), AfterValidator(lambda items: sorted(set(items)))]
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$"), BeforeValidator(str)]
-Entries = dict[Name, dict[str, Any] | None]  # study/entries.py checks what an entry holds
-_Alpha = Annotated[Any, declared("alpha"), Field(gt=0)]
-_Lambda = Annotated[Any, declared("ridge_lambda")]
-_Rank = Annotated[Any, declared("rank")]
-
-
-class Section(BaseModel):
-    """A mapping in the config. It refuses unknown keys, and numbers that are not finite."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Grid(Section):
-    """Reservoir sizes and input gains, of which a study runs every combination."""
-
-    nodes: Swept[Annotated[Any, declared("nodes"), Field(le=4096)]]
-    alphas: Swept[_Alpha]
-
-
-def _grid_of(kind: str) -> type[Grid]:
-    """Build the pydantic model of the config section ``esn`` or ``tdr``, as ``kind`` says.
-
-    Besides the sizes and input gains to sweep, it has keys for that reservoir's other settings.
-    """
-    fields: dict[str, Any] = {
-        name: (Annotated[Any, declared(name)], declaration.default)
-        for name, declaration in RESERVOIRS.entries[kind].settings_class.declared().items()
-        if name not in ("nodes", "alpha", "activation")
-    }
-    return create_model(f"{kind.title()}Grid", __base__=Grid, **fields)
-
-
-if TYPE_CHECKING:  # A type checker cannot follow classes that are made at run time.
-    EsnGrid = Grid
-    TdrGrid = Grid
-else:
-    EsnGrid, TdrGrid = _grid_of("esn"), _grid_of("tdr")
-# The paper's grids, by their config keys, which are also their kinds of reservoir.
-PAPER_GRIDS = {"esn": EsnGrid, "tdr": TdrGrid}
-
-
-class ComparedGrid(Grid):
-    """The reservoir sizes and input gains to try in the comparison with the RBF classifiers.
-
-    These reservoirs set their feedback as the paper does, which needs alpha to be at most 1.
-    """
-
-    alphas: Swept[Annotated[_Alpha, Field(le=1)]]
-
-
-class Ridge(Section):
-    """The penalties and time weights for the ridge readout, which is the paper's Algorithm 1."""
-
-    lambdas: Swept[_Lambda]
-    time_weights: Annotated[Any, declared("time_weights")]
-
-
-class Subspace(Section):
-    """The ranks and norms to try for the class-subspace readout, the paper's Algorithm 2."""
-
-    ranks: Swept[_Rank]
-    headline_rank: _Rank
-    norms: Swept[Annotated[Any, declared("norm")]]
+Entries = dict[Name, dict[str, Any] | None]  # plan/entries.py checks what an entry holds
 
 
 class Validation(Section):
@@ -125,39 +30,6 @@ class Validation(Section):
     folds: Annotated[int, Field(ge=2)] = 5
     enough: PositiveInt = 500
     algorithm_1: bool = True
-
-
-class RawBaseline(Section):
-    """On how many splits the class-subspace readout is tested on raw signals, with no reservoir."""
-
-    splits: PositiveInt
-
-
-class Bounds(Section):
-    """How many pairs of signals test the paper's bounds on the distance between states."""
-
-    pairs: PositiveInt
-
-
-class Comparison(Section):
-    """The config of the comparison with radial basis function (RBF) classifiers.
-
-    It runs on the standard split of the USPS digits.
-    """
-
-    variance: PositiveFloat
-    penalty: PositiveFloat
-    kernel_counts: Literal["ours", "published"]
-    validation_fraction: Annotated[float, Field(ge=0.01, le=0.5)]
-    esn: ComparedGrid
-    tdr: ComparedGrid
-    lambdas: Swept[_Lambda]
-    ranks: Swept[Annotated[_Rank, Field(le=255)]]  # A digit has 256 pixels.
-
-    @property
-    def grids(self) -> dict[str, ComparedGrid]:
-        """The sizes and input gains to try for each kind of reservoir, "esn" and "tdr"."""
-        return {kind: value for kind, value in self if isinstance(value, ComparedGrid)}
 
 
 class SplitSize(Section):
@@ -242,11 +114,8 @@ class Source(Section, Layout):
         return self.model_dump(include=set(Layout.model_fields), exclude_none=True)
 
 
-class Dataset(Source):
-    """One data set in the config: its signals, and how to split and prepare them.
-
-    It may also override top-level sections of the config, such as ``ridge``, for itself alone.
-    """
+class Dataset(Source, PaperOverrides):
+    """One data set: its signals, how to split and prepare them, and the keys that it overrides."""
 
     split: SplitSize | None = None
     scale: Annotated[Any, declared("scale")] = SETTINGS["scale"].default
@@ -255,63 +124,78 @@ class Dataset(Source):
     image_shape: Annotated[Any, declared("image_shape")] = SETTINGS["image_shape"].default
     recorded_states: bool = False
     operating_points: dict[Name, Source] = Field(default_factory=dict)
-    # These override the top-level sections of the same names. `Plan.of` merges and checks them.
-    esn: dict[str, Any] | None = Field(default_factory=dict)
-    tdr: dict[str, Any] | None = Field(default_factory=dict)
     reservoirs: Entries | None = Field(default_factory=dict)
-    ridge: dict[str, Any] = Field(default_factory=dict)
-    subspace: dict[str, Any] = Field(default_factory=dict)
     validation: dict[str, Any] = Field(default_factory=dict)
 
     def needs_signals(self) -> bool:
-        """Return whether the data set must name signals of its own.
-
-        It need not if it has operating points: a lab may give the states that it recorded from a
-        device without the inputs that drove the device.
-        """
+        """A lab may give the states of a device without the inputs that drove it."""
         return not self.operating_points
 
     @property
     def holds_states(self) -> bool:
-        """Whether the data set's own files hold a reservoir's recorded states, and not inputs.
-
-        A device's traces that are to be cut into virtual nodes always count as states.
-        """
+        """Whether its own files hold recorded states, as traces of virtual nodes always do."""
         return bool((self.recorded_states or self.virtual_nodes) and (self.builtin or self.files))
 
 
-class Config(Section):
+class Config(PaperConfig):
     """The checked contents of a study's config.yaml."""
 
     seed: Annotated[Any, declared("random_state")]
     trials: PositiveInt
-    dataset: Any  # a name or a list of names, which `plans_of` checks
-    tasks: Any = None  # the sequence tasks to run, which `TaskPlan.of` checks
+    dataset: Any  # a name or a list of names, which `names` checks
+    tasks: Any = None  # tasks/entries.py checks these
     baseline_features: PositiveInt = 104
+    measurement_noise: list[NonNegativeFloat] = Field(default_factory=list)
     data_dir: str
     datasets: dict[Name, Dataset | None]
     activation: Annotated[Any, declared("activation")]
     omega_step: Annotated[Any, declared("omega_step")]
-    esn: EsnGrid | None
-    tdr: TdrGrid | None
     reservoirs: Entries | None = None
-    ridge: Ridge
-    subspace: Subspace
     validation: Validation = Validation()
-    raw_baseline: RawBaseline
-    bounds: Bounds
-    comparison: Comparison
     console: Annotated[Literal["brief", "jobs"], Field(exclude=True)] = "brief"
-
-    @property
-    def grids(self) -> dict[str, Grid]:
-        """The sections ``esn`` and ``tdr`` (the paper's two reservoirs), unless null, by key."""
-        return {kind: value for kind, value in self if isinstance(value, Grid)}
 
     @model_validator(mode="before")
     @classmethod
     def _parsed(cls, values: Any) -> Any:
         return _with_nulls(values)
+
+    @field_validator("measurement_noise", mode="before")
+    @classmethod
+    def _as_list(cls, levels: Any) -> Any:
+        return [] if levels is None else levels if isinstance(levels, list) else [levels]
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the data sets to run."""
+        if self.measurement_noise and not self.tasks:
+            raise bad_key("measurement_noise", "it applies to `tasks` only, and there are none")
+        if self.dataset is None and not self.tasks:
+            raise bad_key("dataset", "it is null and `tasks` is empty, so there is nothing to run")
+        if self.dataset == []:
+            raise bad_key("dataset", "the list is empty; write null to run the tasks alone")
+        given = self.dataset if isinstance(self.dataset, list) else [self.dataset]
+        return [str(name) for name in given if name is not None]
+
+    def for_dataset(self, name: str) -> Self:
+        """Return the config for one data set alone, with its overrides merged in."""
+        if name.lower() in (COMPARISON, OVERVIEW, TASKS):
+            problem = f"the name {name!r} is reserved for results/{name.lower()}/, so take another"
+            raise bad_key("dataset", problem)
+        if (entry := self.datasets.get(name)) is None:
+            defined = sorted(other for other, given in self.datasets.items() if given)
+            raise bad_key("dataset", f"{name!r} is not one of {', '.join(defined)}")
+        update: dict[str, Any] = {"dataset": name, "datasets": {name: entry}}
+        update |= {"tasks": None, "measurement_noise": []}
+        for key, section in (OVERRIDABLE | {"validation": Validation}).items():
+            own, inherited = vars(entry)[key], vars(self)[key]
+            if own is None:
+                update[key] = None
+            elif own:
+                values = (inherited.model_dump() if inherited else {}) | own
+                update[key] = validated(section, values, f"datasets.{name}.{key}.")
+        merged = {} if entry.reservoirs is None else (self.reservoirs or {}) | entry.reservoirs
+        update["reservoirs"] = {key: given for key, given in merged.items() if given is not None}
+        return self.model_copy(update=update)
 
 
 def _with_nulls(values: Any) -> Any:
@@ -321,35 +205,3 @@ def _with_nulls(values: Any) -> Any:
     if isinstance(values, list):
         return list(map(_with_nulls, values))
     return None if values in ("null", "Null", "NULL", "~") else values
-
-
-def validated(model: type[Checked], values: dict[str, Any], within: str = "") -> Checked:
-    """Parse config ``values`` with a pydantic ``model``, or raise an error that names the bad key.
-
-    ``within`` is the start of that key, such as "datasets.mine.".
-    """
-    try:
-        return model.model_validate(values)
-    except ValidationError as failure:
-        # A misspelt key is also a missing one; the misspelling is the better clue.
-        error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
-    parts = [part for part in error["loc"] if isinstance(part, str) and part != "[key]"]
-    key = (within + ".".join(parts)).removesuffix(".")
-    if error["type"] == "extra_forbidden":
-        known = {name for kind in _sections(Section) for name in kind.model_fields}
-        raise bad_key(key, "no such key" + nearest_hint(str(error["loc"][-1]), known))
-    problem = error["msg"].removeprefix("Value error, ")
-    shown = without_credentials(error["input"])
-    given = "" if isinstance(shown, dict) else f" (got {shown!r})"
-    raise bad_key(key, problem[0].lower() + problem[1:] + given)
-
-
-def nearest_hint(word: str, known: Iterable[str]) -> str:
-    """Return words that name the known key most like a misspelt one, or "" if none is close."""
-    close = difflib.get_close_matches(word, sorted(set(known) - {word}), n=1)
-    return f"; the nearest is `{close[0]}`" if close else ""
-
-
-def _sections(kind: type[Section]) -> list[type[Section]]:
-    """Return the class ``kind`` and all of its direct and indirect subclasses."""
-    return [kind, *(below for child in kind.__subclasses__() for below in _sections(child))]

@@ -1,50 +1,45 @@
 """Work out from the config what a study runs on each data set. No data is read here."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 from rescore.analysis.facts import RAW
 from rescore.data.builtin import SIZES
-from rescore.model.presets import SIGNAL_RESERVOIR
-from rescore.study.config.entries import budget_notices
-from rescore.study.config.keys import (
-    PAPER_GRIDS,
-    Config,
-    Dataset,
-    Ridge,
-    Section,
-    Source,
-    Subspace,
-    Validation,
-    validated,
-)
-from rescore.study.config.survey import INPUT, Survey, bad_key, check_settings
+from rescore.model.config import bad_key
+from rescore.model.parts import Parts, parts_of
+from rescore.model.presets import SIGNAL_RESERVOIR, feature_names, readout_names
+from rescore.model.settings import Settings
+from rescore.paper import config as paper
+from rescore.study.cell import INPUT, Cell
+from rescore.study.config.checks import check_settings
+from rescore.study.config.keys import Config, Dataset, Source
+from rescore.study.config.survey import Survey
 from rescore.study.config.values import Values
-from rescore.study.plan.cells import Cell
-from rescore.study.plan.contenders import RECORDED, Contenders
+from rescore.study.plan.cells import cells_of
+from rescore.study.plan.entries import Budgets, Entry, as_list, budgets_of, given
 
-# These folders under results/ do not belong to a data set.
-COMPARISON, OVERVIEW, TASKS = "comparison", "overview", "tasks"
-# A data set may override single keys of these sections.
-_OVERRIDABLE: dict[str, type[Section]] = {
-    **PAPER_GRIDS,
-    "ridge": Ridge,
-    "subspace": Subspace,
-    "validation": Validation,
-}
+RECORDED = "recorded"  # both the kind of reservoir and the name of a data set's own recorded states
+_EVERY_FEATURE = list(dict.fromkeys(["norms", "states", "pooled", "last", *feature_names()]))
+# Nothing is known of what suits a device, so validation chooses among all of these.
+_RECORDING = {"kind": RECORDED, "features": _EVERY_FEATURE, "readout": [*paper.READOUTS]}
 
 
 def plans_of(config: Config) -> dict[str, "Plan"]:
-    """Return a ``Plan`` of what to run for each data set that the config key ``dataset`` names."""
-    if config.dataset is None:
-        if not config.tasks:
-            raise bad_key("dataset", "it is null and `tasks` is empty, so there is nothing to run")
-        return {}
-    names = config.dataset if isinstance(config.dataset, list) else [config.dataset]
-    if not names:
-        raise bad_key("dataset", "the list is empty; write null to run the tasks alone")
-    return {name: Plan.of(config, name) for name in map(str, names)}
+    """Return the plan of each data set that the config key ``dataset`` names."""
+    return {name: Plan.of(config, name) for name in config.names}
+
+
+def parts_with(cell: Cell, readout: str) -> Parts:
+    """Return the parts of a cell's model with one of its readouts."""
+    return parts_of(Settings(**cell.settings, readout=readout))
+
+
+def is_simulated(cell: Cell) -> bool:
+    """Return whether a cell has dynamics, unlike the raw input and recorded states."""
+    return cell.kind not in ("none", RECORDED)
 
 
 @dataclass(frozen=True)
@@ -58,8 +53,10 @@ class Plan:
     @classmethod
     def of(cls, config: Config, name: str) -> Self:
         """Plan one data set's study, and make every check that needs no data."""
-        entry = _entry_of(config, name)
-        plan = cls(name, _with_overrides(config, name, entry), entry)
+        own = config.for_dataset(name)
+        entry = own.datasets[name]
+        assert entry
+        plan = cls(name, own, entry)
         if not plan.cells:
             raise bad_key("reservoirs", "`esn` and `tdr` are null, so a study needs an entry here")
         if entry.builtin in SIZES and entry.front_end != "spectrum":  # Its sizes are known.
@@ -68,10 +65,30 @@ class Plan:
 
     @cached_property
     def cells(self) -> dict[str, Cell]:
-        """Every cell (a reservoir with one combination of settings) to run, by its folder name."""
-        driving = {"activation": self.config.activation, "image_shape": self.image_shape}
-        for_inputs = self.preparation | driving if self.has_inputs else None
-        return Contenders(self.config, self.entry, self._key, for_inputs).cells()
+        """Every cell to run, by its folder."""
+        self._check_names()
+        recorded, grids, own, points = [], [], [], []
+        if self.entry.holds_states:
+            recorded += self._cells_of(RECORDED, _RECORDING, self._key, self._for_states)
+        for name, entry in self.grids.items():
+            grids += self._cells_of(name, entry, name, self._for_inputs)
+        for name, entry in self._entries.items():
+            own += self._cells_of(name, entry, f"reservoirs.{name}", self._for_inputs)
+        for name in self.entry.operating_points:
+            key = f"{self._key}.operating_points.{name}"
+            cells = self._cells_of(name, _RECORDING, key, self._for_states)
+            points += [replace(cell, source=name) for cell in cells]
+        raw = self._raw_input_like([*own, *points]) if self.has_inputs else []
+        return {cell.folder: cell for cell in [*recorded, *grids, *own, *raw, *points]}
+
+    @property
+    def grids(self) -> dict[str, dict[str, Any]]:
+        """The entries that stand for the paper's grids. Its claims are judged on these alone."""
+        return self.config.grid_entries if self.has_inputs else {}
+
+    @cached_property
+    def budgets(self) -> Budgets:
+        return budgets_of(self.config.reservoirs)
 
     @property
     def sources(self) -> dict[str, Source]:
@@ -93,39 +110,34 @@ class Plan:
         """Whether the data set has signals to drive a reservoir with, and not only states."""
         return INPUT in self.sources and not self.entry.holds_states
 
-    @property
+    @cached_property
     def reservoirs(self) -> dict[str, Cell]:
-        """The study's distinct reservoirs that give a state at each time step, by folder name.
-
-        Of those that differ only in the features taken from the states, only the first is listed.
-        """
-        first: dict[str, str] = {}
-        for folder, cell in self.cells.items():
-            if cell.has_states:
-                first.setdefault(repr(cell.columns), folder)
-        return {folder: self.cells[folder] for folder in first.values()}
+        """The cells with a state at each step, but only one of those that differ in features."""
+        first: dict[str, Cell] = {}
+        for cell in self.cells.values():
+            if parts_with(cell, cell.readouts[0]).has_states:
+                first.setdefault(repr(cell.columns), cell)
+        return {cell.folder: cell for cell in first.values()}
 
     @property
     def simulated(self) -> list[str]:
-        """The folder names of the simulated ``reservoirs``, which can be driven with any input."""
-        return [folder for folder, cell in self.reservoirs.items() if cell.is_simulated]
+        """The folders of the ``reservoirs`` that can be driven with any input."""
+        return [folder for folder, cell in self.reservoirs.items() if is_simulated(cell)]
 
     @property
     def tuned(self) -> list[str]:
-        """The folder names of the reservoirs that need a search, for settings or for a mask."""
-        return [folder for folder, cell in self.cells.items() if cell.variant.tuning]
+        """The folders of the cells that need a search, for settings or for a mask."""
+        return [folder for folder, cell in self.cells.items() if cell.tuning]
 
     @property
     def designed(self) -> list[str]:
-        """The folder names of the reservoirs whose input mask is optimised, and not random."""
-        variants = (cell.variant for cell in self.cells.values())
-        return [one.folder for one in variants if one.designed_mask and not one.control]
+        """The folders of the cells whose mask is optimised."""
+        return [folder for folder, cell in self.cells.items() if cell.has_designed_mask]
 
     @property
-    def recorded(self) -> list[str]:
-        """The names of the data sources that hold states recorded from a device."""
-        cells = self.cells.values()
-        return sorted({cell.source for cell in cells if cell.variant.kind == RECORDED})
+    def recorded(self) -> set[str]:
+        """The names of the sources that hold a device's states."""
+        return {cell.source for cell in self.cells.values() if cell.kind == RECORDED}
 
     @property
     def preparation(self) -> Values:
@@ -136,9 +148,8 @@ class Plan:
 
     @property
     def raw_input(self) -> Values:
-        """The model settings of the paper's baseline: class subspaces, with no reservoir."""
-        algorithm_2 = {"reservoir": "none", "features": "states", "readout": "subspace"}
-        return self.preparation | algorithm_2 | {"omega_step": self.config.omega_step}
+        """The model settings of the paper's baseline."""
+        return self.preparation | paper.BASELINE | {"omega_step": self.config.omega_step}
 
     @property
     def recipes(self) -> dict[str, Values]:
@@ -153,17 +164,10 @@ class Plan:
         signal["reservoir"] = SIGNAL_RESERVOIR
         return {"signal": signal, "signal_subspace": signal | {"readout": "subspace"}}
 
-    def sweep(self, readout: str) -> dict[str, Any]:
-        """Return the values that the config lists for a readout, such as its penalties or ranks.
-
-        The readouts "ridge" and "subspace" each get their own config section only, so that an edit
-        to the other does not rerun them. Any further readout gets both, and uses what it can.
-        """
+    def values_to_try(self, readout: str) -> dict[str, Any]:
+        """Return a readout's name with the values that the config lists for it, such as ranks."""
         config = self.config
-        ridge = config.ridge.model_dump() | {"algorithm_1": config.validation.algorithm_1}
-        subspace = config.subspace.model_dump() | {"omega_step": config.omega_step}
-        sections = {"ridge": ridge, "subspace": subspace}
-        return {"readout": readout} | sections.get(readout, ridge | subspace)
+        return config.values_to_try(readout, config.omega_step, config.validation.algorithm_1)
 
     @property
     def split(self) -> dict[str, Any]:
@@ -197,22 +201,14 @@ class Plan:
         }
 
     @property
-    def notices(self) -> list[str]:
-        """Messages that tell the user which searches try more candidates than the config asked."""
-        return budget_notices(self.config.reservoirs)
-
-    @property
     def facts(self) -> dict[str, Any]:
-        """What the report needs to know about the study, as far as the config alone tells it.
-
-        The keys are fields of ``Facts``.
-        """
-        kinds = {cell.name: cell.variant.kind for cell in self.cells.values()}
+        """The fields of ``Facts`` that the config alone tells."""
+        kinds = {cell.name: cell.kind for cell in self.cells.values()}
         return {
             "name": self.name,
             "is_paper_set": self.entry.builtin == "usps",
             "kinds": kinds,
-            "own_reservoirs": [name for name in kinds if name not in (RAW, *self.config.grids)],
+            "own_reservoirs": [name for name in kinds if name not in (RAW, *self.grids)],
         }
 
     @property
@@ -224,64 +220,69 @@ class Plan:
         return side, side
 
     @property
-    def is_usps(self) -> bool:
-        """Whether the data set is one of the two editions of the USPS digits."""
-        return self.entry.is_usps
-
-    @property
     def figures(self) -> tuple[str, ...]:
         """The names of the figures that the study can draw."""
-        cells = self.cells.values()
-        has_papers_grid = self.has_inputs and self.config.grids
-        applies = {
-            "architectures": has_papers_grid,
+        cells = [cell for cell in self.cells.values() if cell.name != RAW]
+        has_swept_setting = len({repr(x.columns) for x in cells}) > len({x.name for x in cells})
+        applies = dict.fromkeys(paper.GRID_FIGURES, bool(self.grids)) | {
             "samples": True,
-            "verdicts": True,
             "standings": True,
             "separation": self.reservoirs,
             "accuracy": True,
-            "settings": self._has_swept_setting,
+            "settings": has_swept_setting,
             "operating_points": self.entry.operating_points,
-            "timing": has_papers_grid,
             "confusion": True,
-            "ranks": any(cell.has_states and "subspace" in cell.readouts for cell in cells),
-            "bounds": any(cell.has_bounds for cell in cells),
+            "ranks": any(paper.RANKED in cell.readouts for cell in self.reservoirs.values()),
+            "bounds": any(cell.has_bounds for cell in self.cells.values()),
             "improved": self.has_inputs,
         }
         return tuple(name for name, does_apply in applies.items() if does_apply)
 
     @property
-    def _has_swept_setting(self) -> bool:
-        """Whether some reservoir runs with several values of a setting other than ``features``."""
-        cells = [cell for cell in self.cells.values() if cell.name != RAW]
-        return len({repr(cell.columns) for cell in cells}) > len({cell.name for cell in cells})
-
-    @property
     def _key(self) -> str:
         return f"datasets.{self.name}"
 
+    @property
+    def _for_states(self) -> Values:
+        return {"random_state": self.config.seed, "omega_step": self.config.omega_step}
 
-def _entry_of(config: Config, name: str) -> Dataset:
-    if name.lower() in (COMPARISON, OVERVIEW, TASKS):
-        problem = f"the name {name!r} is reserved for results/{name.lower()}/, so take another"
-        raise bad_key("dataset", problem)
-    entry = config.datasets.get(name)
-    if entry is None:
-        defined = sorted(other for other, given in config.datasets.items() if given)
-        raise bad_key("dataset", f"{name!r} is not one of {', '.join(defined)}")
-    return entry
+    @property
+    def _for_inputs(self) -> Values:
+        driving = {"activation": self.config.activation, "image_shape": self.image_shape}
+        return self._for_states | self.preparation | (driving if self.has_inputs else {})
 
+    @property
+    def _entries(self) -> dict[str, Entry]:
+        """With no inputs to drive a reservoir, only entries of the kind "recorded" can apply."""
+        entries = given(self.config.reservoirs)
+        if self.has_inputs:
+            return entries
+        has_states = self.entry.holds_states
+        return {name: x for name, x in entries.items() if has_states and x.get("kind") == RECORDED}
 
-def _with_overrides(config: Config, name: str, entry: Dataset) -> Config:
-    """Return the config for one data set alone, with its overrides merged into the top level."""
-    update: dict[str, Any] = {"dataset": name, "datasets": {name: entry}, "tasks": None}
-    for key, section in _OVERRIDABLE.items():
-        own, inherited = vars(entry)[key], vars(config)[key]
-        if own is None:
-            update[key] = None
-        elif own:
-            values = (inherited.model_dump() if inherited else {}) | own
-            update[key] = validated(section, values, f"datasets.{name}.{key}.")
-    merged = {} if entry.reservoirs is None else (config.reservoirs or {}) | entry.reservoirs
-    update["reservoirs"] = {key: given for key, given in merged.items() if given is not None}
-    return config.model_copy(update=update)
+    def _check_names(self) -> None:
+        taken = {INPUT, RECORDED, *self.grids}
+        keys = [("reservoirs", name) for name in self._entries]
+        keys += [(f"{self._key}.operating_points", name) for name in self.entry.operating_points]
+        for section, name in keys:
+            if name in taken:
+                problem = f"the name {name!r} stands for another reservoir, so take another"
+                raise bad_key(f"{section}.{name}", problem)
+            taken.add(name)
+
+    def _cells_of(self, name: str, entry: Entry, key: str, shared: Values) -> Iterator[Cell]:
+        readouts = tuple(dict.fromkeys(map(str, as_list(entry.get("readout", [*paper.READOUTS])))))
+        if not readouts or not set(readouts) <= set(readout_names()):
+            raise bad_key(f"{key}.readout", f"give one or more of {', '.join(readout_names())}")
+        rest = {word: written for word, written in entry.items() if word != "readout"}
+        return cells_of(name, rest, key, shared, self.budgets, readouts)
+
+    def _raw_input_like(self, cells: list[Cell]) -> Iterator[Cell]:
+        """Give the raw input the same features and readouts, so that none wins by those alone."""
+        readouts: dict[str, set[str]] = defaultdict(set)
+        for cell in cells:
+            for readout in cell.readouts:
+                readouts[parts_with(cell, readout).feature_name].add(readout)
+        for features in sorted(readouts, key=_EVERY_FEATURE.index):
+            entry = {"kind": "none", "features": features, "readout": sorted(readouts[features])}
+            yield from self._cells_of(RAW, entry, self._key, self._for_inputs)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rescore.io import archive
 from rescore.io.download import without_credentials
-from rescore.study.plan.datasets import OVERVIEW
+from rescore.study.runtime.folders import OVERVIEW
 
 # Snakemake logs these events and lines for every job. Its log file keeps them all.
 _ROUTINE_EVENTS = {
@@ -83,12 +83,7 @@ def closing_lines(folders: list[str]) -> str:
 
 def _finding_lines(folder: Path, in_full: bool) -> list[str]:
     stored = folder / "work/findings.npz"
-    if not stored.exists():
-        return []
-    findings = archive.peek(stored, "findings")
+    findings = archive.peek(stored, "findings") if stored.exists() else []
     shown = findings if in_full else findings[:1]
-    return ["", f"{folder.name}:", *map(_as_paragraph, shown)]
-
-
-def _as_paragraph(finding: str) -> str:
-    return textwrap.fill(finding, _WIDTH, initial_indent="- ", subsequent_indent="  ")
+    wrap = textwrap.TextWrapper(_WIDTH, initial_indent="- ", subsequent_indent="  ").fill
+    return ["", f"{folder.name}:", *map(wrap, shown)] if shown else []

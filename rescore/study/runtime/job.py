@@ -13,6 +13,11 @@ from rescore.io.archive import DamagedError
 from rescore.support.errors import InputError
 
 log = logging.getLogger("rescore")
+# Linear algebra rounds differently on several threads, so a job's threads are for rescore alone.
+ONE_BLAS_THREAD = {
+    f"{library}_THREADS": "1"
+    for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
+}
 
 
 @contextmanager
@@ -22,7 +27,11 @@ def job(snakemake: Any) -> Iterator[None]:
     Warnings and errors also go to the console. A failure that the user can mend, such as a bad
     file or a full disk, is reported without a traceback.
     """
-    os.environ["NUMBA_NUM_THREADS"] = str(snakemake.threads)
+    os.environ.update(ONE_BLAS_THREAD, NUMBA_NUM_THREADS=str(snakemake.threads))
+    if snakemake.threads > 1:
+        from threadpoolctl import threadpool_limits
+
+        threadpool_limits(1)  # for the libraries that were loaded already
     start_up = time.process_time()
     _log_warnings_to_console()
     try:
@@ -37,9 +46,8 @@ def job(snakemake: Any) -> Iterator[None]:
     except Exception:
         log.exception("The rule %s failed.", snakemake.rule)
     else:
-        usage = "Done: %.2f s of CPU, %.2f s of it start-up; peak %.0f MB of %s declared."
-        declared = snakemake.resources.get("mem_mb")
-        log.info(usage, time.process_time(), start_up, _peak_megabytes(), declared)
+        usage = "Done: %.2f s of CPU, %.2f s of it start-up; peak %.0f MB."
+        log.info(usage, time.process_time(), start_up, _peak_megabytes())
         logging.shutdown()
         sys.stdout.flush()
         os._exit(0)  # Python's orderly shutdown would add a tenth to the time of a short job.
@@ -56,7 +64,6 @@ def _log_warnings_to_console() -> None:
 
 
 def _peak_megabytes() -> float:
-    """Return the most memory that this process has held so far."""
     if sys.platform == "win32":
         import psutil  # Windows has no module `resource`.
 

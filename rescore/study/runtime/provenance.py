@@ -12,13 +12,15 @@ from pathlib import Path
 import yaml
 
 from rescore.study.runtime.digest import digest_of, own_digest, package_files
+from rescore.study.runtime.folders import OVERVIEW, TABLES
 
 _PACKAGE = Path(__file__).parents[2]
-_TABLES = """accuracy timing validation separation bounds raw_baseline improved capacity claims
-timing_claims standings mean_ranks pairs errors support_vectors distinct_support_vectors search
-search_attempts mask_gains"""
+# These patterns match every figure that a study draws, in any folder.
 _FIGURES = """architectures samples verdicts standings separation accuracy confusion ranks bounds
-improved capacity comparison overview settings operating_points timing critical_difference"""
+improved capacity comparison overview settings operating_points timing critical_difference memory
+errors_* outputs_* points_* horizons_* noise_* sizes_*"""
+_OTHERS = """summary.md findings.html best.model test_signals.npz masks/*-trial_*.csv
+predictions/*.csv"""
 
 
 @functools.cache
@@ -53,18 +55,17 @@ def remove_outdated(folder: Path) -> None:
 
     An overview across data sets that used them is deleted too. A user's own files stay.
     """
-    record = folder.with_name("overview") / "resolved_config.yaml"
+    record = folder.with_name(OVERVIEW) / "resolved_config.yaml"
     with suppress(FileNotFoundError):
         if folder.name in yaml.safe_load(record.read_bytes())["datasets"]:
             remove_outdated(record.parent)
             for name in (record.name, "versions.txt", "checksums.txt"):
                 record.with_name(name).unlink()
-    tables = [f"{name}.csv" for name in _TABLES.split()]
+    tables = [f"{name}.csv" for name in TABLES.get(folder.name, TABLES[None])]
     figures = [f"figures/{name}.{kind}" for name in _FIGURES.split() for kind in ("png", "pdf")]
-    others = ["summary.md", "findings.html", "best.model", "test_signals.npz"]
-    masks = [f"masks/{path.name}" for path in folder.glob("masks/*-trial_*.csv")]
-    for name in tables + figures + others + masks:
-        (folder / name).unlink(missing_ok=True)
+    for pattern in [*tables, *figures, *_OTHERS.split()]:
+        for path in list(folder.glob(pattern)):
+            path.unlink()
 
 
 def _commit() -> str:

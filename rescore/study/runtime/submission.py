@@ -1,10 +1,25 @@
-"""Adjustments to Snakemake's scheduler, within a cluster job and on a single machine."""
+"""Adjustments to the way Snakemake starts jobs, within a cluster job and on a single machine."""
 
+import multiprocessing
 import os
+import runpy
+import subprocess
+import threading
+from contextlib import nullcontext
+from multiprocessing.connection import wait
 from typing import Any
+
+from rescore.study.runtime.job import ONE_BLAS_THREAD
 
 _VARIABLES = {"_cores": "RESCORE_JOB_CORES", "mem_mb": "RESCORE_JOB_MEM_MB"}
 _DEFAULT_RATE_LIMIT = (100, 1)  # Snakemake starts at most 100 jobs in 1 second.
+_PRELOADED = [
+    "snakemake.cli",  # Each forked process runs the imports of the command that started the run.
+    "rescore.study.runtime.job",
+    "rescore.study.classification.readouts",
+    "rescore.kernels.runtime",
+    "rescore.paper.distances",
+]
 
 
 def granted() -> dict[str, int]:
@@ -27,3 +42,36 @@ def lift_default_rate_limit(scheduler: Any) -> None:
     limit = scheduler.job_rate_limiter
     if limit and (limit.max_jobs, limit.timespan) == _DEFAULT_RATE_LIMIT:
         scheduler.job_rate_limiter = None
+
+
+def fork_scripts() -> None:
+    """Fork each job's script from one process that has already imported what most jobs need.
+
+    A new Python takes a third of a second to import that, which is as long as many jobs work. Each
+    job still has a process of its own. One that is to run in another environment starts as usual.
+    """
+    from snakemake.benchmark import benchmarked
+    from snakemake.script import PythonScript
+
+    os.environ.update(ONE_BLAS_THREAD)
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(_PRELOADED)
+    start_python = PythonScript.execute_script
+    # Starting a process also collects the exit codes of the others, which only one thread may do.
+    collecting = threading.Lock()
+
+    def fork(script: Any, path: str, edit: bool = False) -> None:
+        if script.conda_env or script.container_img or script.env_modules:
+            return start_python(script, path, edit)
+        process = context.Process(target=runpy.run_path, args=(path, None, "__main__"))
+        with collecting:
+            process.start()
+        record = script.bench_record
+        with benchmarked(process.pid, record) if record else nullcontext():
+            wait([process.sentinel])
+        with collecting:
+            process.join()
+            if process.exitcode:
+                raise subprocess.CalledProcessError(process.exitcode, f"python {path}")
+
+    PythonScript.execute_script = fork

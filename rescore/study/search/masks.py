@@ -1,7 +1,7 @@
 """Design the mask of a time-delay reservoir, or try as many random masks for comparison.
 
 A mask has the shape (entries, channels). Its values lie in [-1, 1], or are -1 and 1 alone if it is
-binary. The objective is called with ``{"mask": mask}`` and returns a loss.
+binary. A candidate is ``{"mask": mask}``.
 """
 
 from collections.abc import Sequence
@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from rescore.io.tables import write_csv
-from rescore.study.search.ranges import Attempt, Objective, single_seed
+from rescore.study.search.ranges import Attempt, Losses, single_seed
 
 # With this spread, about a fifth of the first masks' entries are clipped to -1 or 1.
 _FIRST_SPREAD = 0.8
 
 
 def designed_masks(
-    shape: tuple[int, int], is_binary: bool, objective: Objective, budget: int, seed: Sequence[int]
+    shape: tuple[int, int], is_binary: bool, losses: Losses, budget: int, seed: Sequence[int]
 ) -> list[Attempt]:
     """Optimise a mask with CMA-ES, and return all ``budget`` masks that were tried.
 
@@ -30,26 +30,24 @@ def designed_masks(
     size = shape[0] * shape[1]
     start = np.zeros(max(size, 2))  # The library needs two dimensions at least.
     optimiser = SepCMA(start, _FIRST_SPREAD, seed=single_seed(seed))
-    attempts, generation = [], []
-    for _ in range(budget):
-        point = optimiser.ask()
-        values = {"mask": _as_mask(point[:size].reshape(shape), is_binary)}
-        loss = objective(values)
-        attempts.append(Attempt(values, loss))
-        generation.append((point, loss))
-        if len(generation) == optimiser.population_size:
-            optimiser.tell(generation)
-            generation = []
+    attempts: list[Attempt] = []
+    while left := budget - len(attempts):
+        points = [optimiser.ask() for _ in range(min(optimiser.population_size, left))]
+        batch = [{"mask": _as_mask(point[:size].reshape(shape), is_binary)} for point in points]
+        scored = losses(batch)
+        attempts += map(Attempt, batch, scored)
+        if len(points) == optimiser.population_size:
+            optimiser.tell(list(zip(points, scored, strict=True)))
     return attempts
 
 
 def random_masks(
-    shape: tuple[int, int], is_binary: bool, objective: Objective, budget: int, seed: Sequence[int]
+    shape: tuple[int, int], is_binary: bool, losses: Losses, budget: int, seed: Sequence[int]
 ) -> list[Attempt]:
     """Try ``budget`` independent random masks, and return them all."""
     rng = np.random.default_rng(seed)
-    masks = [_as_mask(rng.uniform(-1, 1, shape), is_binary) for _ in range(budget)]
-    return [Attempt({"mask": mask}, objective({"mask": mask})) for mask in masks]
+    batch = [{"mask": _as_mask(rng.uniform(-1, 1, shape), is_binary)} for _ in range(budget)]
+    return list(map(Attempt, batch, losses(batch)))
 
 
 def write_mask(path: str | Path, mask: np.ndarray) -> None:

@@ -1,107 +1,84 @@
-"""Tune one reservoir: first search the ranges of its settings, and then choose its input mask.
-
-Classification studies and sequence tasks both tune through ``tune``. They differ only in the
-objective that they pass in.
-"""
+"""Tune a cell for any problem: first search its ranges, and then choose its mask."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, TypedDict
 
 from rescore.io.tables import Row
+from rescore.model.settings import Settings
+from rescore.study.cell import Cell
+from rescore.study.config.values import Values, with_values
 from rescore.study.search.masks import designed_masks, random_masks
-from rescore.study.search.ranges import Attempt, Objective, Range, Values, best_of, search
+from rescore.study.search.ranges import Attempt, search
 from rescore.support.errors import InputError
+from rescore.support.threads import map_parts
+
+Loss = Callable[[Settings], float]
 
 _MASK_METHODS = {"designed": designed_masks, "best random": random_masks}
 
 
-class MaskTuning(TypedDict):
-    """How to choose the mask of a time-delay reservoir."""
-
-    method: Literal["designed", "best random"]
-    is_binary: bool
-    budget: int  # the number of masks to try
-
-
-class Tuning(TypedDict):
-    """Which of a reservoir's settings to search, and whether to choose its input mask too.
-
-    It holds plain values only, so that Snakemake notices when one changes.
-    """
-
-    ranges: dict[str, Range]
-    budget: int  # the number of candidates to try within the ranges
-    mask: MaskTuning | None
-
-
 @dataclass(frozen=True)
 class Tuned:
-    """The outcome of tuning a reservoir: the best settings, their loss, and all that were tried."""
+    """The winner of a cell's search, and all that were tried."""
 
-    values: Values  # all of the reservoir's settings, with a chosen mask as an array
+    settings: Values  # the arguments of `Settings`, with the trial, and a chosen mask as an array
     chosen: Values  # only the numbers that were chosen from ranges
     loss: float  # of the winner, or NaN if there was nothing to tune
     attempts: list[Row]  # one per candidate: `step`, `attempt`, its numbers and its `loss`
 
 
-def tune(
-    values: Values,
-    tuning: Tuning | None,
-    objective: Objective,
-    seed: Sequence[int],
-    channels: int = 1,
-) -> Tuned:
-    """Search for the reservoir settings with the lowest loss, and return them with every attempt.
+def tune(cell: Cell, loss: Loss, trial: int, channels: int) -> Tuned:
+    """Find the settings with the lowest ``loss``, which must not look at the test data.
 
-    ``values`` are the reservoir's fixed settings, and ``channels`` is the size of one input sample.
-    The objective gets the fixed settings together with a candidate's, and returns the loss on
-    validation data. A candidate for which it raises an ``InputError`` or returns NaN, as a
-    diverging reservoir may, uses up one attempt and cannot win.
+    ``channels`` is the size of one input sample. Several threads may call ``loss`` at once. A
+    candidate for which it raises an ``InputError`` or returns NaN, as a diverging reservoir may,
+    uses up one attempt and cannot win.
     """
-    if tuning is None:
-        return Tuned(values, {}, math.nan, [])
+    values, tuning = cell.settings | {"trial": trial}, cell.tuning
+    seed = [Settings(**values).random_state, trial]
     chosen: Values = {}
-    loss, rows = math.nan, []
-    if tuning["ranges"]:
-        judge = _Judge(objective, values)
-        attempts = search(tuning["ranges"], judge.loss, tuning["budget"], seed)
-        chosen, loss = judge.winner(attempts)
-        values = values | chosen
+    lowest, rows = math.nan, []
+    if tuning and tuning["ranges"]:
+        judge = _Judge(loss, values)
+        attempts = search(tuning["ranges"], judge.losses, tuning["budget"], seed)
+        chosen, lowest = judge.winner(attempts)
+        values = with_values(values, chosen)
         rows += _rows("settings", attempts, {})
-    if mask := tuning["mask"]:
-        judge = _Judge(objective, values)
+    if tuning and (mask := tuning["mask"]):
+        judge = _Judge(loss, values)
         shape = max(values["nodes"] - 1, 1), channels
         try_masks = _MASK_METHODS[mask["method"]]
-        attempts = try_masks(shape, mask["is_binary"], judge.loss, mask["budget"], seed)
-        best_mask, loss = judge.winner(attempts)
+        attempts = try_masks(shape, mask["is_binary"], judge.losses, mask["budget"], seed)
+        best_mask, lowest = judge.winner(attempts)
         values = values | best_mask
         rows += _rows("mask", attempts, chosen)
-    return Tuned(values, chosen, loss, rows)
+    return Tuned(values, chosen, lowest, rows)
 
 
 @dataclass
 class _Judge:
-    """Gives a search the loss of each candidate: infinite if it fails, with the reason kept."""
-
-    objective: Objective
+    loss: Loss
     fixed: Values
     failure: str = "Its loss was not a finite number."
 
-    def loss(self, candidate: Values) -> float:
+    def losses(self, batch: list[Values]) -> list[float]:
+        return map_parts(lambda part: self._loss_of(batch[part.start]), len(batch), size=1)
+
+    def winner(self, attempts: list[Attempt]) -> Attempt:
+        """The earliest wins a tie."""
+        best = min(attempts, key=lambda attempt: attempt.loss)
+        if math.isinf(best.loss):
+            raise InputError(f"All {len(attempts)} candidates of a search failed. {self.failure}")
+        return best
+
+    def _loss_of(self, candidate: Values) -> float:
         try:
-            loss = float(self.objective(self.fixed | candidate))
+            loss = float(self.loss(Settings(**with_values(self.fixed, candidate))))
         except InputError as error:
             self.failure = str(error)
             return math.inf
         return loss if math.isfinite(loss) else math.inf
-
-    def winner(self, attempts: list[Attempt]) -> Attempt:
-        best = best_of(attempts)
-        if math.isinf(best.loss):
-            raise InputError(f"All {len(attempts)} candidates of a search failed. {self.failure}")
-        return best
 
 
 def _rows(step: str, attempts: list[Attempt], chosen_before: Values) -> list[Row]:

@@ -12,11 +12,11 @@ from pydantic import (
     model_validator,
 )
 
+from rescore.model.config import Section, bad_key, nearest_hint, validated
 from rescore.sequences.played import horizon_of
 from rescore.sequences.taps import BASELINES
 from rescore.sequences.tasks import STANDARD_TASKS
-from rescore.study.config.keys import File, Name, Section, Source, nearest_hint, validated
-from rescore.study.config.survey import bad_key
+from rescore.study.config.keys import File, Name, Source
 
 # YAML reads a column's number, or an operating point such as 4.2, as a number.
 _Text = Annotated[str, BeforeValidator(lambda x: str(x) if type(x) in (int, float) else x)]

@@ -1,11 +1,11 @@
-# The jobs of each cell in each trial. A cell is one reservoir with one value for each setting.
+# The jobs of each cell of a data set, in each trial.
 #
 #   tune_cell (if anything is searched) -> generate_states -> classify_<readout>, verify_bounds
 
 from rescore.model.presets import readout_names
+from rescore.study.plan.resources import of_capacity, work_on_signals
 
 CELL, CELL_LOGS, CELL_BENCHMARKS = (f"{x}/{{trial}}/{{cell}}" for x in (WORK, LOGS, BENCHMARKS))
-MASK_FILE = "masks/{cell}-trial_{trial}.csv"  # within the data set's results
 
 
 def cell_of(wildcards):
@@ -26,13 +26,23 @@ def pool_of_cell(wildcards):
     return pools_of(plans[wildcards.dataset], cell_of(wildcards).source)[0]
 
 
-def sweeps_of_cell(wildcards):
-    return [plans[wildcards.dataset].sweep(readout) for readout in cell_of(wildcards).readouts]
+def on_signals(adjust):
+    """Return the resources of a job on a data set, from `adjust(work, plan, wildcards)`."""
+
+    def work(wildcards, files):
+        plan = plans[wildcards.dataset]
+        plain = work_on_signals(files.pool, files.split, plan.folds["folds"], plan.folds["enough"])
+        return adjust(plain, plan, wildcards)
+
+    return resources(work)
+
+
+ON_CELL = on_signals(lambda work, _, wildcards: work.by([cell_of(wildcards)]))
 
 
 def mask_file_of_cell(wildcards):
-    is_designed = wildcards.cell in plans[wildcards.dataset].designed
-    return MASK_FILE.format_map(wildcards) if is_designed else None
+    file = f"masks/{wildcards.cell}-trial_{wildcards.trial}.csv"
+    return file if cell_of(wildcards).has_designed_mask else None
 
 
 def driving_code(script):
@@ -53,13 +63,12 @@ rule tune_cell:
     log:
         f"{CELL_LOGS}/tune_cell.log",
     priority: 1
-    threads: 1
+    threads: search_threads(sum(len(plan.tuned) for plan in plans.values()))
     resources:
-        **needs.sized(plans, needs.to_tune),
+        **on_signals(lambda work, _, w: work.by([cell_of(w)], is_search=True)),
     params:
-        cell=of_cell(lambda cell: cell.param),
-        tuning=of_cell(lambda cell: cell.variant.tuning),
-        sweeps=sweeps_of_cell,
+        cell=of_cell(asdict),
+        to_try=lambda w: [plans[w.dataset].values_to_try(x) for x in cell_of(w).readouts],
         folds=of_plan(lambda plan: plan.folds),
         mask_file=mask_file_of_cell,
         code=of_cell(lambda cell: model_code("tune_cell", cell.settings, cell.readouts)),
@@ -69,7 +78,7 @@ rule tune_cell:
 
 def tuned_settings(wildcards):
     """Return the file with the settings that were chosen for a cell, if it has any to choose."""
-    is_tuned = cell_of(wildcards).variant.tuning
+    is_tuned = cell_of(wildcards).tuning
     return expand(rules.tune_cell.output.tuned, **wildcards) if is_tuned else []
 
 
@@ -84,11 +93,10 @@ rule generate_states:
         features=f"{CELL}/features.npz",
     log:
         f"{CELL_LOGS}/generate_states.log",
-    threads: 1
     resources:
-        **needs.sized(plans, needs.to_generate_states),
+        **ON_CELL,
     params:
-        cell=of_cell(lambda cell: cell.param),
+        cell=of_cell(asdict),
         readouts=of_cell(lambda cell: cell.readouts),
         code=driving_code("generate_states"),
     script:
@@ -96,7 +104,7 @@ rule generate_states:
 
 
 def sweep_param(readout):
-    return of_plan(lambda plan: plan.sweep(readout))
+    return of_plan(lambda plan: plan.values_to_try(readout))
 
 
 def readout_code(readout):
@@ -122,11 +130,10 @@ for readout in readout_names():
             f"{CELL_LOGS}/classify_{readout}.log",
         benchmark:
             f"{CELL_BENCHMARKS}/classify_{readout}.tsv"
-        threads: 1
         resources:
-            **needs.sized(plans, needs.to_classify(readout)),
+            **ON_CELL,
         params:
-            cell=of_cell(lambda cell: cell.param),
+            cell=of_cell(asdict),
             sweep=sweep_param(readout),
             folds=of_plan(lambda plan: plan.folds),
             code=readout_code(readout),
@@ -145,11 +152,10 @@ rule verify_bounds:
         f"{CELL}/bounds.npz",
     log:
         f"{CELL_LOGS}/verify_bounds.log",
-    threads: 1
     resources:
-        **needs.sized(plans, needs.to_verify_bounds),
+        **ON_CELL,
     params:
-        cell=of_cell(lambda cell: cell.param),
+        cell=of_cell(asdict),
         pairs=settings.bounds.pairs,
         has_bounds=of_cell(lambda cell: cell.has_bounds),
         code=driving_code("verify_bounds"),
@@ -167,11 +173,10 @@ rule measure_capacity:
         f"{CELL}/capacity.npz",
     log:
         f"{CELL_LOGS}/measure_capacity.log",
-    threads: 1
     resources:
-        **needs.sized(plans, needs.to_measure_capacity),
+        **resources(lambda wildcards, _: of_capacity([cell_of(wildcards)])),
     params:
-        cell=of_cell(lambda cell: cell.param),
+        cell=of_cell(asdict),
         code=driving_code("measure_capacity"),
     script:
         "../scripts/measure_capacity.py"
