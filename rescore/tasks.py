@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rescore.analysis.task_standings import judge_tasks
-from rescore.data.arrays import real_array
 from rescore.reservoirs.base import Reservoir
 from rescore.sequences.generators import (
     channel,
+    laser,
     lorenz,
     mackey_glass,
     narma2,
@@ -21,11 +21,10 @@ from rescore.sequences.generators import (
     narma10,
     parity,
 )
-from rescore.sequences.laser import laser
 from rescore.sequences.played import horizon_of
-from rescore.sequences.recordings import OwnTask, Recording, fit_recordings
-from rescore.sequences.taps import BASELINES, USUAL_FEATURES, fit_baselines
-from rescore.sequences.tasks import BASELINE, RECORDED, SIMULATED, TaskData, standard_data
+from rescore.sequences.recordings import OwnTask, Recording, fit_undrawn, time_columns
+from rescore.sequences.taps import BASELINES, USUAL_FEATURES
+from rescore.sequences.tasks import SIMULATED, TaskData, standard_data
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
 
@@ -87,7 +86,7 @@ def compare(
     notes: list[str] = []
     if inputs is not None:
         own = OwnTask(
-            _columns(inputs, "inputs"), horizon_of(task, horizon), recordings, None, notes
+            time_columns(inputs, "inputs"), horizon_of(task, horizon), recordings, None, notes
         )
         data = own.with_made_target(task)
     elif recordings or horizon is not None:
@@ -121,24 +120,17 @@ def _contenders(
                 f"`reservoirs[{name!r}]` must be a Reservoir, a list of them, or states."
             )
         else:
-            states = _columns(given, f"reservoirs[{name!r}]")
+            states = time_columns(given, f"reservoirs[{name!r}]")
             names = list(map(str, getattr(given, "columns", range(states.shape[1]))))
             recordings[name] = Recording(states, names, shift)
     return simulated, recordings
-
-
-def _columns(values: ArrayLike, name: str) -> np.ndarray:
-    array = real_array(values, name)
-    if array.ndim not in (1, 2) or not array.size or np.isinf(array).any():
-        raise InputError(f"`{name}` must have a row for each time step, of finite numbers or NaN.")
-    return array.reshape(len(array), -1)
 
 
 def _tested(
     task: str, data: TaskData, simulated: dict[str, Sequence[Reservoir]], most_features: int
 ) -> list[dict[str, object]]:
     tuning = data.for_tuning()
-    by_role = {BASELINE: fit_baselines(data, most_features), RECORDED: fit_recordings(data)}
+    by_role = fit_undrawn(data, most_features)
     by_role[SIMULATED] = {
         name: tuning.best_of([({}, each) for each in candidates])
         for name, candidates in simulated.items()

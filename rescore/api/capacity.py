@@ -1,11 +1,9 @@
 """The public function ``rescore.capacity``, which measures information processing capacity."""
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from rescore.analysis.task_capacities import with_interval
-from rescore.data.arrays import finite_array
 from rescore.reservoirs.base import Reservoir
 from rescore.sequences.capacity import (
     FEWEST_NODES,
@@ -17,6 +15,7 @@ from rescore.sequences.capacity import (
     Response,
     driven_with_noise,
 )
+from rescore.sequences.recordings import time_columns
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
 
@@ -34,11 +33,8 @@ def capacity(
 ) -> pd.DataFrame:
     """Measure how much of its input's past a reservoir holds, and in what non-linear form.
 
-    This is the information processing capacity of Dambre et al. (2012). Degree 1 counts the past
-    inputs that a linear readout can recall, the present one included. Degree 2 counts their
-    squares and products, and so on. The total is at most the number of nodes.
-
-    Give either a ``reservoir`` to simulate, or the ``inputs`` and ``states`` of a recording.
+    This is the information processing capacity, which docs/capacities.md defines. Give either a
+    ``reservoir`` to simulate, or the ``inputs`` and ``states`` of a recording.
 
     Parameters
     ----------
@@ -86,7 +82,12 @@ def capacity(
         whole_number(at_least=0).check("seed", seed)
         inputs, states = driven_with_noise(reservoir, None, seed, length)
     elif reservoir is None and inputs is not None and states is not None:
-        inputs, states = _recording(inputs, states)
+        inputs, states = time_columns(inputs, "inputs").squeeze(), time_columns(states, "states")
+        if inputs.shape != (len(states),):
+            raise InputError(
+                f"`inputs` must hold one value per time step, and `states` one row for each, but "
+                f"their shapes are {inputs.shape} and {states.shape}."
+            )
     else:
         raise InputError("Give either a Reservoir, or both `inputs=` and `states=` of a recording.")
 
@@ -100,16 +101,3 @@ def capacity(
     table = pd.DataFrame(with_interval(blocks if by_delay else blocks.sum(axis=2)))
     table.attrs["effective_rank"] = response.effective_rank
     return table
-
-
-def _recording(inputs: ArrayLike, states: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """Return a recording's (time,) input and (time, nodes) states, or say what is wrong."""
-    inputs, states = finite_array(inputs, "inputs"), finite_array(states, "states")
-    if inputs.ndim not in (1, 2) or inputs.size != len(inputs):
-        raise InputError(f"`inputs` must hold one value per time step, not {inputs.shape}.")
-    if states.ndim not in (1, 2) or len(states) != len(inputs) or not states.size:
-        raise InputError(
-            f"`states` must have the shape (time, nodes), with one row for each of the "
-            f"{len(inputs)} inputs, not {states.shape}."
-        )
-    return inputs.ravel(), states.reshape(len(states), -1)

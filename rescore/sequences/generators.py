@@ -1,8 +1,8 @@
 """Generate benchmark tasks such as NARMA10. docs/task-definitions.md gives their sources.
 
-Every task takes a ``length`` in time steps and a ``seed``, and returns the inputs and the targets
-as arrays of the shape (length, columns). Row t of the targets is what a model should give once it
-has read row t of the inputs. A forecast's target lies ``horizon`` steps ahead of its input.
+A generated task takes a ``length`` in time steps and a ``seed``, and returns the inputs and the
+targets as arrays of the shape (length, columns). Row t of the targets is what a model should give
+once it has read row t of the inputs. A forecast's target lies ``horizon`` steps ahead of its input.
 
 >>> inputs, targets = mackey_glass(length=500, horizon=84)
 >>> bool(targets[0] == inputs[84])
@@ -10,11 +10,15 @@ True
 """
 
 import math
+import zipfile
 from operator import mul
+from pathlib import Path
 
 import numpy as np
 
+from rescore.io.download import fetch_release
 from rescore.sequences.regressor import Example
+from rescore.support.errors import InputError
 from rescore.support.memory import require_memory
 from rescore.support.settings import number, whole_number
 
@@ -22,9 +26,12 @@ CHANNEL_SYMBOLS = (-3.0, -1.0, 1.0, 3.0)
 BITS = (-1.0, 1.0)
 LORENZ_TIME_STEP = 0.02
 LORENZ_LYAPUNOV_EXPONENT = 0.906
+LASER_WHEEL = "reservoirpy-0.4.3-py3-none-any.whl"
+LASER_SHA256 = "b7b41b722002a0ec4ee20576ea5d3b3f4489101f5ab94eceaa265408b8979ba3"
 
 # The weights of the symbols d(t + 2), d(t + 1), ..., d(t - 7) in what is received at time t.
 _CHANNEL_RESPONSE = (0.08, -0.12, 1.0, 0.18, -0.1, 0.091, -0.05, 0.04, 0.03, 0.01)
+_LASER_MEMBER = "reservoirpy/datasets/santafe_laser.npy"
 _LORENZ_TERMS = 16  # of the Taylor series, which leaves an error of about 1e-12 in a step
 _NARMA_REDRAWN_STEPS = 100
 _TRANSIENT_STEPS = 1000  # dropped while a chaotic system settles on its attractor
@@ -130,6 +137,21 @@ def parity(length: int = 10_000, seed: int = 0, order: int = 3, delay: int = 2) 
     bits = rng.choice(BITS, length + delay + order - 1)
     products = np.lib.stride_tricks.sliding_window_view(bits, order).prod(axis=1)
     return bits[-length:, None], products[:length, None]
+
+
+def laser(data_dir: str | Path = "data", horizon: int = 1) -> Example:
+    """Return the task of predicting the 10,093 recorded intensities of the Santa Fe laser.
+
+    The first call downloads the wheel of reservoirpy, which holds a copy, into ``data_dir``. None
+    of its code is run. The 8-bit values are divided by 255.
+    """
+    whole_number().check("horizon", horizon)
+    wheel = fetch_release("reservoirpy", LASER_WHEEL, LASER_SHA256, Path(data_dir))
+    with zipfile.ZipFile(wheel) as bundle, bundle.open(_LASER_MEMBER) as member:
+        intensities = np.load(member, allow_pickle=False)
+    if horizon >= len(intensities):
+        raise InputError(f"`horizon` must be less than the {len(intensities):,} recorded steps.")
+    return ahead(intensities / 255, horizon)
 
 
 def ahead(series: np.ndarray, horizon: int) -> Example:

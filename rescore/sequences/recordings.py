@@ -4,14 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from rescore.data.arrays import real_array
 from rescore.reading.column_names import listed
 from rescore.reading.recordings.series import fill_short_gaps
 from rescore.sequences.capacity import Response
 from rescore.sequences.generators import BITS
 from rescore.sequences.played import FORECAST_HORIZONS, WAVES, made_target, phases_of
 from rescore.sequences.seasons import find_seasons
-from rescore.sequences.tasks import WASHOUT, Replay, Task, TaskData, Winner
+from rescore.sequences.taps import fit_baselines
+from rescore.sequences.tasks import BASELINE, RECORDED, WASHOUT, Replay, Task, TaskData, Winner
 from rescore.support.errors import InputError
 
 # The noise on a played input, as a share of its range. The first is that of an 8-bit instrument.
@@ -139,6 +142,19 @@ class OwnTask:
                 f"recording is shifted in time, set `shift` to {shift}. To take the rows as they "
                 "stand, set it to 0."
             )
+
+
+def time_columns(values: ArrayLike, name: str) -> np.ndarray:
+    """Return a user's array as (time, columns), with NaN in gaps. A message calls it ``name``."""
+    array = real_array(values, name)
+    if array.ndim not in (1, 2) or np.isnan(array).all() or np.isinf(array).any():
+        raise InputError(f"`{name}` must have a row for each time step, of finite numbers or NaN.")
+    return array.reshape(len(array), -1)
+
+
+def fit_undrawn(data: TaskData, most_features: int) -> dict[str, dict[str, Winner]]:
+    """Fit the contenders in which nothing is drawn at random, and return them by role and name."""
+    return {BASELINE: fit_baselines(data, most_features), RECORDED: fit_recordings(data)}
 
 
 def fit_recordings(data: TaskData) -> dict[str, Winner]:

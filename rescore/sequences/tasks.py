@@ -10,7 +10,6 @@ import numpy as np
 
 from rescore.io.tables import Row
 from rescore.sequences import generators
-from rescore.sequences.laser import laser
 from rescore.sequences.regressor import Example, Runnable, SequenceModel
 from rescore.support.errors import InputError
 
@@ -267,7 +266,8 @@ def standard_data(name: str, seed: int, data_dir: str | Path = "data") -> TaskDa
         raise InputError(f"The task must be one of {', '.join(STANDARD_TASKS)}, not {name!r}.")
     task = STANDARD_TASKS[name]
     length = TRAINING_STEPS + VALIDATION_STEPS + task.test_steps
-    return TaskData.split(task, task.generate(length, seed) if task.generate else laser(data_dir))
+    example = task.generate(length, seed) if task.generate else generators.laser(data_dir)
+    return TaskData.split(task, example)
 
 
 def known_steps(targets: np.ndarray, start: int, end: int) -> np.ndarray:

@@ -10,7 +10,7 @@ import pytest
 
 from rescore import InputError, tasks
 from rescore.io.download import checksum
-from rescore.sequences import laser
+from rescore.sequences import generators
 from rescore.sequences.generators import ahead, narma10
 from rescore.sequences.regressor import SequenceModel
 from rescore.sequences.taps import Taps, fit_baselines, tap_filters
@@ -126,11 +126,11 @@ def test_each_generated_task_has_the_documented_split(name):
 
 def test_the_laser_is_read_from_a_copy_whose_checksum_holds(tmp_path, monkeypatch):
     np.save(member := io.BytesIO(), np.array([[0], [51], [255]]))
-    with zipfile.ZipFile(wheel := tmp_path / laser.LASER_WHEEL, "w") as bundle:
+    with zipfile.ZipFile(wheel := tmp_path / generators.LASER_WHEEL, "w") as bundle:
         bundle.writestr("reservoirpy/datasets/santafe_laser.npy", member.getvalue())
     with pytest.raises(InputError, match="checksum"):
         tasks.laser(tmp_path)
-    monkeypatch.setattr(laser, "LASER_SHA256", checksum(wheel))
+    monkeypatch.setattr(generators, "LASER_SHA256", checksum(wheel))
     assert np.array_equal(tasks.laser(tmp_path), [[[0], [0.2]], [[0.2], [1]]])
 
 

@@ -3,7 +3,7 @@
 import functools
 
 from rescore.io import archive
-from rescore.sequences.laser import LASER_SHA256, LASER_WHEEL
+from rescore.sequences.generators import LASER_SHA256, LASER_WHEEL
 from rescore.sequences.tasks import LASER, STANDARD_TASKS, standard_data
 from rescore.study.runtime.job import job, log
 from rescore.study.tasks.scoring import data_seed

@@ -8,10 +8,9 @@ import numpy as np
 from rescore.io.tables import Row
 from rescore.model.drawing import draw_reservoir
 from rescore.model.settings import Settings
-from rescore.sequences.recordings import fit_recordings
+from rescore.sequences.recordings import fit_undrawn
 from rescore.sequences.regressor import Runnable
-from rescore.sequences.taps import fit_baselines
-from rescore.sequences.tasks import BASELINE, RECORDED, SIMULATED, TaskData, TuningData, Winner
+from rescore.sequences.tasks import SIMULATED, TaskData, TuningData, Winner
 from rescore.study.search.ranges import single_seed
 from rescore.study.search.tuning import tune
 
@@ -56,8 +55,7 @@ def score_baselines(
     Nothing in these contenders is drawn, so trials that share their data share their rows.
     """
     tables: dict[str, list[Row]] = {table: [] for table in TABLES}
-    by_role = {BASELINE: fit_baselines(data, most_features), RECORDED: fit_recordings(data)}
-    for role, winners in by_role.items():
+    for role, winners in fit_undrawn(data, most_features).items():
         for name, winner in winners.items():
             opening = {"task": task, "reservoir": name, "role": role}
             for table, rows in _result_rows(winner, data, opening, trials).items():
