@@ -8,7 +8,6 @@ import numpy as np
 
 from rescore.data.signals import Batch
 from rescore.data.splits import Fold
-from rescore.features.base import Norm
 from rescore.features.encoded import Vectors
 from rescore.model.drawing import generator
 from rescore.model.encoder import Encoder
@@ -22,33 +21,21 @@ Choice = dict[str, float | str]  # the values of the readout's settings that wer
 
 
 @dataclass(frozen=True)
-class Candidates:
-    """A readout, selected by ``settings``, and the grid of its hyperparameters to be tried.
-
-    Ridge on states tries ``lambdas``, and the class subspaces try ``ranks`` and ``norms``. Any
-    other readout is fitted once.
-    """
+class ReadoutSearch(ReadoutGrid):
+    """The readout that ``settings`` select, with the grid of its hyperparameters to be tried."""
 
     settings: Settings
-    lambdas: Sequence[float] = ()
-    ranks: Sequence[int] = ()
-    norms: Sequence[Norm] = ()
-    timed_rank: int | None = None
 
     @property
     def streams_states(self) -> bool:
-        """Whether the readout reads reservoir states step by step, and not feature vectors.
-
-        It must then be given an ``Encoded`` in place of an array.
-        """
+        """Whether the readout needs an ``Encoded``, whose states it reads step by step."""
         return parts_of(self.settings).readout_class.streams_states
 
     def tried(self, train: Vectors, classes: np.ndarray, test: Vectors) -> Iterator[Tried]:
         """Fit the readout on ``train`` at each grid point, and yield its scores on ``test``."""
         parts = parts_of(self.settings)
-        grid = ReadoutGrid(self.lambdas, self.ranks, self.norms, self.timed_rank)
         return parts.readout_class.try_grid(
-            train, classes, test, parts.readout_settings(), grid, generator(self.settings)
+            train, classes, test, parts.readout_settings(), self, generator(self.settings)
         )
 
     def validated(
@@ -65,17 +52,20 @@ class Candidates:
 
 
 def best_model(
-    options: Iterable[Candidates], signals: Batch, classes: np.ndarray, folds: Sequence[Fold]
+    options: Iterable[ReadoutSearch], signals: Batch, classes: np.ndarray, folds: Sequence[Fold]
 ) -> tuple[Model, Choice]:
     """Choose the model settings with the best cross-validated accuracy, and fit on all signals.
 
     Return that model, and the values that were chosen for its readout. The first of equals wins.
     """
     found = []
-    for candidates in options:
-        encoded = Encoder.fit(candidates.settings, signals).encode(signals)
-        train = encoded if candidates.streams_states else np.asarray(encoded)
-        for choice, accuracy in candidates.validated(train, classes, folds):
-            found.append((accuracy, candidates.settings, choice))
+    for search in options:
+        encoded = Encoder.fit(search.settings, signals).encode(signals)
+        train = encoded if search.streams_states else np.asarray(encoded)
+        for choice, accuracy in search.validated(train, classes, folds):
+            found.append((accuracy, search.settings, choice))
     _, settings, choice = max(found, key=lambda entry: entry[0])
     return Model.fit(replace(settings, **choice), signals, classes, calibrate=False), choice
+
+
+Candidates = ReadoutSearch

@@ -20,22 +20,12 @@ _BLOCK = 1024  # signals whose vectors are in memory at a time, besides the samp
 
 @dataclass(frozen=True)
 class Sample:
-    """The vectors of up to ``MOST_SIGNALS`` training signals, standardised.
+    """The vectors of up to ``MOST_SIGNALS`` training signals, standardised."""
 
-    Attributes
-    ----------
-    rows
-        The numbers of these signals within the training set.
-    mean, spread
-        A feature vector ``x`` is standardised as ``(x - mean) / spread``.
-    vectors
-        The (signals, features) array of the standardised vectors.
-    """
-
-    rows: np.ndarray
+    rows: np.ndarray  # the numbers of these signals within the training set
     mean: np.ndarray
     spread: np.ndarray
-    vectors: np.ndarray
+    vectors: np.ndarray  # each signal's (x - mean) / spread, as (signals, features)
 
     @classmethod
     def of(cls, vectors: Vectors, floor: float, rng: np.random.Generator) -> Self:
@@ -70,18 +60,11 @@ class Sample:
 class Axes:
     """Orthonormal axes in the space of standardised feature vectors.
 
-    Attributes
-    ----------
-    sample
-        The signals that the axes come from.
-    coordinates
-        The (signals, axes) coordinates of the sample's vectors.
-    mixing, basis
-        The axes are the rows of ``mixing @ basis``, a product that is slow and seldom needed.
+    They are the rows of ``mixing @ basis``, a product that is slow and seldom needed.
     """
 
-    sample: Sample
-    coordinates: np.ndarray
+    sample: Sample  # the signals that the axes come from
+    coordinates: np.ndarray  # those of the sample's vectors, as (signals, axes)
     mixing: np.ndarray
     basis: np.ndarray
 

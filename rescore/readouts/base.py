@@ -40,11 +40,12 @@ class WeightedReadoutSettings(ReadoutSettings):
         return set()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ReadoutGrid:
     """The values that a study tries for the readouts of the paper's two algorithms.
 
-    All ranks share one computation, so only ``timed_rank`` is also scored alone and timed.
+    Ridge on states tries ``lambdas``, and the class subspaces try ``ranks`` and ``norms``. All
+    ranks share one computation, so only ``timed_rank`` is also scored alone and timed.
     """
 
     lambdas: Sequence[float] = ()
@@ -69,14 +70,10 @@ class Readout(ABC, Generic[Own]):
 
     A subclass is a frozen dataclass that defines ``fit`` and ``scores``. Its fields are what a
     model file stores. Classes are numbered from 0.
-
-    Attributes
-    ----------
-    streams_states : bool
-        Whether the readout reads the reservoir's states one time step at a time, in place of one
-        vector per signal. It is then always given an ``Encoded``, and never an array.
     """
 
+    # Whether the readout reads the reservoir's states one time step at a time, in place of one
+    # vector per signal. It is then always given an ``Encoded``, and never an array.
     streams_states: ClassVar[bool] = False
 
     @classmethod

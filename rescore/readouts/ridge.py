@@ -80,7 +80,6 @@ class TimeRidge(Readout[TimeRidgeSettings]):
         grid: ReadoutGrid,
         rng: np.random.Generator,
     ) -> Iterator[Tried]:
-        """Fit on ``train`` with each ridge penalty of the grid, and yield scores on ``test``."""
         readouts = cls._fit_each(train, classes, settings, grid.lambdas)
         for ridge_lambda, readout in zip(grid.lambdas, readouts, strict=True):
             yield Tried({"ridge_lambda": ridge_lambda}, *timed(readout.scores, test))

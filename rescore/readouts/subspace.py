@@ -9,7 +9,7 @@ import numpy as np
 from rescore.features.base import Norm, norm_profile
 from rescore.features.encoded import Vectors
 from rescore.readouts.base import READOUTS, Readout, ReadoutGrid, ReadoutSettings, Tried, timed
-from rescore.readouts.ranks import largest_rank
+from rescore.readouts.weighting import largest_rank
 from rescore.support.settings import setting, whole_number
 from rescore.support.shapes import Shape
 

@@ -69,7 +69,6 @@ class TunedRidge(Readout[TunedRidgeSettings]):
         return cls(on_features, intercepts, (sample.rows, targets + shares - residuals[best]))
 
     def left_out_scores(self) -> tuple[np.ndarray, np.ndarray] | None:
-        """Return the rows of the sampled training signals, and their leave-one-out scores."""
         return self.held_out
 
     def scores(self, vectors: Vectors) -> np.ndarray:
@@ -85,25 +84,15 @@ class _Regression:
     """A regression problem in coordinates that are uncorrelated over the weighted signals.
 
     In such coordinates, the solution for any penalty takes one division per coordinate.
-
-    Attributes
-    ----------
-    axes, centre, rotation
-        A signal's uncorrelated coordinates are ``(c - centre) @ rotation``, where ``c`` are its
-        coordinates along the axes. The rotation is None if none is needed.
-    points
-        The uncorrelated coordinates of the axes' sample.
-    energies, products
-        For each coordinate, the weighted sums over all signals of its square, and of its product
-        with each class's target.
+    A signal with the coordinates ``c`` along the axes has the point ``(c - centre) @ rotation``.
     """
 
     axes: Axes
     centre: np.ndarray
-    rotation: np.ndarray | None
-    points: np.ndarray
-    energies: np.ndarray
-    products: np.ndarray
+    rotation: np.ndarray | None  # None if none is needed
+    points: np.ndarray  # those of the axes' sample
+    energies: np.ndarray  # each coordinate's weighted sum of squares over all signals
+    products: np.ndarray  # the same sum of its products with each class's target
 
     @classmethod
     def of_sample(cls, axes: PrincipalAxes, targets: np.ndarray) -> Self:

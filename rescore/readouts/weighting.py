@@ -1,8 +1,11 @@
-"""How much each training signal counts, when some classes matter more or are rarer."""
+"""What follows from the sizes of the classes: their weights, and the largest rank of a subspace."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rescore.support.settings import Allowed, either, number, one_of
+
+_RARE = 1 / 4  # a class is rare if it has less than this share of the mean size of a class
 
 # "balanced" gives every class the same total weight. A dict has a weight for each class.
 ClassWeight = str | dict[int, float] | None
@@ -30,3 +33,16 @@ def signal_weights(classes: np.ndarray, class_weight: ClassWeight) -> np.ndarray
     else:
         weights = np.ones(len(classes))
     return weights / weights.mean()
+
+
+def largest_rank(class_sizes: ArrayLike, width: int, balanced: bool = False) -> int:
+    """Return the largest rank that subspaces of vectors with ``width`` features can all have.
+
+    That is the size of the smallest class, since a class cannot span more dimensions than it has
+    signals. A rare class does not limit the others unless the classes are ``balanced``, and a class
+    of one signal never does. The rank also stays under ``width``, because a subspace that filled
+    the whole space would match every vector.
+    """
+    sizes = np.atleast_1d(class_sizes)
+    counted = sizes[(sizes > 1) & (balanced | (sizes >= _RARE * sizes.mean()))]
+    return max(1, min(int(counted.min(initial=sizes.max())), width - 1))

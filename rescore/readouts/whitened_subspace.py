@@ -94,18 +94,9 @@ class WhitenedSubspaceReadout(Readout[WhitenedSubspaceSettings]):
     score. So each added class brings a stage of its own: ``Subspaces`` of all classes so far. That
     stage decides only by how much the new class leads or trails the best of the earlier ones.
 
-    Attributes
-    ----------
-    mean, spread, axes
-        A feature vector ``x`` becomes the point ``axes @ ((x - mean) / spread)``. The axes are
-        orthonormal.
-    members, member_classes
-        The points of training signals, from which a later stage is fitted, and their classes.
-        Classes are numbered here in the order in which they arrived.
-    stages
-        The subspaces of the first fit, and then those of each added class.
-    order
-        The number of the class in each column of the scores.
+    A feature vector ``x`` becomes the point ``axes @ ((x - mean) / spread)``, with orthonormal
+    axes. ``members`` are the points of training signals, from which a later stage is fitted.
+    Classes are numbered as they arrived, and ``order`` gives that of each column of the scores.
     """
 
     mean: Annotated[np.ndarray, Shape("width")]

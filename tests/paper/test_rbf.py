@@ -6,8 +6,12 @@ from sklearn.datasets import load_digits
 from sklearn.svm import SVC
 
 from rescore.paper.rbf.classical import ClassicalRbf
-from rescore.paper.rbf.gaussians import cluster_each_class, gaussians
-from rescore.paper.rbf.near_misses import nearest_own_cluster, with_near_misses
+from rescore.paper.rbf.gaussians import (
+    cluster_each_class,
+    gaussians,
+    nearest_own_cluster,
+    with_near_misses,
+)
 from rescore.paper.rbf.original import Cluster, OriginalSystem
 from rescore.paper.rbf.support_vector import SupportVectorRbf
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from rescore.readouts.decision import decide
-from rescore.readouts.ranks import largest_rank
 from rescore.readouts.ridge import output_weights
 from rescore.readouts.subspace import SubspaceReadout, SubspaceSettings, principal_components
+from rescore.readouts.weighting import largest_rank
 from rescore.readouts.whitened_subspace import WhitenedSubspaceReadout, WhitenedSubspaceSettings
 from rescore.reservoirs.identity import Identity
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from rescore.study.classification.outcomes import Outcomes, separation_replicates
+from rescore.paper.separation import separation_replicates
+from rescore.study.classification.outcomes import Outcomes
 
 
 def test_balanced_accuracy_is_the_mean_recall_of_the_tested_classes():

@@ -6,8 +6,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rescore.paper.rbf.gaussians import cluster_each_class, gaussians, squared_distances
-from rescore.paper.rbf.near_misses import nearest_own_cluster, with_near_misses
+from rescore.paper.rbf.gaussians import (
+    cluster_each_class,
+    gaussians,
+    nearest_own_cluster,
+    squared_distances,
+    with_near_misses,
+)
 
 
 @dataclass(frozen=True)
@@ -17,23 +22,12 @@ class ClassicalRbf:
     The sum for one class, its *recogniser*, uses the kernels of that class. It also uses those
     kernels of other classes that lie nearest to the training images that it would otherwise accept
     by mistake.
-
-    Attributes
-    ----------
-    centres : ndarray of shape (kernels, pixels)
-        The centre of each kernel.
-    owners, variances : ndarray of shape (kernels,)
-        The class that each kernel was made from, and the kernel's variance.
-    weights : ndarray of shape (kernels, classes)
-        Each recogniser's weights, which are zero for the kernels that it does not use.
-    biases : ndarray of shape (classes,)
-        The constant term of each recogniser.
     """
 
-    centres: np.ndarray
-    owners: np.ndarray
+    centres: np.ndarray  # (kernels, pixels)
+    owners: np.ndarray  # the class that each kernel was made from
     variances: np.ndarray
-    weights: np.ndarray
+    weights: np.ndarray  # (kernels, classes), with zeros where a recogniser does not use a kernel
     biases: np.ndarray
 
     @classmethod

@@ -40,3 +40,21 @@ def cluster_each_class(
             clusters.append(members[assigned == cluster])
             owners.append(owner)
     return clusters, np.array(owners)
+
+
+def nearest_own_cluster(
+    distances: np.ndarray, classes: np.ndarray, owners: np.ndarray
+) -> np.ndarray:
+    """Return, for each image, the nearest of the clusters that belong to its true class.
+
+    ``distances`` is (images, clusters), and ``owners`` holds the class of each cluster.
+    """
+    return np.where(classes[:, None] == owners, distances, np.inf).argmin(axis=1)
+
+
+def with_near_misses(own: np.ndarray, accepted: np.ndarray, nearest: np.ndarray) -> np.ndarray:
+    """Return a class's ``own`` clusters, and the ``nearest`` of each image that it ``accepted``.
+
+    With those of the images that it accepted by mistake, a recogniser can learn to reject them.
+    """
+    return np.union1d(own, nearest[accepted])

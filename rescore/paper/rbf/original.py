@@ -13,8 +13,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from rescore.paper.rbf.gaussians import cluster_each_class
-from rescore.paper.rbf.near_misses import nearest_own_cluster, with_near_misses
+from rescore.paper.rbf.gaussians import cluster_each_class, nearest_own_cluster, with_near_misses
 
 # Keeps a direction in which a cluster hardly varies from swamping its Mahalanobis distance.
 _LEAST_VARIANCE = 1e-3
@@ -60,22 +59,11 @@ class OriginalSystem:
 
     A perceptron reads an image's distances to the clusters of its own class, and to those clusters
     of other classes whose images it would otherwise accept by mistake.
-
-    Attributes
-    ----------
-    clusters : list of Cluster
-        The clusters of all the classes.
-    owners : ndarray of shape (clusters,)
-        The class of each cluster.
-    connections : list of ndarray
-        For each class, the numbers of the clusters that its perceptron reads.
-    perceptrons : list of Pipeline
-        The perceptron of each class, with the scaling of its inputs.
     """
 
     clusters: list[Cluster]
-    owners: np.ndarray
-    connections: list[np.ndarray]
+    owners: np.ndarray  # the class of each cluster
+    connections: list[np.ndarray]  # for each class, the clusters that its perceptron reads
     perceptrons: list[Pipeline]
 
     @classmethod

@@ -11,26 +11,12 @@ from rescore.paper.rbf.gaussians import gaussians
 
 @dataclass(frozen=True)
 class SupportVectorRbf:
-    """A classifier with one support vector machine per class, trained against all other classes.
+    """One support vector machine for each class, trained against all other classes."""
 
-    Attributes
-    ----------
-    centres : ndarray of shape (centres, pixels)
-        The training images that are a support vector of at least one machine.
-    owners : ndarray of shape (centres,)
-        The class of each of those images.
-    variance : float
-        The variance that all the Gaussian kernels share.
-    weights : ndarray of shape (centres, classes)
-        Each machine's weights, which are zero for the centres that it does not use.
-    biases : ndarray of shape (classes,)
-        The constant term of each machine.
-    """
-
-    centres: np.ndarray
-    owners: np.ndarray
+    centres: np.ndarray  # the training images that are a support vector of at least one machine
+    owners: np.ndarray  # the class of each of those images
     variance: float
-    weights: np.ndarray
+    weights: np.ndarray  # (centres, classes), with zeros where a machine does not use a centre
     biases: np.ndarray
 
     @classmethod

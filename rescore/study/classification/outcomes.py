@@ -7,27 +7,14 @@ import numpy as np
 
 from rescore.analysis.facts import READOUT
 from rescore.io.tables import Row
-from rescore.paper.separation import separation_ratio
 from rescore.readouts.decision import decide
-
-_BLOCKS = 10  # how many blocks of signals the separation ratio's jackknife leaves out in turn
 
 
 class Outcomes:
     """Collects the test results of one reservoir's readouts in one trial, as rows of tables.
 
-    Parameters
-    ----------
-    cell : dict
-        The columns that start every row: ``reservoir``, ``nodes``, ``alpha``, ``trial`` and any
-        swept settings.
-    truth : ndarray
-        The class of each test signal, numbered from 0.
-    names : list of str
-        The name of each class.
-    units, training_units : ndarray
-        The independent unit, such as the group, that each test signal and each training signal
-        belongs to. A unit has the same number in every trial.
+    Every row starts with the columns of ``cell``. ``truth`` is the class of each test signal, and
+    ``units`` its independent unit, such as its group, which has the same number in every trial.
     """
 
     def __init__(
@@ -81,17 +68,3 @@ class Outcomes:
         signals belong together. The baseline's test accuracy is stored elsewhere.
         """
         return {name: self.tables[name] for name in ("validation", "hits", "units")}
-
-
-def separation_replicates(points: np.ndarray, classes: np.ndarray, units: np.ndarray) -> np.ndarray:
-    """Return jackknife replicates of the separation ratio, which says how far apart classes lie.
-
-    ``points`` has the shape (signals, dimensions), and ``units`` gives the independent unit, such
-    as the group, that each signal belongs to. Each replicate leaves out a tenth of the units. The
-    result is empty if there is only one unit.
-    """
-    # Deal the units out class by class, so that every block has a like share of each class.
-    _, first, members = np.unique(units, return_index=True, return_inverse=True)
-    blocks = (np.argsort(np.argsort(classes[first], kind="stable")) % _BLOCKS)[members]
-    parts = [blocks != block for block in range(blocks.max() + 1)] if blocks.any() else []
-    return np.array([separation_ratio(points[kept, None], classes[kept])[0] for kept in parts])

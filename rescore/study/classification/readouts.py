@@ -31,10 +31,10 @@ def candidates_for(trial: Trial, values: Values, sweep: Sweep, survey: Survey) -
     settings = trial.settings(values, readout=sweep["readout"], time_weights=weights)
     lambdas = sweep.get("lambdas", [])
     if "ranks" not in sweep:
-        return Candidates(settings, lambdas)
+        return Candidates(settings, lambdas=lambdas)
     ranks, headline = survey.ranks(sweep["omega_step"], sweep["ranks"], sweep["headline_rank"])
     norms = sweep["norms"] if parts_of(settings).features == "norms" else []
-    return Candidates(settings, lambdas, ranks, norms, timed_rank=headline)
+    return Candidates(settings, ranks=ranks, norms=norms, timed_rank=headline)
 
 
 def is_validated(candidates: Candidates, sweep: Sweep) -> bool:
