@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from rescore.data.arrays import real_array
 from rescore.model.live import NO_CLASS, USUAL_THRESHOLD, Decisions, LiveModel
 from rescore.model.model import Model
+from rescore.reading.column_names import positions_by_name
 from rescore.reading.recordings.pace import rate_ratio
 from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
@@ -68,26 +69,11 @@ class Stream:
             ``label`` is its most likely class, and ``probability`` is the confidence in it.
             ``typicality`` is as in ``score_samples``, and ``unfamiliar`` says whether that is under
             the threshold. A window of nothing but gaps is unfamiliar and has no label.
-
-        Examples
-        --------
-        >>> from rescore import ReservoirClassifier
-        >>> time = np.arange(50)
-        >>> X = [np.sin(pace * time + phase) for pace in (0.2, 0.9) for phase in range(12)]
-        >>> live = ReservoirClassifier().fit(X, ["slow"] * 12 + ["fast"] * 12).stream(step=25)
-        >>> signal = np.sin(0.9 * np.arange(80))
-        >>> len(live.push(signal[:40]))
-        0
-        >>> live.push(signal[40:])[["start", "end", "label"]]
-           start  end label
-        0      0   50  fast
-        1     25   75  fast
         """
         decisions = self._live.push(self._checked(samples))
         return self._table(decisions) if len(decisions.starts) else self._no_rows.copy(deep=False)
 
     def _checked(self, samples: ArrayLike) -> np.ndarray:
-        """Return the samples as a (time, channels) array with the channels in training order."""
         channels, names = self._model.channels, self._model.description.get("channel_names")
         array = real_array(_named_columns(samples, names) if names else samples, "samples")
         if array.ndim < 2 and (channels == 1 or array.size in (0, channels)):
@@ -118,16 +104,13 @@ class Stream:
 
 
 def _named_columns(samples: ArrayLike, names: list[str]) -> ArrayLike:
-    """Return the named columns of a DataFrame or of one of its rows, and an array as it is."""
     table = samples.to_frame().T if isinstance(samples, pd.Series) and len(names) > 1 else samples
     if not isinstance(table, pd.DataFrame):
         return samples
     columns = list(map(str, table.columns))
     if columns == names:
         return table
-    if any(columns.count(name) != 1 for name in names):
-        raise InputError(f"`samples` has the columns {columns}, but needs each of {names} once.")
-    return table.iloc[:, [columns.index(name) for name in names]]
+    return table.iloc[:, positions_by_name("`samples`", columns, names, "channel")]
 
 
 def _rate_ratio(model: Model, rate: float) -> float:

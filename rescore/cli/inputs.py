@@ -25,11 +25,7 @@ def say(message: str) -> None:
 
 
 def for_traces(settings: Settings, layout: Layout) -> Settings:
-    """Return ``settings`` with the reservoir "recorded" if the file holds a device's traces.
-
-    It does if ``layout`` gives a number of virtual nodes to cut them into. A reservoir that the
-    user named is kept.
-    """
+    """Choose the reservoir "recorded" for a device's traces, unless the user named another."""
     if not layout.virtual_nodes or settings.reservoir != "auto":
         return settings
     say("The folded traces are taken as recorded states (--reservoir recorded).")
@@ -85,10 +81,7 @@ def check_target(target: Path, what: str, *sources: Path) -> None:
 
 
 def chosen_part(contents: "Contents", part: str) -> "Contents":
-    """Select the "train" or the "test" signals of a file that was read, if it holds both.
-
-    The result has the selected ones as its ``signals``.
-    """
+    """Make the "train" or the "test" part the ``signals`` of a file that holds both."""
     if contents.test is None:
         return contents
     notes = [*contents.notes, f"its {part} part"]

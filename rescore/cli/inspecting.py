@@ -59,10 +59,7 @@ def _echo_table(rows: list[tuple[str, str]]) -> None:
 
 
 def _column_roles(roles: "Roles") -> list[tuple[str, str]]:
-    """Return each table column's name or number with its use, such as label, clock or channel.
-
-    More than eight columns in a row with the same use share one line.
-    """
+    """Return each column with its role. More than eight neighbours with one role share a line."""
     role_of = dict.fromkeys(roles.values, "channel" if roles.by_sample else "value")
     role_of |= {index: role for option, role in _ROLES.items() for index in roles[option]}
     names = roles.table.names or [""] * roles.table.width
@@ -93,7 +90,6 @@ def _facts(contents: "Contents") -> list[tuple[str, str]]:
 
 
 def _counted(names: np.ndarray | None) -> str:
-    """Return text with the number of distinct labels or groups, and how many signals have each."""
     if names is None:
         return "none"
     counts = Counter(names.tolist())
@@ -102,10 +98,7 @@ def _counted(names: np.ndarray | None) -> str:
 
 
 def _stated_layout(contents: "Contents") -> Layout:
-    """Return the reading options for a file, with those that were guessed made explicit.
-
-    A folder's options are left as they are, since its files may differ in separator or header.
-    """
+    """Spell out the options that were guessed, except in a folder, whose files may differ."""
     layout, roles = contents.layout, contents.roles
     if roles is None or layout.format == "folder":
         return layout

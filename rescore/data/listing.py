@@ -33,10 +33,7 @@ def label_file(data: Path, label_table: str) -> Path:
 
 
 def table_for_test(test: Path, table: str) -> str:
-    """Return the name of the test data's label file, given that of the training data, ``table``.
-
-    It is y_test.txt for y_train.txt if such a file exists, and otherwise ``table`` itself.
-    """
+    """Return y_test.txt for the table y_train.txt if that file exists, and otherwise ``table``."""
     cases = {"train": "test", "Train": "Test", "TRAIN": "TEST"}
     swapped = re.sub("|".join(cases), lambda word: cases[word[0]], table)
     names = (swapped, str(Path(table).with_name(Path(swapped).name or "-")))

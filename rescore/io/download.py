@@ -39,7 +39,6 @@ def without_credentials(value: Any) -> Any:
 
 
 def checksum(path: Path) -> str:
-    """Return the SHA-256 of a file, in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -50,10 +49,7 @@ def fetch_usps(folder: Path) -> Path:
 
 
 def fetch_release(project: str, filename: str, sha256: str, folder: Path) -> Path:
-    """Return the path of a Python package's wheel or source archive, downloading it if absent.
-
-    The download follows pip's settings. None of the package's code is unpacked or run.
-    """
+    """Return the path of a Python package's file, which is fetched as pip would but never run."""
 
     def download(path: Path) -> None:
         from rescore.io.package_index import download_release

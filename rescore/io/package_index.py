@@ -22,10 +22,7 @@ _PIP_WORDS_FOR_TRUE = ("y", "yes", "t", "true", "on", "1")
 
 
 def download_release(project: str, path: Path, sha256: str) -> None:
-    """Download to ``path`` the file of that name from the Python package ``project``.
-
-    It comes from the first of pip's sources that has it, and must have the checksum ``sha256``.
-    """
+    """Download the file named like ``path`` from the first of pip's sources that has it."""
     settings = _pip_settings()
     connection, failures = _connection(settings), []
     # A message names a place by its setting, because some indexes keep a token in their path.
@@ -77,7 +74,6 @@ def _has_no_index(settings: dict[str, str]) -> bool:
 
 
 def _places(project: str, settings: dict[str, str]) -> Iterator[tuple[str, str]]:
-    """Yield (name of a pip setting, URL) for each place where pip would look for a package."""
     for location in settings.get("find-links", "").split():
         yield "find-links", _as_url(location)
     if _has_no_index(settings):
@@ -90,7 +86,6 @@ def _places(project: str, settings: dict[str, str]) -> Iterator[tuple[str, str]]
 
 
 def _as_url(location: str) -> str:
-    """Return a URL as it is, and a path on disk as a file: URL."""
     if "://" in location or location.startswith("file:"):
         return location
     return Path(location).expanduser().absolute().as_uri()

@@ -31,10 +31,7 @@ class Decisions:
     typicality: np.ndarray
 
     def unfamiliar(self, threshold: float) -> np.ndarray:
-        """Return whether each window is unclassified, or too unlike the training signals.
-
-        It is too unlike them if its typicality, a p-value, is under ``threshold``.
-        """
+        """Return whether each window is unclassified, or has a typicality under ``threshold``."""
         return (self.classes == NO_CLASS) | (self.typicality < threshold)
 
 
@@ -87,7 +84,7 @@ class LiveModel:
         self.ratio, self._resampler = ratio, Resampler(ratio, self.model.channels)
         # These count resampled samples since the restart, which came after `_origin` samples.
         self._origin, self._next_start, self._received = self._arrived, 0, 0
-        self._pending = np.empty((0, self.model.channels))  # The samples from `_next_start` on.
+        self._pending: np.ndarray = np.empty((0, self.model.channels))  # From `_next_start` on.
 
     def _judge(self, windows: np.ndarray) -> np.ndarray:
         """Return each window's class, probability and typicality, as a (windows, 3) array.
@@ -115,7 +112,6 @@ class LiveModel:
 
 
 def _training_length(model: Model) -> int:
-    """Return the length of the training signals, or their median length if they differed."""
     preparation = model.encoder.preparation
     if model.steps is None and preparation.front_end is not None:
         raise InputError(

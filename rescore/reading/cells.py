@@ -30,10 +30,7 @@ def number(cell: str) -> float | None:
 def numbers(
     cells: list[str], place: Callable[[int], str], decimal: str, markers: list[str]
 ) -> np.ndarray:
-    """Parse table cells as floats, with NaN for missing values and for ``markers`` that are text.
-
-    Text and infinite values are refused, in a message that starts with ``place(cell's index)``.
-    """
+    """Parse cells as floats, with NaN for gaps. ``place(index)`` starts the error for any text."""
     joined = "\0".join(cells)
     plain = joined.translate(_SWAP_MARKS).split("\0") if decimal == "comma" and cells else cells
     if "_" not in joined:

@@ -2,6 +2,8 @@
 
 import re
 
+from rescore.support.errors import InputError
+
 LABEL_NAME = re.compile(r"(class[ _]?)?labels?|class(es|_?val)?|targets?|category", re.I)
 ID_NAME = re.compile(r"|unnamed: \d+|index|name|file(name)?|(.*[ _])?id", re.I)
 TIME_NAME = re.compile(r"(t|time|time_?stamp|date(time)?|step|sample)( ?[(\[].*|_[mun]?s)?", re.I)
@@ -36,3 +38,18 @@ def fitting(wanted: str, names: list[str]) -> list[int]:
 def listed(names: list[str]) -> str:
     """Join the first few names with commas, for a message."""
     return ", ".join(name[:40] for name in names[:8]) + (", ..." if len(names) > 8 else "")
+
+
+def positions_by_name(place: object, names: list[str], known: list[str], noun: str) -> list[int]:
+    """Return where among ``names`` each name of the training data is, in any letter case."""
+    spell = str.lower if len(set(map(str.lower, known))) == len(set(known)) else str
+    places: dict[str, list[int]] = {}
+    for index, name in enumerate(names):
+        places.setdefault(spell(name), []).append(index)
+    found = [(places.get(spell(name)) or [-1]).pop(0) for name in known]
+    if missing := [repr(name) for name, index in zip(known, found, strict=True) if index < 0]:
+        raise InputError(
+            f"{place}: lacks the {noun} {listed(missing)}, which the training data has. It has "
+            f"{listed(names)}. Name them as in training."
+        )
+    return found

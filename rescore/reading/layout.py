@@ -1,6 +1,6 @@
 """The options with which a user says how a data file is laid out."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
@@ -12,6 +12,10 @@ Format = Literal[
 COLUMN_OPTIONS = ("signal_column", "time_column", "group", "ignore_columns", "label")
 
 
+def _option(description: str, **limits: Any) -> Any:
+    return Field(default=None, description=description, **limits)
+
+
 class Layout(BaseModel):
     """The layout options of a command or of a study's data set.
 
@@ -21,113 +25,84 @@ class Layout(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    format: Format | None = Field(
-        default=None, description="The file's format. Use csv for any delimited text."
+    format: Format | None = _option("The file's format. Use csv for any delimited text.")
+    label: str | None = _option(
+        "Where the labels are: first, last, none, or the name of a column or array."
     )
-    label: str | None = Field(
-        default=None,
-        description="Where the labels are: first, last, none, or the name of a column or array.",
+    header: bool | None = _option("Whether the table starts with a row of column names.")
+    ignore_columns: str | tuple[str, ...] | None = _option(
+        "The columns to leave out, separated by commas. Give none to keep them all."
     )
-    header: bool | None = Field(
-        default=None, description="Whether the table starts with a row of column names."
+    measured: str | tuple[str, ...] | None = _option(
+        "The channels that are measurements although they look like a counter or an ID, separated "
+        "by commas. Give * for all."
     )
-    ignore_columns: str | tuple[str, ...] | None = Field(
-        default=None,
-        description="The columns to leave out, separated by commas. Give none to keep them all.",
+    decimal: Literal["point", "comma"] | None = _option(
+        "The decimal mark of the numbers in a text file."
     )
-    measured: str | tuple[str, ...] | None = Field(
-        default=None,
-        description="The channels that are measurements although they look like a counter or an "
-        "ID, separated by commas. Give * for all.",
+    label_table: str | None = _option(
+        "A separate file that holds the labels, as a path from the data's folder."
     )
-    decimal: Literal["point", "comma"] | None = Field(
-        default=None, description="The decimal mark of the numbers in a text file."
+    axes: Literal["time-channels", "channels-time"] | None = _option(
+        "Whether time or the channel is the first axis of each stored signal."
     )
-    label_table: str | None = Field(
-        default=None,
-        description="A separate file that holds the labels, as a path from the data's folder.",
+    signal_column: str | None = _option(
+        "Each row is one time step. This column holds the ID of the recording that the row belongs "
+        "to."
     )
-    axes: Literal["time-channels", "channels-time"] | None = Field(
-        default=None,
-        description="Whether time or the channel is the first axis of each stored signal.",
+    time_column: str | tuple[str, ...] | None = _option(
+        "The column that holds each row's time or sample number, or a date column and a time "
+        "column separated by a comma. Give none if there is no clock."
     )
-    signal_column: str | None = Field(
-        default=None,
-        description="Each row is one time step. This column holds the ID of the recording that "
-        "the row belongs to.",
+    date_order: Literal["day-first", "month-first"] | None = _option(
+        "How to read a date such as 01/02/2024, if the file leaves it open."
     )
-    time_column: str | tuple[str, ...] | None = Field(
-        default=None,
-        description="The column that holds each row's time or sample number, or a date column "
-        "and a time column separated by a comma. Give none if there is no clock.",
-    )
-    date_order: Literal["day-first", "month-first"] | None = Field(
-        default=None,
-        description="How to read a date such as 01/02/2024, if the file leaves it open.",
-    )
-    window: int | None = Field(
-        default=None, gt=0, description="Cut long recordings into windows of this many samples."
-    )
-    step: int | None = Field(
-        default=None,
+    window: int | None = _option("Cut long recordings into windows of this many samples.", gt=0)
+    step: int | None = _option(
+        "The number of samples from the start of one window to the start of the next. By default, "
+        "windows do not overlap.",
         gt=0,
-        description="The number of samples from the start of one window to the start of the "
-        "next. By default, windows do not overlap.",
     )
-    group: str | None = Field(
-        default=None,
-        description="The column that names the person, session or device. All signals of one "
-        "group stay on the same side of a split.",
+    group: str | None = _option(
+        "The column that names the person, session or device. All signals of one group stay on the "
+        "same side of a split."
     )
-    pattern: str | None = Field(
-        default=None,
-        description="Which files of a folder to read and what the parts of their paths mean, "
-        "such as {label}_{group}_{take}.wav.",
+    pattern: str | None = _option(
+        "Which files of a folder to read and what the parts of their paths mean, such as "
+        "{label}_{group}_{take}.wav."
     )
-    channels: int | None = Field(
-        default=None,
-        gt=0,
-        description="Each row is a whole signal, which holds this many channels.",
+    channels: int | None = _option(
+        "Each row is a whole signal, which holds this many channels.", gt=0
     )
-    one_hot: int | None = Field(
-        default=None,
-        gt=1,
-        description="The class is marked by a 1 among zeros in this many columns at the end.",
+    one_hot: int | None = _option(
+        "The class is marked by a 1 among zeros in this many columns at the end.", gt=1
     )
-    missing: str | None = Field(
-        default=None,
-        description="The values that stand for a missing sample, such as 9.9e37, separated by "
-        "spaces. Add none if any other value that lies far out is a measurement.",
+    missing: str | None = _option(
+        "The values that stand for a missing sample, such as 9.9e37, separated by spaces. Add none "
+        "if any other value that lies far out is a measurement."
     )
-    unit_factor: float | None = Field(
-        default=None,
+    unit_factor: float | None = _option(
+        "Multiply the values by this, to bring them to the units of the training data. Give 1 to "
+        "confirm that values far from its range are in those units.",
         gt=0,
         allow_inf_nan=False,
-        description="Multiply the values by this, to bring them to the units of the training "
-        "data. Give 1 to confirm that values far from its range are in those units.",
     )
-    sheet: str | None = Field(default=None, description="The sheet of a workbook to read.")
-    separator: str | None = Field(
-        default=None,
-        description="What separates the cells of a text file: one character, tab or space.",
+    sheet: str | None = _option("The sheet of a workbook to read.")
+    separator: str | None = _option(
+        "What separates the cells of a text file: one character, tab or space."
     )
-    virtual_nodes: int | None = Field(
-        default=None,
+    virtual_nodes: int | None = _option(
+        "Each signal is one trace recorded from a time-multiplexed device. Fold it into the states "
+        "of this many virtual nodes.",
         gt=0,
-        description="Each signal is one trace recorded from a time-multiplexed device. Fold it "
-        "into the states of this many virtual nodes.",
     )
-    samples_per_node: float | None = Field(
-        default=None,
+    samples_per_node: float | None = _option(
+        "The number of recorded samples for each virtual node, which are averaged. The default is "
+        "1.",
         ge=1,
-        description="The number of recorded samples for each virtual node, which are averaged. "
-        "The default is 1.",
     )
-    lead_in: int | None = Field(
-        default=None,
-        ge=0,
-        description="The number of recorded samples to skip at the start of each trace. The "
-        "default is 0.",
+    lead_in: int | None = _option(
+        "The number of recorded samples to skip at the start of each trace. The default is 0.", ge=0
     )
 
     @field_validator(*COLUMN_OPTIONS, "measured", "missing", "sheet", mode="before")
@@ -146,7 +121,6 @@ class Layout(BaseModel):
     @field_validator("separator")
     @classmethod
     def _as_character(cls, value: str | None) -> str | None:
-        """Turn a separator's name into the character, and refuse one that cannot separate."""
         spelt = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
         value = value and spelt.get(value.lower(), value)
         if value is not None and (len(value) != 1 or not value.isascii() or value in '"\r\n\0'):
@@ -159,7 +133,6 @@ class Layout(BaseModel):
         return [self.missing.lower(), *self.missing.lower().split()] if self.missing else []
 
     def but(self, **options: object) -> Self:
-        """Return a copy of this layout in which the given options are replaced."""
         return self.model_copy(update=options)
 
     def filled_from(self, other: "Layout", *options: str) -> Self:

@@ -1,7 +1,4 @@
-"""The raw contents of a data file, as the parsers return them: rows, arrays or sound.
-
-None of these types says yet which values are labels, times or channels.
-"""
+"""The raw contents of a file, as the parsers return them, and how large they may be."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -13,15 +10,33 @@ from typing import Self
 
 import numpy as np
 
+from rescore.support.errors import InputError
+
 NumberedRow = tuple[int, list[str]]  # The number of a line in the file, and its cells.
 # Rows are read again on every pass, because cells take ten times the memory of their file.
 RowReader = Callable[[], Iterator[NumberedRow]]
+TextReader = Callable[..., Iterator[tuple[int, str]]]  # Pieces, with the lines before each.
 
 HEAD_ROWS = 300  # The first rows of a table, from which its layout is inferred.
+LIMITS = {
+    "bytes": 2**30,
+    "values": 2**27,  # This is 1 GiB of float64.
+    "signals": 1_000_000,
+    "lines": 20_000_000,
+    "characters in a line": 2**24,
+    "characters in a label": 200,
+    "steps in a sparse row": 1_000_000,
+}
+
+
+def check_size(place: Path | str, count: float, unit: str) -> None:
+    """Raise an ``InputError`` about ``place`` if ``count`` exceeds the limit for ``unit``."""
+    if count > LIMITS[unit]:
+        raise InputError(f"{place}: too large; the limit is {LIMITS[unit]:,} {unit}.")
 
 
 class ReadWarning(UserWarning):
-    """A file was read, but it may mean something else. The message names what would settle it."""
+    """A file was read correctly, but some of it was left out."""
 
 
 @dataclass
@@ -52,50 +67,30 @@ class Sheet:
     path: Path
     rows: RowReader
     separator: str | None = None  # It is set only if the rows are the lines of the file.
+    text: TextReader | None = None  # It takes the number of lines to skip.
 
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of data under an optional row of names.
-
-    Attributes
-    ----------
-    names
-        The names of the columns, or an empty list if there is no header.
-    head
-        The first rows of data as text, each padded to ``width`` cells.
-    decimal, separator, lines_above
-        For delimited text: its decimal mark, its separator, and the number of lines that come
-        before the data.
-    types
-        The type of each column, in a format that declares them: "numeric", "nominal" or "string".
-    signals, times
-        For a format that stores a whole signal beside the cells of each row: those signals, as
-        (time, channels) arrays, and their time stamps in seconds if they have any.
-    sample, is_ragged
-        Where each row is a signal: rows drawn from the whole table, and whether rows differ in
-        their number of cells.
-    index_base
-        For a sparse format, the index of the first value of each signal.
-    columns
-        The whole table, in a format that stores arrays.
-    """
+    """Rows of data under an optional row of names. It does not say what each column holds."""
 
     path: Path
     rows: RowReader
-    names: list[str]
-    head: list[list[str]]
+    names: list[str]  # It is empty if there is no header.
+    head: list[list[str]]  # The first rows, each padded to `width` cells.
     width: int
     decimal: str = "point"
     separator: str | None = None
-    lines_above: int = 0
-    types: list[str] = field(default_factory=list)
+    text: TextReader | None = None  # The same rows as `rows`, for a quicker conversion in bulk.
+    columns: list[np.ndarray] = field(default_factory=list)  # The same, if stored as arrays.
+    types: list[str] = field(default_factory=list)  # If declared: numeric, nominal or string.
+    # Some formats store a whole (time, channels) signal, and perhaps its times, beside each row.
     signals: list[np.ndarray] = field(default_factory=list)
     times: list[np.ndarray] = field(default_factory=list)
+    index_base: int | None = None  # The index of a sparse signal's first value.
+    # Where each row is a signal, these hold rows from the whole table, and whether widths differ.
     sample: list[list[str]] = field(default_factory=list)
     is_ragged: bool = False
-    index_base: int | None = None
-    columns: list[np.ndarray] = field(default_factory=list)
 
     @classmethod
     def of_rows(
@@ -107,8 +102,6 @@ class Table:
 
     @classmethod
     def of_columns(cls, path: Path, columns: list[np.ndarray], names: list[str]) -> Self:
-        """Make a table from arrays of one length."""
-
         def rows() -> Iterator[NumberedRow]:
             return enumerate((list(map(str, row)) for row in zip(*columns, strict=True)), 1)
 

@@ -14,48 +14,23 @@ class Schema(BaseModel):
 
     It holds no path. A field keeps its default where nothing is known, as for most fields of a
     model that was fitted to arrays in Python.
-
-    Attributes
-    ----------
-    layout
-        The options that were given, completed with the columns and arrays that inference found.
-    rows
-        Whether a row of the training table was a whole signal or one sample of a signal. It is
-        None for data that was no table, such as an array with three axes.
-    width
-        The number of columns of the training table, whatever their roles.
-    column_names
-        The names of the columns that held a signal's values, where each row was a signal.
-    channel_names, channels, length, classes
-        What the training signals were like. ``length`` is None if their lengths differed.
-    label_table_column
-        The column that held the labels, if they came from a separate table.
-    index_base
-        Whether the indices of a LIBSVM file counted from 0 or from 1.
-    is_sound, sample_rate
-        Whether the data came from sound files, and their sampling rate in hertz.
-    time_step, time_unit
-        The time from one sample to the next, if the data had a clock, and its unit, if the clock
-        stated one.
-    ranges
-        For each channel, its least value, its greatest value, and the peak-to-peak amplitude
-        that 95% of the signals exceeded.
     """
 
-    layout: Layout = Layout()
-    rows: Literal["signals", "samples"] | None = None
-    width: int | None = None
-    column_names: list[str] | None = None
+    layout: Layout = Layout()  # The options that were given, and the columns that were inferred.
+    rows: Literal["signals", "samples"] | None = None  # What a row was, if the data was a table.
+    width: int | None = None  # The number of the table's columns, whatever their roles.
+    column_names: list[str] | None = None  # Those of the values, where each row was a signal.
     channel_names: list[str] | None = None
     channels: int | None = None
-    length: int | None = None
+    length: int | None = None  # It is None if the signals' lengths differed.
     classes: list[str] = []
     label_table_column: str | None = None
-    index_base: Literal[0, 1] | None = None
+    index_base: Literal[0, 1] | None = None  # The first index of a LIBSVM file.
     is_sound: bool = False
-    sample_rate: int | None = Field(default=None, gt=0)
-    time_step: float | None = Field(default=None, gt=0)
+    sample_rate: int | None = Field(default=None, gt=0)  # That of sound, in hertz.
+    time_step: float | None = Field(default=None, gt=0)  # That of a clock, in its own unit.
     time_unit: Literal["s", "ms", "us", "ns"] | None = None
+    # Each channel's least and greatest value, and the swing that 95% of the signals exceeded.
     ranges: list[tuple[float, float, float]] = []
 
     @classmethod
@@ -68,12 +43,10 @@ class Schema(BaseModel):
             raise InputError(f"The model's description of its data is damaged: {place}.") from None
 
     def to_description(self) -> dict[str, Any]:
-        """Return the schema as plain JSON values, for a model to store."""
         layout = self.layout.model_dump(mode="json", exclude_none=True)
         return self.model_dump(mode="json") | {"layout": layout}
 
     def but(self, **fields: object) -> Self:
-        """Return a copy in which the given fields are replaced."""
         return self.model_copy(update=fields)
 
     @property

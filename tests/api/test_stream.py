@@ -66,7 +66,7 @@ def test_a_window_that_cannot_be_classified_does_not_end_the_stream(classifier, 
         (np.zeros(40), r"shape \(time, 2\)"),
         (np.full((40, 2), np.inf), "infinite"),
         (np.zeros((40, 2), complex), "complex"),
-        (pd.DataFrame({"a": [1.0], "c": [1.0]}), "needs each of"),
+        (pd.DataFrame({"a": [1.0], "c": [1.0]}), "lacks the channel"),
     ],
 )
 def test_a_refused_push_loses_nothing(classifier, samples, message):

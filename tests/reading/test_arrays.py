@@ -6,7 +6,7 @@ from reading import schema_of
 from scipy.io import savemat
 
 from rescore.reading.layout import Layout
-from rescore.reading.limits import LIMITS
+from rescore.reading.parsed import LIMITS
 from rescore.reading.sources.signals import read
 from rescore.support.errors import InputError
 

@@ -10,7 +10,7 @@ from reading import schema_of
 from rescore.data.listing import files_read
 from rescore.reading.layout import Layout
 from rescore.reading.schema import Schema
-from rescore.reading.sources.parts import read_parts
+from rescore.reading.sources.datasets import read_parts
 from rescore.support.errors import InputError
 
 X = np.random.default_rng(0).normal(size=(6, 10, 3)).round(3)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rescore.reading.limits import LIMITS
+from rescore.reading.parsed import LIMITS
 from rescore.support.errors import InputError
 
 RNG = np.random.default_rng(0)

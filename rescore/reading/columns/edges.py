@@ -12,21 +12,16 @@ from rescore.support.errors import InputError
 
 @dataclass(frozen=True)
 class Edge:
-    """The first or last column of a table, as a candidate for holding the labels or IDs.
-
-    Columns that already have a role, such as the group, are passed over.
-    """
+    """The first or last column that has no role yet, as a candidate for the labels or IDs."""
 
     cells: list[str]
     beside: list[str]  # The cells of the column next to it.
     among_fractions: bool  # Whether the inner columns mostly hold fractions.
 
     def whole_numbers(self) -> list[int]:
-        """Return the values of those cells that are whole numbers."""
         return [int(cell) for cell in self.cells if cell.removeprefix("-").isdecimal()]
 
     def is_whole(self, share: float = 1) -> bool:
-        """Return whether at least this share of the cells are whole numbers."""
         return bool(self.cells) and len(self.whole_numbers()) >= share * len(self.cells)
 
     def is_text(self) -> bool:
@@ -47,7 +42,6 @@ class Edge:
         return 1 < kinds <= 64 and self.is_whole() and max(whole) - min(whole) <= kinds
 
     def may_be_label(self) -> bool:
-        """Return whether the column holds text, or mostly whole numbers."""
         return self.is_text() or self.is_whole(0.5)
 
     def is_label(self) -> bool:
@@ -60,10 +54,7 @@ class Edge:
 
 
 def edges_of(roles: Roles, rows: list[list[str]], skip: int = 0) -> dict[str, Edge]:
-    """Return the "first" and the "last" column of ``rows``, as candidates for holding the labels.
-
-    Only columns that have no role yet count, and the first ``skip`` of those are passed over.
-    """
+    """Return the "first" and "last" column of ``rows`` after the first ``skip`` without a role."""
     columns = roles.free()[skip:]
     ends, inner = [], list[str]()
     for row in rows:
@@ -93,15 +84,11 @@ def holds_only(cells: list[str], classes: list[str]) -> bool:
 
 
 def is_fraction(value: float | None) -> bool:
-    """Return whether a cell's value is a number that is not whole."""
     return value is not None and value % 1 > 0
 
 
 def label_side(roles: Roles, edges: dict[str, Edge]) -> str | None:
-    """Return whether the "first" or the "last" column of a table holds the labels.
-
-    The result is None if neither can. If it is unclear, an error asks for the option ``label``.
-    """
+    """Return whether the "first" or the "last" column holds the labels, or None if neither can."""
     likely = [side for side, edge in edges.items() if edge.is_label()]
     if len(likely) == 1 and not edges[likely[0]].is_id():
         are_rivals = all(edge.is_numbered() for edge in edges.values())

@@ -22,8 +22,7 @@ from rescore.reading.cells import (
 from rescore.reading.column_names import is_annotation
 from rescore.reading.columns.totals import count_captioned
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import HEAD_ROWS, NumberedRow, Remarks, Sheet, Table
+from rescore.reading.parsed import HEAD_ROWS, NumberedRow, Remarks, Sheet, Table, check_size
 from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
 
@@ -39,11 +38,7 @@ Cells = list[str]
 def find_table(
     sheet: Sheet, layout: Layout, schema: Schema, by_sample: bool, remarks: Remarks
 ) -> Table:
-    """Return the data in a text file or worksheet as a table, with its column names if it has any.
-
-    Titles and other lines above the data are skipped. ``by_sample`` says that each row is one time
-    step, and not a whole signal.
-    """
+    """Return the data in a sheet as a table. ``by_sample`` says that each row is one time step."""
     unread = sheet.rows()
     rows = [(line, filled(cells)) for line, cells in islice(unread, HEAD_ROWS)]
     if schema.layout.header is False:  # A remembered header is not forced, but recognised.
@@ -68,8 +63,8 @@ def _table(
     check_size(sheet.path, width * len(body), "values")
     head = [padded(cells, width) for _, cells in body]
     table = Table(sheet.path, lambda: islice(sheet.rows(), len(above), None), names, head, width)
-    lines_above = above[-1][0] if above else 0
-    return replace(table, decimal=decimal, separator=sheet.separator, lines_above=lines_above)
+    text = sheet.text and partial(sheet.text, above[-1][0] if above else 0)
+    return replace(table, decimal=decimal, separator=sheet.separator, text=text)
 
 
 def transposed(table: Table, layout: Layout, schema: Schema, remarks: Remarks) -> Table:
@@ -115,11 +110,7 @@ def _usual_width(head: list[Cells]) -> int:
 
 
 def _may_be_settings(head: list[Cells], width: int) -> list[bool]:
-    """Return which of a file's first rows may be an instrument's settings, such as "Rate,100".
-
-    Such a row starts with a word, although the last rows of ``head`` do not.
-    A full row directly below the header is data, even if its first cell is faulty.
-    """
+    """Return which rows start with a word, as "Rate,100" does, although the last rows do not."""
     words = [is_word(cells[0]) for cells in head]
     if 2 * sum(words[-3:]) > len(words[-3:]):
         return [False] * len(head)
@@ -134,7 +125,6 @@ def _is_row_of_names(head: list[Cells], index: int, width: int) -> bool:
 
 
 def _may_be_data(cells: Cells, width: int) -> bool:
-    """Return whether a row is mostly numbers, or has some and is as wide as the data."""
     count = len(numbers_among(cells))
     is_numeric = 2 * count > len(cells) or (count > 0 and len(cells) == width)
     return is_numeric and not re.match("#( |$)", cells[0])
@@ -174,11 +164,7 @@ def _has_mark_of_header(cells: Cells, below: list[Cells]) -> bool:
 
 
 def _is_axis(place: str, cells: Cells, below: list[Cells]) -> bool:
-    """Return whether a table's first row of numbers is a header, such as times or wavelengths.
-
-    It may be if its numbers only rise or only fall, and those of the rows ``below`` do not. If the
-    evidence is inconclusive, an error asks for the option ``header``.
-    """
+    """Return whether a first row is a header, as its numbers run one way and those below do not."""
     first, others = numbers_among(cells), [numbers_among(row)[1:-1] for row in below]
     trend, is_long = _trend(first), len(first) >= 8
     if not trend:
@@ -207,7 +193,6 @@ def _has_text_over_numbers(cells: Cells, below: list[Cells]) -> bool:
 
 
 def _trend(values: list[float]) -> int:
-    """Return 1 if the values rise throughout, -1 if they fall throughout, and otherwise 0."""
     signs = {(a < b) - (a > b) for a, b in pairwise(values)}
     return signs.pop() if len(values) > 2 and len(signs) == 1 else 0
 
@@ -226,7 +211,6 @@ def _names(
     by_sample: bool,
     separator: str | None,
 ) -> Cells:
-    """Return the names of the columns from the rows above the data, or none."""
     width = max(len(cells) for _, cells in body)
     cells = best_header([cells for _, cells in above], width)
     is_header = 2 * len(cells) > width and not (by_sample and _is_setting(cells))

@@ -23,12 +23,7 @@ _UNSURE_TIME = re.compile(r"(t|step|sample)(?![a-z]).*", re.I)
 def infer_roles(
     table: Table, layout: Layout, by_sample: bool, remarks: Remarks, channels: list[str]
 ) -> Roles:
-    """Work out which columns of a training table hold the labels, times, IDs and values.
-
-    If that is unclear, an error names the option to set.
-
-    A column whose name is in ``channels`` is a channel, whatever else that name suggests.
-    """
+    """Work out the roles in a training table. An error names the option where that is unclear."""
     roles = Roles.stated(table, layout, by_sample)
     roles.reserved = set(channels)
     recognise_columns(roles, layout)
@@ -60,10 +55,7 @@ def recognise_columns(roles: Roles, layout: Layout) -> None:
 
 
 def recognise_clock(roles: Roles, layout: Layout) -> None:
-    """Choose the table's time column, and mark any other time columns to be left out.
-
-    The choice is the one with the finest resolution, together with any column of dates.
-    """
+    """Choose the finest time column with any column of dates, and leave other clocks out."""
     if "none" in (layout.time_column, layout.ignore_columns):
         return
     clocks = [index for index in roles.named(TIME_NAME) if _is_clock(roles, index)]
@@ -74,7 +66,6 @@ def recognise_clock(roles: Roles, layout: Layout) -> None:
 
 
 def _columns_of_stamps(roles: Roles) -> list[int]:
-    """Return the columns of dates or times of day, except one that holds the labels."""
     free = sorted(set(roles.free()) - set(roles.named(LABEL_NAME)))
     if roles.label_side and free:
         del free[SIDES[roles.label_side]]
@@ -83,10 +74,6 @@ def _columns_of_stamps(roles: Roles) -> list[int]:
 
 
 def _finest(roles: Roles, clocks: list[int]) -> list[int]:
-    """Return which of the time columns ``clocks`` together give each row's time.
-
-    They are any column of whole days, and then the other column with the most distinct values.
-    """
     cells = {index: roles.cells(index) for index in clocks}
     clocks = sorted(clocks, key=lambda index: -len(set(cells[index])))
     days = [i for i in clocks if number(cells[i][0]) is None and ":" not in cells[i][0]]
@@ -111,10 +98,6 @@ def _is_clock(roles: Roles, index: int) -> bool:
 
 
 def _recognise_declared(roles: Roles) -> None:
-    """Find the label column of a file that declares its columns' types, as ARFF does.
-
-    Other columns that hold no measurements are marked to be left out.
-    """
     table = roles.table
     roles.add("signal", [i for i, kind in enumerate(table.types) if kind == "relational"])
     roles.place_label(roles.label_side)
@@ -140,7 +123,6 @@ def _refuse_rivals(roles: Roles, found: list[int]) -> None:
 
 
 def _recognise_signal_columns(roles: Roles, layout: Layout) -> None:
-    """Find the labels and IDs of a table in which each row is a signal."""
     if "label" not in roles.taken:
         _refuse_rivals(roles, roles.named(LABEL_NAME))
         has_x = {"x", "X"} & set(roles.table.names)
@@ -163,10 +145,7 @@ def _first_if_id(roles: Roles) -> list[int]:
 
 
 def recognise_sample_labels(roles: Roles, layout: Layout) -> None:
-    """Find the label column of a table in which each row is one time step.
-
-    It is the column with a name such as "label", or else the only column of words.
-    """
+    """Find the labels of time steps: a column named like "label", or else the only one of words."""
     if "label" not in roles.taken:
         _refuse_rivals(roles, roles.named(LABEL_NAME))
         words = _columns_of_words(roles, layout)
@@ -201,11 +180,7 @@ def _check_channels(roles: Roles, layout: Layout) -> None:
 
 
 def _refuse_one_hot(table: Table) -> None:
-    """Raise an error that asks for the option ``one_hot`` if the rows seem to end in such labels.
-
-    Otherwise the last column would pass for two classes, and the rest would leak the class into the
-    signals.
-    """
+    """Without this, the last column would pass for two classes and the rest would leak them."""
     rows = table.sample
     if len(rows) < 10 or len({row[-1] for row in rows}) < 2:
         return
@@ -218,10 +193,7 @@ def _refuse_one_hot(table: Table) -> None:
 
 
 def refuse_strays(roles: Roles, layout: Layout) -> None:
-    """Refuse a table of one signal per row if a column's name shows that it is no time step.
-
-    An example is ``age`` beside t1, t2, and so on. The error names the options that settle it.
-    """
+    """Ask about a column that is named like no time step, such as ``age`` beside t1 and t2."""
     table = roles.table
     if layout.ignore_columns or table.types or not table.names:
         return
@@ -240,10 +212,7 @@ def refuse_strays(roles: Roles, layout: Layout) -> None:
 
 
 def in_step_order(roles: Roles, remarks: Remarks) -> list[int]:
-    """Return the columns that have no role yet, and so hold a signal's values, in time order.
-
-    This undoes an order such as t1, t10, t2 that sorting by name left.
-    """
+    """Return the columns without a role in time order, also if sorting left them as t1, t10, t2."""
     free, names = roles.free(), roles.table.names
     stems = {names[index].rstrip("0123456789") for index in free if names}
     if len(stems) != 1 or (stem := stems.pop()).endswith((".", ",")):

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rescore.reading.cells import number
-from rescore.reading.column_names import listed
+from rescore.reading.column_names import listed, positions_by_name
 from rescore.reading.columns import infer
 from rescore.reading.columns.edges import Edge, edges_of, holds_only, is_fraction, label_side
 from rescore.reading.columns.roles import SIDES, Roles, ends_one_hot, find_column, references
@@ -23,11 +23,7 @@ from rescore.support.errors import InputError
 def match_roles(
     table: Table, schema: Schema, layout: Layout, by_sample: bool, remarks: Remarks
 ) -> Roles:
-    """Work out which columns of a new table hold the labels, times, IDs and values.
-
-    They are matched to those of the training data, which ``schema`` describes. The user's options
-    in ``layout`` override the schema.
-    """
+    """Find the training data's columns in a new table, unless ``layout`` says otherwise."""
     roles = Roles.stated(table, _recalled(table, schema, layout, by_sample), by_sample)
     known = schema.channel_names if by_sample else schema.column_names
     roles.reserved = {name.lower() for name in known or ()}
@@ -104,11 +100,7 @@ def _release_absent_labels(roles: Roles, schema: Schema) -> None:
 
 
 def _surplus_clock(roles: Roles, schema: Schema) -> list[int]:
-    """Return the first unassigned column, in a list, if it is a time column that training lacked.
-
-    It is if the table has one column more than the model has channels, and that column rises or
-    holds text such as dates. Otherwise the list is empty.
-    """
+    """Return a first column that training lacked, if it rises or holds text such as dates."""
     free, names = roles.free(), roles.table.names
     if len(free) - 1 != schema.channels or (names and names[free[0]].lower() in roles.reserved):
         return []
@@ -141,11 +133,7 @@ def _match_steps(roles: Roles, schema: Schema, layout: Layout, remarks: Remarks)
 
 
 def _label_side(roles: Roles, schema: Schema) -> str | None:
-    """Decide whether the "first" or the "last" column of a new table holds the labels, or neither.
-
-    Each row is a signal. The evidence is whether a row has one value more than a training signal,
-    and whether either column holds the training classes.
-    """
+    """Find the labels of rows by their width and by which edge holds the training classes."""
     edges, before = edges_of(roles, roles.table.sample), schema.layout.label
     known = _sides(edges, lambda edge: holds_only(edge.cells, schema.classes))
     likely = _sides(edges, Edge.is_label)
@@ -167,12 +155,7 @@ def _sides(edges: dict[str, Edge], test: Callable[[Edge], bool]) -> set[str]:
 def _side_of_spare_column(
     edges: dict[str, Edge], evidence: list[set[str]], before: str | None
 ) -> str | None:
-    """Return whether the one surplus column of a new table, its labels, is "first" or "last".
-
-    ``evidence`` holds sets of candidate sides, the most reliable first. The answer comes from the
-    first set that includes ``before``, the side used in training, or that has only one side. If
-    nothing points to a side, it is None.
-    """
+    """Take the side from the first ``evidence`` that has one side, or the side ``before``."""
     for sides in [*evidence, _sides(edges, Edge.may_be_label)]:
         if before in sides or len(sides) == 1:
             return before if before in sides else sides.pop()
@@ -181,11 +164,7 @@ def _side_of_spare_column(
 
 
 def _go_by_number(names: list[str], known: list[str], remarks: Remarks) -> bool:
-    """Return whether a new table's numbered columns, such as t1, t2, can be read in their order.
-
-    If not, they must be matched by name to ``known``, the columns of training. There may be fewer
-    or more of them than in training.
-    """
+    """Return whether numbered columns, such as t1 and t2, can be read in their own order."""
     if not all(re.search(r"[\d.,]", name) for name in names + known):
         return False
     own, trained = list(map(str.lower, names)), list(map(str.lower, known))
@@ -202,28 +181,15 @@ def _go_by_number(names: list[str], known: list[str], remarks: Remarks) -> bool:
 
 
 def _order_by_name(roles: Roles, known: list[str], noun: str, remarks: Remarks) -> None:
-    """Order a new table's value columns like ``known``, their names in the training data.
-
-    Surplus columns are left out with a warning, and a missing one is an error.
-    """
     table = roles.table
-    spell = str.lower if len(set(map(str.lower, known))) == len(set(known)) else str
-    unmatched: dict[str, list[int]] = {}
-    for index in roles.values:
-        unmatched.setdefault(spell(table.names[index]), []).append(index)
-    ordered, missing = [], []
-    for name in known:
-        if unmatched.get(spell(name)):
-            ordered.append(unmatched[spell(name)].pop(0))
-        else:
-            missing.append(repr(name))
-    if missing:
+    try:
+        found = positions_by_name(table.path, roles.value_names() or [], known, noun)
+    except InputError as error:
         raise InputError(
-            f"{table.path}: lacks the {noun} {listed(missing)}, which the training data has. It "
-            f"has {listed(roles.value_names() or [])}. Name them as in training, or set the "
-            "option `header` to false to take them in their order. In a folder, `pattern` leaves a "
-            "file out, and `label_table` names a table of labels."
-        )
+            f"{error} The option `header` set to false takes them in their order. In a folder, "
+            "`pattern` leaves a file out, and `label_table` names a table of labels."
+        ) from None
+    ordered = [roles.values[index] for index in found]
     if ordered != sorted(ordered):
         remarks.note("matched the columns by name")
     if extra := [table.names[index] for index in sorted(set(roles.values) - set(ordered))]:

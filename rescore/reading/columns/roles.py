@@ -18,28 +18,14 @@ _LIST_OPTIONS = ("ignore_columns", "time_column", "measured")
 
 @dataclass
 class Roles:
-    """Which columns of one table hold the labels, the clock, the values and so on.
-
-    Attributes
-    ----------
-    by_sample
-        Whether each row is one time step, and not a whole signal.
-    taken
-        The column indices assigned so far to each role, by its option's name, such as "label".
-    values
-        The columns that hold the signals' values, in the order in which they are read.
-    label_side
-        "first" or "last" if the labels are in that one of the columns that have no other role.
-    reserved
-        The names, in lower case, that held values in the training data and so get no other role.
-    """
+    """Which columns of one table hold the labels, the clock, the values and so on."""
 
     table: Table
-    by_sample: bool
-    taken: dict[str, list[int]] = field(default_factory=dict)
-    values: list[int] = field(default_factory=list)
-    label_side: str | None = None
-    reserved: set[str] = field(default_factory=set)
+    by_sample: bool  # Whether each row is one time step, and not a whole signal.
+    taken: dict[str, list[int]] = field(default_factory=dict)  # By option, such as "label".
+    values: list[int] = field(default_factory=list)  # In the order in which they are read.
+    label_side: str | None = None  # "first" or "last", among the columns without another role.
+    reserved: set[str] = field(default_factory=set)  # The values' lower-case names in training.
 
     @classmethod
     def stated(cls, table: Table, layout: Layout, by_sample: bool) -> Self:
@@ -61,28 +47,20 @@ class Roles:
         return self.taken.get(option, [])
 
     def add(self, option: str, columns: list[int]) -> None:
-        """Assign more columns to a role, which ``option`` names, such as "label" or "group"."""
         self.taken[option] = self[option] + columns
 
     def free(self) -> list[int]:
-        """Return the columns not yet assigned as labels, time, group, signal ID or ignored."""
         taken = {index for columns in self.taken.values() for index in columns}
         return [index for index in range(self.table.width) if index not in taken]
 
     def named(self, pattern: re.Pattern[str]) -> list[int]:
-        """Return the columns with no role yet whose name fits the pattern.
-
-        Columns whose name held signal values in the training data are never returned.
-        """
+        """Return the columns without a role whose name fits, unless it held values in training."""
         names = {index: self.table.names[index] for index in self.free() if self.table.names}
         fitting = [index for index, name in names.items() if pattern.fullmatch(name)]
         return [index for index in fitting if names[index].lower() not in self.reserved]
 
     def place_label(self, side: str | None) -> None:
-        """Take the labels from the "first" or "last" column with no role yet, as ``side`` says.
-
-        Any other ``side`` changes nothing.
-        """
+        """Take the labels from the "first" or "last" column without a role, if ``side`` says so."""
         if side in SIDES and self.free():
             self.taken["label"], self.label_side = [self.free()[SIDES[side]]], side
 
@@ -99,7 +77,6 @@ class Roles:
         return [self.text(cells[index]) for cells in self.table.head]
 
     def value_names(self) -> list[str] | None:
-        """Return the names of the columns of values, or None if there is no header."""
         return [self.table.names[index] for index in self.values] if self.table.names else None
 
     def called(self, index: int) -> str:
@@ -110,10 +87,7 @@ class Roles:
         return ends.get(index, f"column {index + 1}")
 
     def as_options(self, layout: Layout) -> Layout:
-        """Return ``layout`` with options that name the columns of the labels, the time and so on.
-
-        Columns are given by name where possible, and otherwise by position.
-        """
+        """Return ``layout`` with options that give the columns by name, or else by position."""
         options: dict[str, object] = {}
         for option in COLUMN_OPTIONS:
             if names := tuple(map(self._reference, self[option])):
@@ -140,7 +114,6 @@ def references(option: str, value: str | tuple[str, ...], names: list[str]) -> l
 
 
 def position(table: Table, name: str, option: str) -> int:
-    """Return the index of the column that an option names, or raise an error showing the header."""
     if (index := find_column(table, name)) is not None:
         return index
     known = f"the header has {listed(table.names)}" if table.names else "there is no header"
@@ -148,10 +121,7 @@ def position(table: Table, name: str, option: str) -> int:
 
 
 def find_column(table: Table, name: str) -> int | None:
-    """Return a column's index, given its name in any case, "first", "last" or its number from 1.
-
-    The result is None if the table has no such column.
-    """
+    """Return the index of a column given by name, as "first" or "last", or by its number from 1."""
     for spell in (str, str.lower):
         if spell(name) in (spelt := list(map(spell, table.names))):
             return spelt.index(spell(name))

@@ -18,20 +18,14 @@ def count_captioned(rows: list[NumberedRow]) -> int:
 
 
 def cannot_be_signal(cells: list[str], above: list[str]) -> bool:
-    """Return whether a row with a word such as "Total" is too unlike the row ``above`` to be data.
-
-    It is if it has under half as many numbers, or has its word where that row has a number.
-    """
+    """Return whether a row with a word such as "Total" is too unlike the row ``above`` for data."""
     pairs = zip(cells, above, strict=False)
     is_misplaced = any(total_word([cell]) and numbers_among([other]) for cell, other in pairs)
     return is_misplaced or 2 * len(numbers_among(cells)) < len(numbers_among(above))
 
 
 def sums_up(row: np.ndarray, above: list[np.ndarray], or_mean: bool, is_captioned: bool) -> bool:
-    """Return whether a row's values are the sums, or else the means, of the rows above it.
-
-    A caption such as "Total" is evidence already, so its values may be rounded more coarsely.
-    """
+    """Return whether a row holds the sums or means of those above. A caption excuses rounding."""
     if len(above) < (2 if is_captioned else 3) or any(x.shape != row.shape for x in above):
         return False
     with np.errstate(all="ignore"):

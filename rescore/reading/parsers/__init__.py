@@ -25,10 +25,9 @@ def parse_file(
     check_bytes(path, [path])
     if layout.format in (None, "folder"):
         layout = layout.but(format=_format(path, layout.format == "folder", usual))
-    if layout.format == "csv" and not layout.separator:
+    separator = layout.separator
+    if layout.format == "csv" and not separator:
         separator = find_separator(path, layout.decimal, usual)
-    else:
-        separator = layout.separator
     parser = import_module(f"{__name__}.{_MODULES.get(str(layout.format), layout.format)}")
     options = layout.filled_from(usual, "ignore_columns").but(separator=separator)
     return parser.parse(path, options, remarks), layout

@@ -12,8 +12,7 @@ import numpy as np
 
 from rescore.reading.cells import filled, number
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import Remarks, Table
+from rescore.reading.parsed import Remarks, Table, check_size
 from rescore.reading.parsers.text import Line, data_section
 from rescore.support.errors import InputError
 
@@ -36,10 +35,7 @@ class _Attribute(NamedTuple):
 
 
 def parse(path: Path, layout: Layout, remarks: Remarks) -> Table:
-    """Parse an ARFF file into a table with a column for each attribute.
-
-    If there is a relational (nested) attribute, its value in each row becomes that row's signal.
-    """
+    """Return a column for each attribute. A relational attribute gives each row's signal."""
     head, body = data_section(path, ("%", "# "))
     attributes = _attributes(head)
     check_size(path, len(body) * len(attributes), "values")
@@ -53,7 +49,6 @@ def parse(path: Path, layout: Layout, remarks: Remarks) -> Table:
 
 
 def _relational(path: Path, attributes: list[_Attribute], layout: Layout) -> list[int]:
-    """Return the index of the relational attribute that is not ignored, if there is one."""
     ignored = layout.ignore_columns or ()
     ignored = tuple(re.split(r"\s*,\s*", ignored)) if isinstance(ignored, str) else ignored
     found = [i for i, each in enumerate(attributes) if each.inner and each.name not in ignored]
@@ -92,7 +87,6 @@ def _attribute(line: Line, text: str) -> _Attribute:
 
 
 def _row(line: Line, text: str, attributes: list[_Attribute], remarks: Remarks) -> list[str]:
-    """Split one line of ARFF data into a cell for each attribute. A missing value becomes ""."""
     text = _uncommented(text)
     if text.endswith("}") and (weight := _WEIGHT.search(text)):
         text = text[: weight.start()].rstrip(", \t")
@@ -128,10 +122,7 @@ def _sparse(line: Line, text: str, attributes: list[_Attribute]) -> list[str]:
 def _signal(
     line: Line, cell: str, attribute: _Attribute, layout: Layout, remarks: Remarks
 ) -> np.ndarray:
-    """Parse the value of a relational (nested) ARFF attribute into a (time, channels) array.
-
-    The value holds one line for each channel, written like a line of the file's own data.
-    """
+    """Parse a relational value, which holds a line like those of the file for each channel."""
     texts = list(filter(str.strip, cell.split("\n")))
     check_size(line.place, len(texts) * len(attribute.inner), "values")
     try:
@@ -147,10 +138,7 @@ def _uncommented(text: str) -> str:
 
 
 def _unquoted(token: str) -> str:
-    """Return an ARFF token without its quotes and escapes.
-
-    A bare question mark is a missing value and gives "", but a quoted one is text.
-    """
+    """A bare question mark is a missing value and gives "", but a quoted one is text."""
     token = token.strip()
     if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
         return "" if token == "?" else token

@@ -27,20 +27,16 @@ _GAP_SPELLINGS = [*GAPS, *map(str.upper, GAPS), *map(str.title, GAPS), "NaN"]
 def parse(path: Path, layout: Layout, remarks: Remarks) -> Sheet:
     """Return the rows of a text file that are not blank."""
     separator = layout.separator or ","
-    return Sheet(path, partial(read_rows, path, separator), separator)
+    return Sheet(path, partial(read_rows, path, separator), separator, partial(batches, path))
 
 
 def find_separator(path: Path, decimal: str | None, usual: Layout) -> str:
-    """Return the separator of a file, as ``separator_of`` finds it in the first lines."""
     texts = [line.text for line in islice(lines(path), HEAD_ROWS)]
     return separator_of(texts, decimal, usual)
 
 
 def separator_of(texts: list[str], decimal: str | None, usual: Layout) -> str:
-    """Return the separator that occurs in most lines and leaves the largest share of numbers.
-
-    ``usual`` is the layout of the training data, whose separator and decimal mark are preferred.
-    """
+    """Return the separator in most lines that leaves most numbers, preferring that of ``usual``."""
     texts = [text[:2000] for text in texts]
     texts = texts[max(len(texts) - 3, 0) // 2 :][-20:]  # Titles come first, so they are skipped.
     candidates = (usual.separator or "") + SEPARATORS
@@ -54,10 +50,7 @@ def separator_of(texts: list[str], decimal: str | None, usual: Layout) -> str:
 
 
 def _has_only_decimal_commas(text: str, decimal: str | None, usual: Layout) -> bool:
-    """Return whether the commas in a file's text must be decimal marks, and so not separators.
-
-    A file can use commas for both only if it puts its numbers in quotes.
-    """
+    """A file can use commas as both decimal marks and separators only if it quotes its numbers."""
     if decimal == "comma":
         return '"' not in text
     return usual.decimal == "comma" and not re.search(r'[".]|,\d+,', text)
@@ -72,9 +65,8 @@ def _share_of_numbers(texts: list[str], separator: str) -> float:
     return len(numbers_among(cells)) / max(len(cells), 1)
 
 
-def read_rows(path: Path, separator: str, skip: int = 0) -> Iterator[NumberedRow]:
-    """Yield the rows of a file that are not blank, after its first ``skip`` lines."""
-    for lines_before, text in batches(path, skip):
+def read_rows(path: Path, separator: str) -> Iterator[NumberedRow]:
+    for lines_before, text in batches(path):
         yield from split_rows(path, text, separator, lines_before)
 
 

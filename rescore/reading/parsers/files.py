@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from rescore.reading.layout import Format
-from rescore.reading.limits import check_size
+from rescore.reading.parsed import check_size
 from rescore.support.errors import InputError
 
 SUFFIXES: dict[str, Format] = {
@@ -50,8 +50,11 @@ _UNREAD = [
 
 
 def _is_gzipped(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(2) == b"\x1f\x8b"
+    try:  # Every file is opened here first.
+        with path.open("rb") as file:
+            return file.read(2) == b"\x1f\x8b"
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
 
 
 def opened(path: Path) -> IO[bytes]:
@@ -68,16 +71,15 @@ def check_bytes(place: Path, files: Iterable[Path]) -> None:
     """Refuse files that are too large together. A gzipped file is inflated to measure it."""
     total = 0
     for path in files:
-        if not path.is_file():
-            other = "not a regular file. Save the data to a file first"
-            raise InputError(f"{path}: {other if path.exists() else 'No such file or directory'}.")
-        size = path.stat().st_size
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: not a regular file. Save the data to a file first.")
         if _is_gzipped(path):
             with damage_reported(path, "gzip"), gzip.open(path) as file:
                 while file.read(2**22):
                     check_size(place, total + file.tell(), "bytes")
-                size = file.tell()
-        total += size
+                total += file.tell()
+        else:
+            total += path.stat().st_size
         check_size(place, total, "bytes")
 
 
@@ -100,10 +102,7 @@ def members(path: Path) -> list[str]:
 
 
 def binary_format(path: Path) -> Format | None:
-    """Return a file's format as its first bytes or suffix show it, or None for other text.
-
-    A format that is recognised but not supported, such as MP3, raises an ``InputError``.
-    """
+    """Return a file's format by its first bytes or its suffix, or None for other text."""
     with opened(path) as file:
         start = file.read(512)
     for mark, name in _SIGNATURES.items():

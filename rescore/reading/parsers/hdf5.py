@@ -7,8 +7,7 @@ import h5py
 import numpy as np
 
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import NamedArrays, Remarks
+from rescore.reading.parsed import NamedArrays, Remarks, check_size
 from rescore.reading.parsers.files import damage_reported, opened
 from rescore.support.errors import InputError
 
@@ -17,7 +16,7 @@ _CLASSES = ("double", "single", "logical", "char", "cell", "int", "uint", "canon
 
 def parse(path: Path, layout: Layout, remarks: Remarks) -> NamedArrays:
     """Return the data sets of a plain HDF5 file by their paths, and each field of a table."""
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     with damage_reported(path, "HDF5"), opened(path) as file, h5py.File(file, "r") as book:
         reader, names = _Reader(path, book), list[str]()
         book.visit(names.append)  # This follows no link to another file.
@@ -33,10 +32,7 @@ def parse(path: Path, layout: Layout, remarks: Remarks) -> NamedArrays:
 
 
 def variables(path: Path) -> tuple[dict[str, np.ndarray], bool]:
-    """Return a version 7.3 .mat file's arrays by name, and whether any variable was left out.
-
-    Only arrays of real numbers or text, and cell arrays of those, are read.
-    """
+    """Return a MATLAB file's arrays by name, and whether any variable was left out."""
     with opened(path) as file, h5py.File(file, "r") as book:
         reader = _Reader(path, book)
         names = [name for name in book if isinstance(book.get(name, getlink=True), h5py.HardLink)]

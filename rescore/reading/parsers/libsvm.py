@@ -7,17 +7,13 @@ from pathlib import Path
 from sklearn.datasets import load_svmlight_file
 
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import Remarks, Table
+from rescore.reading.parsed import Remarks, Table, check_size
 from rescore.reading.parsers.text import lines
 from rescore.support.errors import InputError
 
 
 def parse(path: Path, layout: Layout, remarks: Remarks) -> Table:
-    """Parse a LIBSVM file into a table with one dense signal for each line, and a column of labels.
-
-    Indices are taken to count from 1 unless the file has an index 0.
-    """
+    """Return a dense signal and a label for each line. Indices count from 1 unless a 0 occurs."""
     body = list(lines(path, ("#",)))
     if not body:
         raise InputError(f"{path}: found no rows of numbers.")

@@ -15,8 +15,7 @@ from pathlib import Path
 from scipy.io import loadmat
 
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import NamedArrays, Remarks
+from rescore.reading.parsed import NamedArrays, Remarks, check_size
 from rescore.reading.parsers.files import damage_reported, opened
 from rescore.support.errors import InputError
 
@@ -50,10 +49,7 @@ def parse(path: Path, layout: Layout, remarks: Remarks) -> NamedArrays:
 
 
 def _checked_copy(path: Path, data: memoryview, order: str) -> tuple[io.BytesIO, bool]:
-    """Return an uncompressed copy of a .mat file with only the variables that are safe to read.
-
-    The second result says whether any variable was left out.
-    """
+    """Return an uncompressed copy with only the safe variables, and whether any was left out."""
     copy, inflated, values, has_others = io.BytesIO(), 0, 0, False
     copy.write(data[:_HEADER])
     for kind, body in _elements(data[_HEADER:], order):
@@ -90,10 +86,7 @@ def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
 
 
 def _count_values(kind: int, body: memoryview, order: str, in_cell: bool = False) -> int | None:
-    """Return how many values a MATLAB variable holds, or None if it is of a kind that is not read.
-
-    Arrays of real numbers or characters are read, and so are cell arrays of those.
-    """
+    """Return how many values a variable holds, or None if it is of a kind that is not read."""
     if in_cell and (kind, len(body)) == (_MATRIX, 0):  # A cell that was never assigned.
         return 0
     flags, count, parts = _array_header(kind, body, order)

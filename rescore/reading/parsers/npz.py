@@ -10,8 +10,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import NamedArrays, Remarks
+from rescore.reading.parsed import NamedArrays, Remarks, check_size
 from rescore.reading.parsers.files import damage_reported, members, opened
 from rescore.support.errors import InputError
 
@@ -31,10 +30,7 @@ def parse(path: Path, layout: Layout, remarks: Remarks) -> NamedArrays:
 
 
 def _array(path: Path, name: str, file: IO[bytes], values_before: int) -> np.ndarray:
-    """Read one .npy array, after checking that the size its header claims is true and allowed.
-
-    NumPy would allocate whatever the header asks for.
-    """
+    """NumPy would allocate whatever size a header claims, so that is checked first."""
     size = file.seek(0, 2)
     file.seek(0)
     start = io.BytesIO(file.read(2**16))

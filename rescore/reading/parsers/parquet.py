@@ -5,8 +5,7 @@ from pathlib import Path
 from pyarrow.parquet import ParquetFile
 
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import Remarks, Table
+from rescore.reading.parsed import Remarks, Table, check_size
 from rescore.reading.parsers.files import damage_reported, opened
 from rescore.support.errors import InputError
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from rescore.reading.cells import numbers
 from rescore.reading.layout import Format
-from rescore.reading.limits import LIMITS, check_size
+from rescore.reading.parsed import LIMITS, check_size
 from rescore.reading.parsers.files import opened
 from rescore.support.errors import InputError
 
@@ -29,11 +29,9 @@ class Line(NamedTuple):
 
     @property
     def place(self) -> str:
-        """How a message refers to this line, such as "a.csv, line 3"."""
         return f"{self.path}, line {self.number}"
 
     def error(self, cause: str) -> InputError:
-        """Return an error that points to this line."""
         return InputError(f"{self.place}: {cause}")
 
     def signal(self, channels: list[list[str]], markers: list[str]) -> np.ndarray:

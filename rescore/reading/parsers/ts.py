@@ -11,8 +11,7 @@ import numpy as np
 
 from rescore.reading.cells import filled, number
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import Remarks, Table
+from rescore.reading.parsed import Remarks, Table, check_size
 from rescore.reading.parsers.text import Line, data_section
 from rescore.reading.stamps import stamp_formats, to_seconds
 from rescore.support.errors import InputError
@@ -55,7 +54,6 @@ def _is_true(tags: Tags, name: str) -> bool:
 
 
 def _without_last_field(line: Line, tags: Tags) -> tuple[str, str]:
-    """Split a line of a .ts file into the text of its channels and its label, which may be ""."""
     if not _is_true(tags, "@classlabel"):
         return line.text.rstrip().removesuffix(":"), ""  # aeon ends every channel with a colon.
     text, _, field = (part.strip() for part in line.text.rpartition(":"))
@@ -81,11 +79,7 @@ def _check_shape(line: Line, channels: list[list[str]], tags: Tags) -> None:
 
 
 def _aligned(line: Line, texts: list[str]) -> tuple[np.ndarray, list[list[str]]]:
-    """Put the channels of a time-stamped .ts signal on one time axis.
-
-    ``texts`` holds each channel's (time stamp,value) pairs. Returns all the times in order, and
-    each channel's value at each of them as text, with "?" where it has none.
-    """
+    """Return all times of a signal's (time stamp,value) pairs, and each channel's cells at them."""
     channels = []
     for text in texts:
         if rest := _PAIR.sub("", text).strip(", \t?"):

@@ -5,8 +5,7 @@ from pathlib import Path
 import soundfile
 
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import Remarks, Sound
+from rescore.reading.parsed import Remarks, Sound, check_size
 from rescore.reading.parsers.files import damage_reported, opened
 
 

@@ -13,8 +13,7 @@ from openpyxl.cell.read_only import ReadOnlyCell
 from rescore.reading.cells import numbers_among, padded
 from rescore.reading.column_names import fitting, listed, total_word
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import NumberedRow, Remarks, Sheet
+from rescore.reading.parsed import NumberedRow, Remarks, Sheet, check_size
 from rescore.reading.parsers.files import damage_reported, members, opened
 from rescore.support.errors import InputError
 
@@ -51,7 +50,6 @@ def _chosen(path: Path, sheets: dict[str, list[NumberedRow]], wanted: str | None
 
 
 def _visible_rows(path: Path, data_only: bool) -> Iterator[tuple[str, int, tuple[ReadOnlyCell]]]:
-    """Yield the sheet's title, the row's number and the cells of every visible row."""
     total = 0
     with opened(path) as file:
         for sheet in load_workbook(file, read_only=True, data_only=data_only).worksheets:

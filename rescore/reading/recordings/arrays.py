@@ -6,8 +6,7 @@ import numpy as np
 
 from rescore.data.labels import canonical, label_or_empty
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import NamedArrays, Remarks, Table
+from rescore.reading.parsed import NamedArrays, Remarks, Table, check_size
 from rescore.reading.recordings.recording import Reading, Recording
 from rescore.reading.recordings.tables import read_table, rows_are_samples
 from rescore.reading.schema import Schema
@@ -40,10 +39,7 @@ def read_arrays(
 
 
 def _named_parts(file: NamedArrays, layout: Layout, schema: Schema) -> tuple[Names, Names]:
-    """Return which of a file's arrays hold the training set, and which hold any test set.
-
-    Each result maps "signals", "labels" or "lengths" to the name of an array.
-    """
+    """Return which of a file's arrays hold the training set, and which hold any test set."""
     train, test = _names(file, "") | _names(file, "train|tr"), _names(file, "test|te")
     if "signals" not in train:
         train, test = test, {}
@@ -77,10 +73,6 @@ def _names_by_shape(file: NamedArrays) -> Names:
 
 
 def _groups(file: NamedArrays, layout: Layout, schema: Schema) -> Names:
-    """Return {"groups": name} if one of the file's arrays holds each signal's group.
-
-    A ``label`` or ``group`` option that names no array of the file is refused.
-    """
     allowed = {"label": (layout.label, "first", "last"), "group": (layout.group,)}
     for option, (name, *others) in allowed.items():
         if name not in (None, "none", *others, *file.arrays):
@@ -93,10 +85,7 @@ def _groups(file: NamedArrays, layout: Layout, schema: Schema) -> Names:
 def _as_table(
     file: NamedArrays, names: Names, layout: Layout, schema: Schema, in_folder: bool
 ) -> Table | None:
-    """Return a file's one matrix, or its longest vectors side by side, as a table.
-
-    The result is None if the file's numeric arrays are neither of these.
-    """
+    """Return a file's one matrix, or its longest vectors side by side, as a table."""
     found = _measurements(file, names, layout, in_folder)
     with np.errstate(all="ignore"):
         if found and all(map(_is_vector, found.values())):
@@ -110,11 +99,7 @@ def _as_table(
 def _measurements(
     file: NamedArrays, names: Names, layout: Layout, in_folder: bool
 ) -> dict[str, np.ndarray]:
-    """Return a file's numeric arrays, other than its labels, that may make up one recording.
-
-    ``names`` says which arrays hold the signals and the labels. It is cleared if the array called y
-    turns out to be a channel.
-    """
+    """Return the arrays that may make up one recording, and clear ``names`` if y is one of them."""
     found = {name: a for name, a in file.arrays.items() if a.size > 1 and a.dtype.kind in "biuf"}
     if layout.label != "y" and _y_is_channel(found, in_folder):
         names.clear()
@@ -123,10 +108,7 @@ def _measurements(
 
 
 def _y_is_channel(arrays: dict[str, np.ndarray], in_folder: bool) -> bool:
-    """Return whether a file's array named y holds measurements and not labels.
-
-    It does in the sound files that come with MATLAB, for example.
-    """
+    """An array named y may hold measurements, as in the sound files that come with MATLAB."""
     if "y" not in arrays or not all(map(_is_vector, arrays.values())):
         return False
     is_measured = arrays["y"].dtype.kind == "f" and np.modf(arrays["y"])[0].any()
@@ -151,11 +133,7 @@ def _matrix_table(
 
 
 def _axes_by_channels(shape: tuple[int, ...], schema: Schema) -> str | None:
-    """Return whether a matrix of this shape is "channels-time" or "time-channels".
-
-    The channel axis is the one as long as the training data's number of channels. If both or
-    neither are, the order of the training data is returned.
-    """
+    """Return a matrix's ``axes`` by the number of channels in training, or else as in training."""
     if shape.count(schema.channels or 0) != 1:
         return schema.layout.axes
     return "channels-time" if shape[0] == schema.channels else "time-channels"
@@ -164,10 +142,7 @@ def _axes_by_channels(shape: tuple[int, ...], schema: Schema) -> str | None:
 def _read_recording(
     file: NamedArrays, table: Table, names: Names, layout: Layout, schema: Schema, remarks: Remarks
 ) -> Reading:
-    """Read a file's arrays, given as ``table``, as one recording with a row for each time step.
-
-    An array of labels may hold one label for the whole recording, or one for each sample.
-    """
+    """Read one recording, whose array of labels has one for all samples or one for each."""
     name = names.get("labels") if layout.label != "none" else None
     reading = read_table(table, layout.but(label="none") if name else layout, schema, True, remarks)
     if name and len(reading.recordings) == 1:
@@ -187,7 +162,12 @@ def _read_collection(
     own = Schema(rows="signals" if is_table else None)
     if not is_table:
         layout = layout.but(axes=layout.axes or _infer_axes(file, values, schema))
-    _note_names(file, train, test, None if is_table else layout.axes, remarks)
+    for role, name in train.items() if len(file.arrays) > 1 else ():
+        remarks.note(f"{role} from {name}")
+    if not is_table:
+        remarks.note(f"each signal read as {layout.axes} (the option `axes`)")
+    if unused := [name for name in file.arrays if name not in [*train.values(), *test.values()]]:
+        remarks.note(f"left out {', '.join(unused)}")
     own.layout = layout.but(label=layout.label or train.get("labels"))
     return Reading(
         _read_part(file, train, layout, schema),
@@ -197,23 +177,7 @@ def _read_collection(
     )
 
 
-def _note_names(
-    file: NamedArrays, train: Names, test: Names, axes: str | None, remarks: Remarks
-) -> None:
-    for role, name in train.items() if len(file.arrays) > 1 else ():
-        remarks.note(f"{role} from {name}")
-    if axes:
-        remarks.note(f"each signal read as {axes} (the option `axes`)")
-    for name in file.arrays:
-        if name not in [*train.values(), *test.values()]:
-            remarks.note(f"left out {name}")
-
-
 def _infer_axes(file: NamedArrays, values: np.ndarray, schema: Schema) -> str:
-    """Return whether each signal in ``values`` is stored as "time-channels" or "channels-time".
-
-    If nothing settles it and the first axis is suspiciously short, an error asks the user.
-    """
     shapes = set(map(np.shape, values.flat)) if values.dtype == object else {values.shape[1:]}
     if set(map(len, shapes)) != {2}:
         return "time-channels"
@@ -253,7 +217,6 @@ def _read_part(file: NamedArrays, names: Names, layout: Layout, schema: Schema) 
 
 
 def _label_columns(values: np.ndarray, layout: Layout, schema: Schema) -> slice | None:
-    """Return the columns of a (signals, time) matrix that hold the labels, if the options say."""
     if values.ndim != 2 or values.dtype.kind not in "iuf":
         return None
     has_room = values.shape[1] > (schema.values_per_signal or np.inf)
@@ -275,7 +238,6 @@ def _signal(place: str, values: np.ndarray, axes: str | None) -> np.ndarray:
 
 
 def _cut(place: str, lengths: np.ndarray, signals: list[np.ndarray]) -> list[np.ndarray]:
-    """Cut each padded signal to its stated length."""
     if lengths.dtype.kind not in "iuf" or lengths.size != len(signals):
         raise InputError(f"{place}: expected a length for each signal.")
     pairs = list(zip(signals, lengths.ravel(), strict=True))
@@ -300,7 +262,6 @@ def as_labels(place: str, labels: np.ndarray, count: int) -> np.ndarray:
 
 
 def _plain(labels: np.ndarray) -> np.ndarray:
-    """Convert labels to text if they are bytes, or MATLAB cells that hold one value or none."""
     if labels.dtype == object and all(np.size(cell) <= 1 for cell in labels.flat):
         return np.array([str(cell.item()) if cell.size else "" for cell in labels.flat])
     return np.char.decode(labels, errors="replace") if labels.dtype.kind == "S" else labels

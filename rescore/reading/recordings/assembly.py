@@ -8,20 +8,16 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rescore.data.signals import Signals, stacked
+from rescore.data.signals import Signals, stacked, without_padding
 from rescore.reading.cells import NOT_UTF8, UNDECODED, without_markers
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import Remarks
+from rescore.reading.parsed import Remarks, check_size
 from rescore.reading.recordings.recording import Recording
 from rescore.support.errors import InputError
 
 
 def assemble(path: Path, recordings: list[Recording], layout: Layout, remarks: Remarks) -> Signals:
-    """Check the recordings read from a file or folder, and return them as ``Signals``.
-
-    Each recording becomes one signal, or is cut into windows if ``layout`` sets ``window``.
-    """
+    """Return each recording as one signal, or cut into windows if ``layout`` sets ``window``."""
     check_size(path, len(recordings), "signals")
     check_size(path, sum(recording.values.size for recording in recordings), "values")
     channels = recordings[0].values.shape[1]
@@ -38,19 +34,13 @@ def assemble(path: Path, recordings: list[Recording], layout: Layout, remarks: R
 
 
 def _cleaned(recording: Recording, channels: int, layout: Layout) -> Recording:
-    """Return a recording without the NaN that pads its end, and with NaN for the ``markers``.
-
-    A recording that is empty, has an infinite value or has other than ``channels`` channels is
-    refused.
-    """
     place, values = recording.place, without_markers(recording.values, layout.markers)
     if not (values.size and np.isfinite(values).all()):
         if np.isinf(values).any():
             raise InputError(f"{place}: a value is infinite. Write a missing value as NaN.")
-        known = np.flatnonzero(~np.isnan(values).all(axis=1))
-        if not known.size:
+        if np.isnan(values).all():
             raise InputError(f"{place}: the signal has no values.")
-        values = values[: known[-1] + 1]
+        [values] = without_padding([values])
     if values.shape[1] != channels:
         raise InputError(
             f"{place}: {values.shape[1]} channels, but the first signal has {channels}."
@@ -140,11 +130,7 @@ def _window_starts(
 def _usable(
     recording: Recording, starts: np.ndarray, size: int, is_labelled: bool, left_out: Counter[str]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the starts and labels of those windows of a recording that can serve as signals.
-
-    A window is dropped if it spans two labels, has only gaps, or lacks a label in labelled data.
-    ``left_out`` counts the dropped windows by cause.
-    """
+    """Return the starts and labels of the usable windows, and count the others in ``left_out``."""
     labels = recording.label
     if isinstance(labels, np.ndarray):
         is_mixed = _count_within(labels[1:] != labels[:-1], starts, size - 1) > 0
@@ -178,11 +164,7 @@ def _as_signals(
     recordings: list[Recording],
     layout: Layout,
 ) -> Signals:
-    """Return the cut windows as ``Signals``, each with its label, group and name.
-
-    Unless groups are stated, the windows of one recording form a group, which a split keeps whole.
-    They do not if ``group`` is none, or if each class has only one recording.
-    """
+    """Unless groups are stated, the windows of one recording form a group."""
     places, _, _, stated, names, *_ = zip(*(recordings[i] for i in spans[:, 0]), strict=True)
     classes, groups = _checked(labels, places, "label"), _checked(stated, places, "group")
     # If each class has only one recording, holding it out would leave nothing to train on.

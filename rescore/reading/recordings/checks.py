@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rescore.data.arrays import looks_like_one_recording
 from rescore.data.signals import Signals
 from rescore.data.suspect_channels import suspect_channels, suspect_steps
 from rescore.reading.cells import number
@@ -164,31 +165,17 @@ def _doubt_of_shape(reading: Reading, signals: Signals, layout: Layout) -> str |
             f"each class would have a single signal, of {signals.channels} channels. If each row "
             "is a signal, set the option `channels`; if not, set `axes` to time-channels."
         )
-    are_many_rows = schema.rows == "signals" and schema.index_base is None and len(signals) >= 100
     names = schema.column_names or ["none"]
     are_steps = all(re.fullmatch(r"(t|time|step|sample)[ _]?[\d.]+", x, re.I) for x in names)
-    is_block = (
-        are_many_rows and not are_steps and isinstance(values, np.ndarray) and labels is not None
-    )
-    if is_block and _is_stream(np.asarray(values)[..., 0], np.asarray(labels)):
+    if are_steps or schema.rows != "signals" or schema.index_base is not None or len(signals) < 100:
+        return None
+    if labels is None or not isinstance(values, np.ndarray):
+        return None
+    has_runs = 10 * (labels[1:] != labels[:-1]).sum() < len(labels)
+    is_narrow = has_runs and values.shape[1] <= 12
+    if is_narrow or looks_like_one_recording(values[:, :12] if has_runs else values):
         return (
             f"each row would be a signal of length {signals.steps}. If rows are samples, set the "
             "option `window` or `signal_column`; if they are signals, set `channels` to 1."
         )
     return None
-
-
-def _is_stream(rows: np.ndarray, labels: np.ndarray) -> bool:
-    """Return whether a table's rows look like the time steps of one recording, and not signals.
-
-    They do if they are very short, or if neighbouring rows share a label and have similar values.
-    """
-    has_runs = 10 * (labels[1:] != labels[:-1]).sum() < len(rows)
-    if rows.shape[1] <= (12 if has_runs else 6):
-        return True
-    first = np.nan_to_num(rows[:1000][labels[:1000] == labels[0]])
-    if not has_runs or len(first) <= 20:
-        return False
-    with np.errstate(all="ignore"):
-        is_smooth = np.diff(first, axis=0).var(axis=0) < 0.4 * first.var(axis=0)
-    return bool(is_smooth.mean() > 0.5)

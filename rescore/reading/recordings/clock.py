@@ -110,10 +110,7 @@ def _is_count(roles: Roles, index: int, example: str) -> bool:
 
 
 def clock_unit(roles: Roles) -> str | None:
-    """Return the unit of a table's time column: "s", "ms", "us", "ns", or None if it is unknown.
-
-    Dates and times of day give "s". Otherwise the unit comes from the column's name, as in time_ms.
-    """
+    """Return "s" for dates and times of day, or the unit in a name such as time_ms, or None."""
     if ClockColumns(roles).textual:
         return "s"
     names = [roles.table.names[index] for index in roles["time_column"] if roles.table.names]

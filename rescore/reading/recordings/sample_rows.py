@@ -13,10 +13,8 @@ from rescore.reading.column_names import total_word
 from rescore.reading.columns.roles import Roles
 from rescore.reading.columns.totals import count_captioned
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import NumberedRow, Remarks, Table
+from rescore.reading.parsed import NumberedRow, Remarks, Table, check_size
 from rescore.reading.parsers.delimited import convert_regular, split_rows
-from rescore.reading.parsers.text import batches
 from rescore.reading.recordings.clock import NO_CLOCK, ClockColumns, clock_unit
 from rescore.reading.recordings.recording import Recording
 from rescore.reading.recordings.signal_rows import fitted, row_label
@@ -96,9 +94,9 @@ def _blocks(
         yield floats.T, cells.reshape(-1, len(lines)).T, np.c_[lines, lines]
         return
     rows = table.rows()
-    if table.separator:
+    if table.text and table.separator:
         # Each batch but the last is converted here. The last may end in totals.
-        for batch, following in pairwise(chain(batches(table.path, table.lines_above), [None])):
+        for batch, following in pairwise(chain(table.text(), [None])):
             assert batch is not None
             before, text = batch
             if table.width == 1:  # Otherwise the empty cell that pandas writes would be no row.
@@ -111,8 +109,8 @@ def _blocks(
                 yield _convert(table, list(rows), numeric, textual, markers)
     last = list(rows)
     for _ in range(count_captioned(last)):
-        line, cells = last.pop()
-        remarks.note(f"left out the row {total_word(cells)!r} in line {line}")
+        line, row = last.pop()
+        remarks.note(f"left out the row {total_word(row)!r} in line {line}")
     yield _convert(table, last, numeric, textual, markers)
 
 
@@ -163,10 +161,7 @@ def sample_recordings(roles: Roles, layout: Layout, remarks: Remarks) -> list[Re
 def _rows_of_each_key(
     roles: Roles, keys: np.ndarray, layout: Layout
 ) -> dict[tuple[str, ...], np.ndarray | slice]:
-    """Return the table rows of each recording, in the order in which the recordings first appear.
-
-    ``keys`` holds each row's group and signal ID, which together identify its recording.
-    """
+    """Return the rows of each pair of group and signal ID, in the order of first appearance."""
     path = roles.table.path
     starts = np.flatnonzero(np.r_[True, (keys[1:] != keys[:-1]).any(axis=1)])
     ends = np.r_[starts[1:], len(keys)]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rescore.reading.column_names import fitting, listed
-from rescore.reading.limits import check_size
+from rescore.reading.parsed import check_size
 from rescore.reading.stamps import DAY, HOUR, elapsed_time
 from rescore.support.errors import InputError
 
@@ -172,7 +172,7 @@ def _on_calendar(
     """Let a clock of dates go by calendar months, or skip the unused times of the week."""
     months, per_week = round(clock.step / _MONTH), round(_WEEK / clock.step)
     if months and clock.step == months * _MONTH:
-        seasons = (12 // months,) if months in (1, 2, 3, 4, 6) else ()
+        seasons: tuple[int, ...] = (12 // months,) if months in (1, 2, 3, 4, 6) else ()
         return ticks, replace(
             clock, after_last=_by_months(as_index(times), months), seasons=seasons
         )

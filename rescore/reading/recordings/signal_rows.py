@@ -1,19 +1,21 @@
-"""Read a table in which each row is a whole signal, once the roles of its columns are known."""
+"""Read a table in which each row is a whole signal, and separate the channels within a row."""
 
 import random
+import re
 from collections import deque
 from dataclasses import replace
 
 import numpy as np
 
 from rescore.reading.cells import filled, number, numbers, padded
-from rescore.reading.column_names import ID_NAME, total_word
+from rescore.reading.column_names import ID_NAME, listed, total_word
 from rescore.reading.columns.edges import is_fraction
 from rescore.reading.columns.roles import Roles, hot_column
 from rescore.reading.columns.totals import cannot_be_signal, count_captioned, sums_up
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import NumberedRow, Remarks, Table
-from rescore.reading.recordings.recording import Recording
+from rescore.reading.layout import Layout
+from rescore.reading.parsed import NumberedRow, Remarks, Table, check_size
+from rescore.reading.recordings.recording import Reading, Recording
+from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
 
 _SAMPLE_ROWS = 2000
@@ -47,11 +49,7 @@ def _without_captions(
     classes: list[str],
     remarks: Remarks,
 ) -> Table:
-    """Return the table without final rows, such as "Total", that cannot be signals.
-
-    ``tail`` holds the table's last rows. ``sample`` is stored in the table for inferring its
-    layout, without any final row that has such a caption.
-    """
+    """Drop final rows such as "Total" that cannot be signals, and keep the rest of ``sample``."""
     end = len(tail) - count_captioned(tail)
     dropped = set()
     for line, cells in tail[end:]:
@@ -67,10 +65,7 @@ def _without_captions(
 
 
 def fitted(table: Table, line: int, cells: list[str]) -> list[str]:
-    """Return a row's cells, padded or trimmed to the table's width, or refuse it if it cannot fit.
-
-    If the table's rows differ in length, only the empty cells at the row's end are removed.
-    """
+    """Return a row's cells at the table's width, or just trimmed if the table is ragged."""
     if len(cells) == table.width and not table.is_ragged:
         return cells
     used = filled(cells)
@@ -99,9 +94,11 @@ def signal_recordings(roles: Roles, markers: list[str]) -> list[Recording]:
             index: roles.text(cells[index - shift if index > last_value else index])
             for index in [*roles["label"], *roles["group"], *id_columns.values()]
         }
-        recordings.append(_recording(roles, place, values, texts, id_columns))
-        if table.times:
-            recordings[-1] = recordings[-1]._replace(times=table.times[row])
+        label = row_label(roles, [texts[index] for index in roles["label"]], place)
+        group = texts[roles["group"][0]] if roles["group"] else None
+        ids = {name: texts[index] for name, index in id_columns.items()} or None
+        times = table.times[row] if table.times else None
+        recordings.append(Recording(place, values, label, group, ids=ids, times=times))
     return recordings
 
 
@@ -111,18 +108,6 @@ def _values(roles: Roles, cells: list[str], place: str, markers: list[str]) -> n
         raise InputError(f"{place}: the signal has no values.")
     chosen = [cells[index] for index in roles.values[:count]]
     return numbers(chosen, lambda _: place, roles.table.decimal, markers)[:, None]
-
-
-def _recording(
-    roles: Roles, place: str, values: np.ndarray, texts: dict[int, str], id_columns: dict[str, int]
-) -> Recording:
-    return Recording(
-        place,
-        values,
-        row_label(roles, [texts[index] for index in roles["label"]], place),
-        group=texts[roles["group"][0]] if roles["group"] else None,
-        ids={name: texts[index] for name, index in id_columns.items()} or None,
-    )
 
 
 def _id_columns(roles: Roles) -> dict[str, int]:
@@ -150,10 +135,7 @@ def row_label(roles: Roles, cells: list[str], place: str) -> str | None:
 
 
 def without_totals(rows: list[Recording], classes: list[str], remarks: Remarks) -> list[Recording]:
-    """Return a table's signals without up to three final rows that are a spreadsheet's totals.
-
-    Such rows belong to no class, and hold the sums or means of the rows above them.
-    """
+    """Drop up to three final rows that are of no class and hold the sums or means of the rest."""
     for count in (3, 2, 1):
         above, last = rows[:-count], rows[-count:]
         labels = {row.label for row in above}.union(classes)
@@ -177,3 +159,66 @@ def _is_total(row: Recording, above: list[Recording], labels: set) -> bool:
 
 def _is_captioned(row: Recording) -> bool:
     return total_word([str(row.label), *(row.ids or {}).values()]) is not None
+
+
+def unfold_channels(reading: Reading, layout: Layout, schema: Schema) -> None:
+    """Reshape each flat recording in ``reading`` to (time, channels), if ``channels`` is set."""
+    layout = layout.filled_from(schema.layout, "channels", "axes")
+    named = _named_channels(reading, schema)
+    if not schema.channels:
+        _ask_about_channels(reading.recordings[0], layout, named)
+    if (layout.channels or 1) > 1 and reading.recordings[0].values.shape[1] == 1:
+        places = np.array(list(named.values())).T if len(named) == layout.channels else None
+        reading.recordings = [_unfolded(row, layout, places) for row in reading.recordings]
+        reading.test = [_unfolded(row, layout, places) for row in reading.test]
+        reading.schema.channel_names = None if places is None else list(named)
+
+
+def _ask_about_channels(first: Recording, layout: Layout, named: dict[str, list[int]]) -> None:
+    if named and not layout.channels:
+        raise InputError(
+            f"{first.place}: the columns of {listed(list(named))} may be channels. Set the option "
+            f"`channels` to {len(named)}, or to 1 if they are not."
+        )
+    if layout.channels not in (None, 1, len(named), first.values.shape[1]) and not layout.axes:
+        raise InputError(
+            f"{first.place}: set the option `axes` to channels-time if each channel's samples "
+            "stand together, or to time-channels if the channels alternate."
+        )
+
+
+def _unfolded(recording: Recording, layout: Layout, places: np.ndarray | None) -> Recording:
+    row, count = recording.values[:, 0], layout.channels or 1
+    if len(row) % count or (places is not None and places.size != len(row)):
+        cause = f"{len(row)} values do not make {count} `channels` of one length"
+        raise InputError(f"{recording.place}: {cause}.")
+    if places is not None:
+        return recording._replace(values=row[places])
+    is_blocked = layout.axes == "channels-time"
+    values = row.reshape(count, -1).T if is_blocked else row.reshape(-1, count)
+    return recording._replace(values=values)
+
+
+def _named_channels(reading: Reading, schema: Schema) -> dict[str, list[int]]:
+    """Return where in a row each channel's values are, by names such as ax_0, ay_0 and ax_1."""
+    names = reading.schema.column_names or []
+    if len(schema.column_names or []) == len(reading.recordings[0].values):
+        names = schema.column_names or []
+    shapes = (r"(.*\D)(\d{1,9})(\D*)", r"(\D*)(\d{1,9})(\D.*)")  # The step is last, or first.
+    named = min(filter(None, (_by_stem(names, shape) for shape in shapes)), key=len, default={})
+    known = schema.channel_names or []
+    return {name: named[name] for name in known} if set(known) == set(named) else named
+
+
+def _by_stem(names: list[str], shape: str) -> dict[str, list[int]]:
+    """Group names into channels with equal time steps. ``shape`` splits a name around its step."""
+    channels: dict[str, dict[int, int]] = {}
+    for index, name in enumerate(names):
+        match = re.fullmatch(shape, name)
+        if match and re.search(r"[^\W\d_]", match[1] + match[3]):
+            stem = (match[1] + match[3]).strip("_-. []()")
+            channels.setdefault(stem, {})[int(match[2])] = index
+    steps = set(map(frozenset, channels.values()))
+    if len(steps) != 1 or not 1 < len(channels) < len(names) == len(channels) * len(*steps):
+        return {}
+    return {stem: [columns[t] for t in sorted(columns)] for stem, columns in channels.items()}

@@ -70,10 +70,6 @@ def rows_are_samples(table: Table, layout: Layout, schema: Schema, in_folder: bo
 
 
 def _fits_as_samples(table: Table, schema: Schema) -> bool:
-    """Return whether each row of a new table is one time step, and not a whole signal.
-
-    This compares its column names, or else its width, with those of the training data.
-    """
     names = set(map(str.lower, table.names))
     if names.intersection(map(str.lower, schema.column_names or ())):
         return False
@@ -94,11 +90,7 @@ def _is_narrow(table: Table, schema: Schema, channels: int) -> bool:
 def read_table(
     table: Table, layout: Layout, schema: Schema, by_sample: bool, remarks: Remarks
 ) -> Reading:
-    """Read a table's recordings, after working out which columns hold labels, times and values.
-
-    The columns are matched to the training ``schema``, or inferred if that is empty. ``by_sample``
-    says that each row is one time step, and not a whole signal.
-    """
+    """Read a table's recordings, with columns matched to ``schema`` or inferred if it is empty."""
     if schema.channels:
         roles = match_roles(table, schema, layout, by_sample, remarks)
     else:

@@ -4,8 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import Remarks
+from rescore.reading.parsed import Remarks, check_size
 from rescore.reading.recordings.clock import NO_CLOCK
 from rescore.reading.recordings.pace import PauseFinder, Resampler, rate_ratio, usual_step
 from rescore.reading.recordings.recording import Reading, Recording
@@ -69,7 +68,7 @@ def _evenly_spaced(
     times = np.asarray(recording.times)
     steps = np.diff(times)
     is_pause = PauseFinder(window).find(steps)
-    step, pauses = usual_step(steps[~is_pause]), tuple(np.flatnonzero(is_pause) + 1)
+    step, pauses = usual_step(steps[~is_pause]), tuple((np.flatnonzero(is_pause) + 1).tolist())
     recording = recording._replace(times=None, pauses=pauses if window else ())
     quarters = np.array([np.median(x) for x in np.array_split(steps, 4) if len(x) >= 50] or [0])
     if quarters.max() > 1.5 * quarters.min() > 0:

@@ -28,11 +28,7 @@ class Listing(NamedTuple):
 
 
 def list_file(path: Path, layout: Layout, pattern: str | None) -> Listing:
-    """Return a ``Listing`` of one data file, with any label and group that its path gives.
-
-    ``pattern``, such as {label}/*.csv, is matched against the end of the path, since the file may
-    come from a folder like the training one.
-    """
+    """List one file. It may come from a folder, so ``pattern`` is fitted to the end of its path."""
     whole = path.absolute()
     root = whole.parents[min((pattern or "").count("/"), len(whole.parents) - 1)]
     fields = _fit_pattern(pattern, root, [whole], False).get(whole, {})
@@ -40,10 +36,7 @@ def list_file(path: Path, layout: Layout, pattern: str | None) -> Listing:
 
 
 def list_folder(path: Path, layout: Layout, pattern: str | None, remarks: Remarks) -> Listing:
-    """Return a folder's data files, what their paths say, and any file that holds their labels.
-
-    ``pattern``, such as {label}/*.csv, is the user's option or else the one used in training.
-    """
+    """Return a folder's data files, what their paths say, and any file that holds their labels."""
     everything = visible_files(path)
     fitting = _fit_pattern(pattern, path, everything, bool(layout.pattern))
     if layout.pattern and not fitting:
@@ -51,15 +44,18 @@ def list_folder(path: Path, layout: Layout, pattern: str | None, remarks: Remark
         raise InputError(f"{path}: no file{example} fits the `pattern` {pattern}.")
     files = list(filter(_format_of, everything))
     table = _stated_table(path, layout)
-    if not layout.label_table and {"label", layout.label}.isdisjoint(
-        next(iter(fitting.values()), {})
-    ):
+    fields = next(iter(fitting.values()), {})
+    if not layout.label_table and {"label", layout.label}.isdisjoint(fields):
         table = _find_table(path, files)
     files, fitting = _other_than(table, files), {f: fitting[f] for f in _other_than(table, fitting)}
-    if fitting:
-        _report_unfitting(len(set(files) - set(fitting)), layout, pattern, remarks)
-    chosen = fitting or _without_pattern(path, files, table, remarks)
-    _check_chosen(path, chosen, everything)
+    if fitting and (count := len(set(files) - set(fitting))):
+        report = remarks.note if layout.pattern else remarks.warn
+        report(f"left out {count} file(s) that the `pattern` {pattern} does not fit")
+    if not (chosen := fitting or _without_pattern(path, files, table, remarks)):
+        for file in everything:
+            refuse_by_suffix(file)
+        raise InputError(f"{path}: the folder holds no recordings ({', '.join(_RECORDINGS)}).")
+    check_bytes(path, chosen)
     return Listing(chosen, table, bool(fitting))
 
 
@@ -70,22 +66,6 @@ def _stated_table(path: Path, layout: Layout) -> Path | None:
 
 def _other_than(table: Path | None, files: list[Path] | dict[Path, Fields]) -> list[Path]:
     return [file for file in files if not (table and table.exists() and file.samefile(table))]
-
-
-def _report_unfitting(count: int, layout: Layout, pattern: str | None, remarks: Remarks) -> None:
-    text = f"left out {count} file(s) that the `pattern` {pattern} does not fit"
-    if count and layout.pattern:
-        remarks.note(text)
-    elif count:
-        remarks.warn(f"{text}.")
-
-
-def _check_chosen(path: Path, chosen: dict[Path, Fields], everything: list[Path]) -> None:
-    if not chosen:
-        for file in everything:
-            refuse_by_suffix(file)
-        raise InputError(f"{path}: the folder holds no recordings ({', '.join(_RECORDINGS)}).")
-    check_bytes(path, chosen)
 
 
 def _format_of(file: Path) -> str | None:
@@ -122,10 +102,7 @@ def _fit_pattern(
 
 
 def _compiled(pattern: str, field: str) -> re.Pattern[str]:
-    """Translate a path pattern such as {label}_*.wav into a regular expression.
-
-    Each {name} becomes a named group that matches the expression ``field``.
-    """
+    """Turn a pattern into a regular expression, in which each {name} matches ``field``."""
     pieces, seen = [], set()
     for piece in re.split(r"(\{[^{}/]*\}|\*+)", pattern.replace("\\", "/").removeprefix("./")):
         name, _, kind = piece[1:-1].strip().lower().partition(":")
@@ -143,11 +120,7 @@ def _compiled(pattern: str, field: str) -> re.Pattern[str]:
 def _without_pattern(
     path: Path, files: list[Path], table: Path | None, remarks: Remarks
 ) -> dict[Path, Fields]:
-    """Choose a folder's data files when no path pattern says which to read.
-
-    They are its own files of the commonest format, or else those in its subfolders, whose names are
-    the labels unless there is a ``table`` of labels.
-    """
+    """Choose a folder's own files of the commonest format, or else those in its subfolders."""
     top = [file for file in files if file.parent == path]
     below = [file for file in files if file.parent != path]
     chosen = _own_files(path, top, below) or _files_of_subfolders(path, below, table)
@@ -179,10 +152,7 @@ def _files_of_subfolders(path: Path, files: list[Path], table: Path | None) -> d
 
 
 def _find_table(path: Path, files: list[Path]) -> Path | None:
-    """Return the file in a folder that holds the labels of the others, or None if none does.
-
-    It is recognised by a name such as labels.csv, or else by mentioning the other files.
-    """
+    """Return the file of labels, known by a name such as labels.csv or by naming other files."""
     tables = [file for file in files if file.parent == path and _format_of(file) in ("csv", "xlsx")]
     found = _likely_tables(tables, files)
     found = [file for file in found if _format_of(file) == "csv"] or found

@@ -17,8 +17,7 @@ from rescore.reading.column_names import ID_NAME, LABEL_NAME
 from rescore.reading.columns.header import best_header
 from rescore.reading.columns.roles import Roles, ends_one_hot, find_column, position
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import NamedArrays, NumberedRow, Remarks, Sheet, Table
+from rescore.reading.parsed import NamedArrays, NumberedRow, Remarks, Sheet, Table, check_size
 from rescore.reading.parsers import parse_file
 from rescore.reading.parsers.delimited import SEPARATORS, read_rows
 from rescore.reading.parsers.files import binary_format, check_bytes
@@ -78,11 +77,7 @@ class LabelTable:
         remarks.note(f"{what} from {self.path.name}")
 
     def _aligned(self, recordings: list[Recording], layout: Layout) -> Roles:
-        """Return the label file's rows in the order of ``recordings``, as the table of a ``Roles``.
-
-        Rows are matched by name or ID, or else by position. A single recording that is cut into
-        windows may have a row for each sample instead.
-        """
+        """Order the rows by the recordings' names or IDs, or else take them as they stand."""
         names = _names(recordings)
         keys = _keys(names)
         rows = max(self.splittings.values(), key=lambda rows: _count_named(rows, keys))
@@ -158,16 +153,12 @@ def _rows_of_array(file: NamedArrays, name: str | None) -> list[NumberedRow]:
 
 
 def _names(recordings: list[Recording]) -> list[str]:
-    """Return each recording's name or first ID, or nothing if they have neither."""
     names = [each.name or next(iter((each.ids or {}).values()), "") for each in recordings]
     return names if any(names) else []
 
 
 def _keys(names: list[str]) -> Keys:
-    """Map each name by which a table of labels may refer to a recording to the recording's index.
-
-    For example, a/rec_07.csv may be called rec_07.csv, rec_07 or 7, unless that is ambiguous.
-    """
+    """A table may call a/rec_07.csv rec_07.csv, rec_07 or 7, unless that is ambiguous."""
     paths = list(map(str.lower, names))
     stems = [re.sub(r"\.[a-z]\w*(\.gz)?$", "", path) for path in paths]
     short = [[name.rpartition("/")[2] for name in form] for form in (stems, paths)]
@@ -186,20 +177,14 @@ def _find(cell: str, keys: Keys) -> int | None:
 
 
 def _count_named(rows: list[NumberedRow], keys: Keys, column: int | None = None) -> int:
-    """Return how many recordings are named in one column of a table of labels.
-
-    By default, the column is the one that names the most.
-    """
+    """Count the recordings that a column names: the given one, or else the one with the most."""
     found = {(i, _find(cell, keys)) for _, cells in rows for i, cell in enumerate(cells) if keys}
     counts = Counter(i for i, index in found if index is not None)
     return max(counts.values(), default=0) if column is None else counts[column]
 
 
 def _rows_by_key(roles: Roles, keys: Keys, names: list[str]) -> list[NumberedRow]:
-    """Return each recording's row in a table of labels, in the order of the recordings' ``names``.
-
-    Every row must name a recording, and every recording must have a row.
-    """
+    """Return each recording's row in the order of ``names``. No row or recording may be left."""
     table, [key], compared = roles.table, roles["signal_column"], roles.free()
     found: dict[int, NumberedRow] = {}
     for line, cells in table.rows():
@@ -214,10 +199,7 @@ def _rows_by_key(roles: Roles, keys: Keys, names: list[str]) -> list[NumberedRow
 
 
 def _label_columns(roles: Roles, stated: str | None, before: str | None) -> list[int]:
-    """Return the column of a label file that holds the labels, or its one-hot columns.
-
-    ``stated`` is the column that the user named, and ``before`` the one used in training.
-    """
+    """Return the labels' columns. The user named ``stated``, and training used ``before``."""
     table, free = roles.table, roles.free()
     if stated:
         return [position(table, stated, "label")]

@@ -5,7 +5,7 @@ Reading has three stages:
 1. A parser in ``rescore.reading.parsers`` turns a file's bytes into rows or arrays.
 2. For training data, ``infer`` finds the role of each column, and the result is kept as a
    ``Schema``. For new data, ``match`` finds the schema's columns in the new file.
-3. ``signal_rows``, ``sample_rows`` or ``arrays`` reads recordings by those roles, ``clock`` puts
+3. ``signal_rows``, ``sample_rows`` or ``arrays`` reads recordings by those roles, ``timing`` puts
    them in the order of time, and ``assembly`` makes signals of them. This stage is the same code
    for training data and for new data.
 """
@@ -28,10 +28,8 @@ from rescore.reading.recordings.assembly import assemble
 from rescore.reading.recordings.pace import sampling_rate
 from rescore.reading.recordings.recording import Recording
 from rescore.reading.schema import Schema
-from rescore.reading.sources.source import read_source
+from rescore.reading.sources.source import read_recordings
 from rescore.support.errors import InputError
-
-__all__ = ["Contents", "read", "required_labels"]
 
 _TRACE_OPTIONS = ("virtual_nodes", "samples_per_node", "lead_in")
 _NEEDS = {"step": "window", "samples_per_node": "virtual_nodes", "lead_in": "virtual_nodes"}
@@ -39,31 +37,15 @@ _NEEDS = {"step": "window", "samples_per_node": "virtual_nodes", "lead_in": "vir
 
 @dataclass(frozen=True)
 class Contents:
-    """The signals that were read from a file or folder, and how its layout was understood.
-
-    Attributes
-    ----------
-    signals, test
-        The signals, and the test signals if the file holds a separate test set as well.
-    schema
-        What a model that is fitted to these signals keeps, to read new data in the same way.
-    layout
-        The options that were given, completed with those that were inferred.
-    roles
-        The role of each column, if the file or the folder's first file is a table.
-    notes
-        Phrases that tell the user what was done.
-    identifiers
-        For each column that names a signal's group or ID, its text for each of ``signals``.
-    """
+    """The signals that were read from a file or folder, and how its layout was understood."""
 
     signals: Signals
-    test: Signals | None
-    schema: Schema
-    layout: Layout
-    roles: Roles | None
-    notes: list[str]
-    identifiers: dict[str, list[str]]
+    test: Signals | None  # If the file holds a test part as well.
+    schema: Schema  # What a model keeps, to read new data in the same way.
+    layout: Layout  # The options that were given, completed with those that were inferred.
+    roles: Roles | None  # If the file, or the folder's first file, is a table.
+    notes: list[str]  # Phrases that tell the user what was done.
+    identifiers: dict[str, list[str]]  # Each signal's cell in each column of groups or IDs.
 
     @property
     def description(self) -> dict[str, object]:
@@ -77,24 +59,14 @@ def read(
     schema: Schema | None = None,
     labelled: bool = True,
 ) -> Contents:
-    """Read the signals of a file or folder.
+    """Read the signals of a file or folder, by the training ``schema`` if this is new data.
 
-    Parameters
-    ----------
-    layout
-        The options that the user gave.
-    schema
-        The schema of the training data, if this is new data. Otherwise one is inferred.
-    labelled
-        Whether labels are wanted. If not, no window is left out for lacking a single label.
-
-    Raises ``InputError`` if the file cannot be read, and issues a ``ReadWarning`` if it may mean
-    something other than what was read. Either names the place and the cause.
+    Unless they are wanted ``labelled``, no window is left out for lacking a single label.
     """
     trained, remarks = schema or Schema(), Remarks()
     options = _with_training_options(path, layout, trained)
     labelled = labelled and layout.label != "none"
-    reading = read_source(path, options, _as_stored(trained, options), labelled, remarks)
+    reading = read_recordings(path, options, _as_stored(trained, options), labelled, remarks)
     signals = _signals(path, reading.recordings, options, trained, labelled, remarks)
     test = None
     if reading.test:
@@ -137,10 +109,7 @@ def required_labels(path: str | Path, signals: Signals) -> np.ndarray:
 
 
 def _with_training_options(path: Path, layout: Layout, trained: Schema) -> Layout:
-    """Add to the user's reading options those of training that hold whatever a file's columns.
-
-    These are the windowing, the marker of missing values and the timing of a device's traces.
-    """
+    """Add those options of training that hold whatever a file's columns are."""
     if not layout.window:
         layout = layout.filled_from(trained.layout, "window", "step")
     layout = layout.filled_from(trained.layout, "missing", *_TRACE_OPTIONS)
@@ -158,11 +127,7 @@ def _multiplexing(layout: Layout) -> Multiplexing | None:
 
 
 def _as_stored(trained: Schema, layout: Layout) -> Schema:
-    """Return the training schema with the signals' shape as the files store it.
-
-    With the option ``virtual_nodes``, a model sees one channel for each node, but a file holds each
-    signal as one long single-channel trace.
-    """
+    """A model sees a channel for each virtual node, but a file holds one long trace."""
     timing = _multiplexing(layout)
     if not (timing and trained.channels):
         return trained
@@ -189,10 +154,7 @@ def _signals(
 
 
 def _spelt_as_in_training(labels: np.ndarray, trained: Schema) -> np.ndarray:
-    """Respell new labels to match the classes of the training data, so that +1 is the class 1.
-
-    For a model that was not fitted to a file, 007 may also be the class 7.
-    """
+    """Let +1 be the class 1 and, for a model that was fitted to arrays, 007 the class 7."""
 
     def key(label: str) -> str:
         return re.sub(r"^\+(?=\d)", "", label) if trained.ranges else by_value(label)
@@ -211,10 +173,7 @@ def _measure(schema: Schema, signals: Signals, layout: Layout) -> None:
 
 
 def _to_keep(schema: Schema, given: Layout) -> Schema:
-    """Return the schema for a model to store, without what applies only to the training file.
-
-    That is the path of a table of labels, an inferred file format, its units, and a lack of labels.
-    """
+    """Return the schema without what applies only to the training file."""
     label = None if schema.layout.label == "none" else schema.layout.label
     layout = schema.layout.but(format=given.format, label=label, label_table=None, unit_factor=None)
     return schema.but(layout=layout)

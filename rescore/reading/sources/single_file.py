@@ -8,23 +8,18 @@ import numpy as np
 
 from rescore.reading.column_names import listed
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import NamedArrays, Remarks, Sheet, Sound, Table
+from rescore.reading.parsed import NamedArrays, Remarks, Sheet, Sound, Table, check_size
 from rescore.reading.parsers import parse_file
 from rescore.reading.recordings.arrays import read_arrays
 from rescore.reading.recordings.recording import Reading, Recording
-from rescore.reading.recordings.signal_rows import surveyed
+from rescore.reading.recordings.signal_rows import surveyed, unfold_channels
 from rescore.reading.recordings.tables import read_sheet, read_table, rows_are_samples
-from rescore.reading.recordings.unfold import unfold_channels
 from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
 
 
 def read_file(path: Path, layout: Layout, schema: Schema, remarks: Remarks) -> Reading:
-    """Read one data file into recordings, and return them with a schema of how they were stored.
-
-    ``schema`` describes the training data. It is empty if this is the first training file.
-    """
+    """Read one file's recordings. ``schema`` is empty if this is the first training file."""
     in_folder = layout.format == "folder"
     parsed, layout = parse_file(path, layout, schema.layout, remarks)
     match parsed:
@@ -82,7 +77,6 @@ def _with_training_indices(table: Table, layout: Layout, schema: Schema) -> Tabl
 
 
 def _sparse_error(table: Table, column: np.ndarray, cause: str) -> InputError:
-    """Return an error that points to a sparse file's first line where ``column`` is not zero."""
     line, _ = list(table.rows())[(column != 0).argmax()]
     return InputError(f"{table.place(line)}: {cause}.")
 

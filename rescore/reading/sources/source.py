@@ -8,8 +8,7 @@ import numpy as np
 
 from rescore.data.labels import label_or_empty
 from rescore.reading.layout import Layout
-from rescore.reading.limits import check_size
-from rescore.reading.parsed import Remarks
+from rescore.reading.parsed import Remarks, check_size
 from rescore.reading.recordings.recording import Reading, Recording
 from rescore.reading.recordings.timing import follow_clocks
 from rescore.reading.schema import Schema
@@ -19,24 +18,15 @@ from rescore.reading.sources.single_file import read_file
 from rescore.support.errors import InputError
 
 
-def read_source(
+def read_recordings(
     path: Path, layout: Layout, schema: Schema, labelled: bool, remarks: Remarks
 ) -> Reading:
     """Read a file or folder. If ``schema`` is empty, it is inferred from the first file."""
-    try:
-        reading = _read_labelled(path, layout, schema, labelled, remarks)
-    except OSError as error:
-        raise InputError(f"{error.filename or path}: {error.strerror}.") from None
-    if labelled and layout.group not in (None, "none") and reading.recordings[0].group is None:
-        raise InputError(f"{path}: has no column {layout.group!r} for the option `group`.")
-    follow_clocks(reading, schema, layout.window, remarks)
-    return reading
-
-
-def _read_labelled(
-    path: Path, layout: Layout, schema: Schema, labelled: bool, remarks: Remarks
-) -> Reading:
-    listing = _listing(path, layout, schema, remarks)
+    pattern = layout.pattern or schema.layout.pattern
+    if layout.format == "folder":
+        listing = list_folder(path, layout, pattern, remarks)
+    else:
+        listing = list_file(path, layout, pattern)
     table = None
     if listing.label_table and (labelled or layout.group):
         table = LabelTable.open(listing.label_table, layout)
@@ -46,14 +36,10 @@ def _read_labelled(
     reading.schema.layout = _with_outer_options(reading.schema.layout, listing, fields, layout)
     if table and labelled:
         table.apply(reading, layout, schema, remarks)
+    if labelled and layout.group not in (None, "none") and reading.recordings[0].group is None:
+        raise InputError(f"{path}: has no column {layout.group!r} for the option `group`.")
+    follow_clocks(reading, schema, layout.window, remarks)
     return reading
-
-
-def _listing(path: Path, layout: Layout, schema: Schema, remarks: Remarks) -> Listing:
-    pattern = layout.pattern or schema.layout.pattern
-    if layout.format == "folder":
-        return list_folder(path, layout, pattern, remarks)
-    return list_file(path, layout, pattern)
 
 
 def _field_names(listing: Listing, layout: Layout, schema: Schema) -> Fields:
@@ -71,10 +57,7 @@ def _paths_give_labels(listing: Listing, fields: Fields, layout: Layout) -> bool
 def _layout_within_files(
     listing: Listing, table: LabelTable | None, fields: Fields, layout: Layout
 ) -> Layout:
-    """Return the options for reading each file, with ``label`` or ``group`` turned off as needed.
-
-    Each is turned off if the files' paths or a separate table of labels already supply it.
-    """
+    """Turn off ``label`` and ``group`` where the paths or a table of labels supply them."""
     if listing.label_table or _paths_give_labels(listing, fields, layout):
         layout = layout.but(label="none", one_hot=None)
     is_in_paths = listing.by_pattern and fields["group"] in next(iter(listing.files.values()))
@@ -84,10 +67,7 @@ def _layout_within_files(
 
 
 def _with_outer_options(found: Layout, listing: Listing, fields: Fields, layout: Layout) -> Layout:
-    """Return the options found in the files, plus the labels and groups that came from outside.
-
-    This undoes ``_layout_within_files``, and names the path field or table that gave the labels.
-    """
+    """Undo ``_layout_within_files``, and name the field or the table that gave the labels."""
     if found.group == "none":
         found = found.but(group=layout.group)
     if listing.label_table:
@@ -100,10 +80,7 @@ def _with_outer_options(found: Layout, listing: Listing, fields: Fields, layout:
 def _read_files(
     path: Path, listing: Listing, layout: Layout, schema: Schema, fields: Fields, remarks: Remarks
 ) -> Reading:
-    """Read the listed files, and return all their recordings as one ``Reading``.
-
-    Each file must have the channels of the training ``schema``, or else those of the first file.
-    """
+    """Read the listed files, which must have the channels of training or of the first file."""
     in_folder, is_training = layout.format == "folder", not schema.channels
     check_size(path, len(listing.files), "signals")
     readings, total = [], 0

@@ -13,7 +13,7 @@ import pytest
 import soundfile
 from scipy.io import savemat
 
-from rescore.reading.limits import LIMITS
+from rescore.reading.parsed import LIMITS
 from rescore.reading.sources.series import read_series
 from rescore.support.errors import InputError
 

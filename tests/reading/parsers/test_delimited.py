@@ -6,7 +6,7 @@ import pytest
 from reading import schema_of
 
 from rescore.reading.layout import Layout
-from rescore.reading.limits import LIMITS
+from rescore.reading.parsed import LIMITS
 from rescore.reading.sources.signals import read
 from rescore.support.errors import InputError
 
