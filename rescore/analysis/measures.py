@@ -19,7 +19,7 @@ class Measures:
 
     classes: list[str]  # the true classes, followed by any that were only predicted
     counts: np.ndarray  # the confusion matrix, of shape (true classes, predicted classes)
-    interval: tuple[float, float]  # the 95% interval of the accuracy, as shares
+    interval: tuple[float, float] | None  # of the accuracy, at 95%; None for training signals
     units: str  # what the interval takes to be independent, such as "5 groups"
 
     @classmethod

@@ -12,10 +12,15 @@ from sklearn.utils import Tags, check_array, check_consistent_length, column_or_
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from rescore.api.inputs import channel_names, settings_of, signals_of, whole_or_unchanged
+from rescore.api.inputs import (
+    channel_names,
+    refuse_counters,
+    settings_of,
+    signals_of,
+    whole_or_unchanged,
+)
 from rescore.api.parameters import document_settings
 from rescore.api.stream import Stream
-from rescore.data.leaks import check_for_leaks
 from rescore.data.signals import Batch
 from rescore.model.classes import warn_of_uneven
 from rescore.model.live import USUAL_THRESHOLD
@@ -23,11 +28,17 @@ from rescore.model.model import Model
 from rescore.model.settings import SETTINGS, fields_for
 from rescore.model.storage.file import load_model, save_model
 from rescore.support.errors import InputError
+from rescore.support.settings import TRUE_OR_FALSE, Setting
 
-_Parameters: Any = fields_for(SETTINGS)
+_PARAMETERS = SETTINGS | {
+    "keep_counters": Setting(
+        False, TRUE_OR_FALSE, "Accept a channel that looks like a counter or a person's number."
+    )
+}
+_Parameters: Any = fields_for(_PARAMETERS)
 
 
-@document_settings(SETTINGS)
+@document_settings(_PARAMETERS)
 class ReservoirClassifier(ClassifierMixin, BaseEstimator, _Parameters):
     """Give one label to each signal, such as a gesture, a heartbeat or a spoken word.
 
@@ -48,6 +59,8 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator, _Parameters):
     ----------
     classes_ : ndarray of shape (classes,)
         The sorted labels.
+    choice_ : dict
+        The features and the readout in use. For recorded states, the training signals chose them.
     n_features_in_ : int
         The length of the training signals, if they all had the same length.
     feature_names_in_ : ndarray of shape (n_features_in_,)
@@ -93,7 +106,8 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator, _Parameters):
             labels = _checked_labels(y, signals)
             group_ids = None if groups is None else column_or_1d(groups)
             check_consistent_length(labels, group_ids)
-            check_for_leaks(signals, labels)
+            if not (self.keep_counters or self.reservoir == "recorded"):
+                refuse_counters(signals, channel_names(X))
             description = {"channel_names": channel_names(X)}
             model = Model.fit(settings_of(self), signals, labels, description, groups=group_ids)
             warn_of_uneven(labels, model.settings)
@@ -236,6 +250,7 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator, _Parameters):
         *,
         window: int | None = None,
         threshold: float = USUAL_THRESHOLD,
+        rate: float | None = None,
     ) -> Stream:
         """Return a stream, which classifies a signal window by window while it arrives.
 
@@ -249,6 +264,8 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator, _Parameters):
         threshold : float, default=0.05
             A window whose typicality (see ``score_samples``) is under this is flagged as
             unfamiliar.
+        rate : float, optional
+            The samples' rate in hertz, if it is not that of training. They are then resampled.
 
         Returns
         -------
@@ -264,7 +281,7 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator, _Parameters):
         ['fast', 'fast']
         """
         check_is_fitted(self, "classes_")
-        return Stream(self._model, step, window, threshold)
+        return Stream(self._model, step, window, threshold, rate=rate)
 
     def save(self, path: str | Path) -> None:
         """Write the fitted classifier to a file, which ``load`` and the command line can read.
@@ -331,6 +348,7 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator, _Parameters):
 
     def _adopt(self, model: Model) -> Self:
         self._model, self.classes_ = model, model.classes
+        self.choice_ = model.choice
         return self
 
     def _signals(self, X: ArrayLike) -> Batch:

@@ -14,8 +14,8 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import validate_data
 
 from rescore.data.arrays import looks_like_one_recording, real_array, with_nan_for_gaps
-from rescore.data.leaks import warn_of_suspect_values
 from rescore.data.signals import Batch, stacked, without_padding
+from rescore.data.suspect_channels import suspect_channels, suspect_steps
 from rescore.model.settings import SETTINGS, Settings
 from rescore.support.errors import InputError
 
@@ -69,16 +69,31 @@ def signals_of(
     is_list = _is_list(X)
     signals = _from_list(X, names or channel_names(X)) if is_list else _from_array(estimator, X)
     length = signals.shape[1] if isinstance(signals, np.ndarray) else None
-    if reset or length != vars(estimator).get("n_features_in_"):
-        _warn_of_one_recording(signals)
+    trained = vars(estimator).get("n_features_in_")
+    may_be_recording = length == 1 != trained if is_list else reset or trained is None
+    if may_be_recording:
+        _check_for_one_recording(np.asarray(signals), is_clear=reset)
     if not is_list:
-        _check_against_training(estimator, X, reset)
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
     elif reset:
         _note_length(estimator, length)
-    signals = without_padding(signals)
-    if reset and estimator.reservoir != "recorded":  # A rising node is not a clock column.
-        warn_of_suspect_values(signals, channel_names(X))
-    return signals
+    return without_padding(signals)
+
+
+def refuse_counters(signals: Batch, names: Sequence[str] | None) -> None:
+    """Refuse signals with a channel or a column that is a clock, a counter or an identifier."""
+    suspects = [
+        f"The channel {repr(names[channel]) if names else f'at index {channel}'} {reason}."
+        for channel, reason in suspect_channels(signals).items()
+    ]
+    if isinstance(signals, np.ndarray) and signals.shape[2] == 1:
+        columns = suspect_steps(signals[:, :, 0]).items()
+        suspects += [f"The column at index {column} {reason}." for column, reason in columns]
+    if suspects:
+        raise InputError(
+            f"{' '.join(suspects[:5])} A model can tell the classes by such values without "
+            "learning anything. Remove it from X or, if it is a measurement, set `keep_counters`."
+        )
 
 
 def _note_length(estimator: BaseEstimator, length: int | None) -> None:
@@ -116,17 +131,6 @@ def _from_array(estimator: BaseEstimator, X: UserSignals) -> np.ndarray:
     return array.reshape(*array.shape[:2], -1)
 
 
-def _check_against_training(estimator: BaseEstimator, X: UserSignals, reset: bool) -> None:
-    """Record the length and column names of ``X`` if ``reset``, or else check that they match."""
-    validate_data(estimator, X, reset=reset, skip_check_array=True)
-    if reset and estimator.reservoir == "recorded" and np.asarray(X).ndim == 2:
-        warnings.warn(
-            "X has two axes, so each row is taken as one node over time. Recorded states have the "
-            "shape (signals, time, nodes).",
-            stacklevel=4,
-        )
-
-
 def _from_list(X: UserSignals, names: Sequence[str] | None) -> Batch:
     signals: list[np.ndarray] = []
     for number, given in enumerate(X):
@@ -154,11 +158,14 @@ def _column_order(table: pd.DataFrame, names: list[str], number: int) -> list[in
     return [columns.index(name) for name in names]
 
 
-def _warn_of_one_recording(signals: Batch) -> None:
-    if isinstance(signals, np.ndarray) and looks_like_one_recording(signals):
-        warnings.warn(
+def _check_for_one_recording(signals: np.ndarray, is_clear: bool) -> None:
+    """Warn of an array that looks like one recording. Refuse it unless its reading ``is_clear``."""
+    if looks_like_one_recording(signals):
+        message = (
             f"X is read as {len(signals)} signals of length {signals.shape[1]}, but its shape "
-            "suggests one recording with a row for each time step. If so, pass [X] to treat it as "
-            "one signal, or cut it into windows of the shape (windows, time, channels).",
-            stacklevel=4,
+            "suggests one recording with a row for each time step. If so, pass [X], or cut it into "
+            "windows of the shape (windows, time, channels). If not, pass list(X)."
         )
+        if not is_clear:
+            raise InputError(message)
+        warnings.warn(message, stacklevel=4)

@@ -55,6 +55,8 @@ def predict(
 
         predict_live(model, layout, reject)
         return
+    if reject:  # Signals far from the training range are what it is for.
+        layout = layout.but(unit_factor=layout.unit_factor or 1)
     contents = read_new(model, file, layout, part or "test", labelled=False)
     signals = contents.signals
     numbers = range(1, len(signals) + 1)
@@ -93,7 +95,6 @@ def _say_limits(model_file: Path, least: float | None, reject: float | None) -> 
     """Tell the user if the model cannot flag unusual signals, or not at the threshold ``reject``.
 
     ``least`` is the lowest typicality that the model can give, or None if it is not calibrated.
-    Asking an uncalibrated model to reject signals is an error.
     """
     uncalibrated = (
         f"{model_file} holds no calibration, so probability and typicality need a new fit"
@@ -103,9 +104,9 @@ def _say_limits(model_file: Path, least: float | None, reject: float | None) -> 
     if least is None:
         say(f"{uncalibrated}. Their columns are empty.")
     elif reject and reject <= least:
-        say(
-            f"Warning: the training set is too small for --reject {reject}. No typicality can be "
-            f"under {least:.3g}, so nothing is rejected. Train on more signals, or raise it."
+        raise InputError(
+            f"The training set is too small for --reject {reject}. No typicality can be under "
+            f"{least:.3g}, so nothing would be rejected. Train on more signals, or raise it."
         )
 
 

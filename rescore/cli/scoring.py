@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +13,18 @@ from rescore.analysis.measures import Measures
 from rescore.cli.flags import EXISTING, NEW, own_class, with_layout, with_settings
 from rescore.cli.inputs import check_target, for_traces, read_for, read_training, say
 from rescore.cli.report import report_lines
-from rescore.data.copies import find_copies
 from rescore.data.labels import canonical
-from rescore.data.leaks import check_for_leaks
-from rescore.data.signals import Batch, Signals
+from rescore.data.leaks import find_related, warn_of_copies
+from rescore.data.signals import Signals
 from rescore.data.splits import Fold, fold_rows, how_split
 from rescore.model.classes import warn_of_uneven
 from rescore.model.settings import Settings
 from rescore.reading.layout import Layout
 from rescore.support.errors import InputError
 
+_LEAST_SHARE_OF_NEW = (
+    0.1  # Fewer may be training signals that were not recognised, as flat ones are.
+)
 _FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
 _figure = click.option(
     "--figure",
@@ -47,7 +50,8 @@ def score(
     """Measure the accuracy of MODEL on the labelled signals in FILE.
 
     The 95% interval says how well this one model would do on new signals like these, or on new
-    groups (such as people) if the signals have groups.
+    groups (such as people) if the signals have groups. Signals that the model was trained on are
+    left out. If nearly all are such, they are scored, but get no interval.
     """
     from rescore.model.storage.file import load_model
     from rescore.reading.sources.signals import required_labels
@@ -58,9 +62,20 @@ def score(
     labels, known = required_labels(file, signals), canonical(model.classes)
     if unseen := sorted(set(labels) - set(known)):
         say(f"Warning: the model has no class {', '.join(unseen[:10])}; these count as errors.")
+    is_new = ~model.has_seen(signals.values)
+    is_training_set = is_new.mean() < _LEAST_SHARE_OF_NEW
+    if is_training_set:
+        say("The model was trained on these signals. `rescore evaluate` tests on held-out ones.")
+    elif not is_new.all():
+        say(
+            f"Left out {(~is_new).sum()} signals that copy or overlap the model's training signals."
+        )
+    rows = np.flatnonzero(is_new | is_training_set)
+    signals, labels = signals.at(rows), labels[rows]
     predicted = known[model.scores(signals.values).argmax(axis=1)]
-    copies = find_copies(signals.values)
-    _report(Measures.of(labels, predicted, signals.groups, signals.spans, copies), figure)
+    related = find_related(signals.values, labels, signals.groups, signals.spans)
+    measures = Measures.of(labels, predicted, *related)
+    _report(replace(measures, interval=(np.nan, np.nan)) if is_training_set else measures, figure)
 
 
 @click.command()
@@ -96,7 +111,8 @@ def evaluate(
     contents = read_training(file, layout, part, settings)
     signals = contents.signals
     labels = required_labels(file, signals)
-    related = signals.groups, signals.spans, check_for_leaks(signals.values, labels)
+    related = find_related(signals.values, labels, signals.groups, signals.spans)
+    warn_of_copies(related, labels)
     splits = fold_rows(labels, min(folds, len(labels)), settings.random_state, *related)
     _check_classes(labels, splits)
     warn_of_uneven(labels, settings)
@@ -134,21 +150,12 @@ def _held_out(
 
     predicted, said = np.empty_like(labels), set()
     for fold, (train, test) in enumerate(splits, 1):
-        groups, spans = (x if x is None else x[train] for x in (signals.groups, signals.spans))
+        own, held = signals.at(train), signals.at(test)
         with warnings.catch_warnings(record=True) as caught:
-            values = _rows(signals.values, train)
             model = Model.fit(
-                settings,
-                values,
-                labels[train],
-                description,
-                calibrate=False,
-                groups=groups,
-                spans=spans,
+                settings, own.values, labels[train], description, False, own.groups, own.spans
             )
-            predicted[test] = model.classes[
-                model.scores(_rows(signals.values, test)).argmax(axis=1)
-            ]
+            predicted[test] = model.classes[model.scores(held.values).argmax(axis=1)]
         # Give each warning once, although the counts in it differ from fold to fold.
         for warning in caught:
             if (gist := re.sub(r"\d+", "", str(warning.message))) not in said:
@@ -156,10 +163,6 @@ def _held_out(
                 say(f"Warning: {warning.message}")
         say(f"Fold {fold}: {(predicted[test] == labels[test]).sum()} of {len(test)} right.")
     return predicted
-
-
-def _rows(values: Batch, rows: np.ndarray) -> Batch:
-    return values[rows] if isinstance(values, np.ndarray) else [values[row] for row in rows]
 
 
 def _check_figure(figure: Path | None, *sources: Path) -> None:

@@ -8,9 +8,9 @@ import numpy as np
 from rescore.cli.flags import EXISTING, NEW, own_class, with_layout, with_settings
 from rescore.cli.inputs import check_target, for_traces, read_for, read_training, say
 from rescore.data.labels import canonical
-from rescore.data.leaks import check_for_leaks
-from rescore.data.signals import Signals, in_natural_order, stacked
+from rescore.data.signals import Signals, in_natural_order
 from rescore.model.classes import warn_of_uneven
+from rescore.model.parts import options_for
 from rescore.model.settings import Settings
 from rescore.reading.layout import Layout
 from rescore.support.errors import InputError
@@ -33,7 +33,6 @@ def fit(file: Path, output: Path, settings: Settings, part: str | None, layout: 
     signals = contents.signals
     labels = required_labels(file, signals)
     warn_of_uneven(labels, settings)
-    check_for_leaks(signals.values, labels)
     model = Model.fit(
         settings,
         signals.values,
@@ -42,6 +41,12 @@ def fit(file: Path, output: Path, settings: Settings, part: str | None, layout: 
         groups=signals.groups,
         spans=signals.spans,
     )
+    if len(options_for(settings)) > 1:
+        say(
+            "Held-out signals chose --features {features} --readout {readout}.".format(
+                **model.choice
+            )
+        )
     save_model(output, model)
     say(f"Saved {output}.")
 
@@ -74,8 +79,7 @@ def add_class(
     if left_out := np.isin(labels, new, invert=True).sum():
         say(f"Left out the {left_out} signals of other classes.")
     for label in new:
-        rows = np.flatnonzero(labels == label)
-        model = model.with_class(stacked([signals.values[row] for row in rows]), label)
+        model = model.with_class(signals.at(np.flatnonzero(labels == label)).values, label)
     save_model(output, model)
     say(f"Added {', '.join(new)}. Saved {output}, which has {len(model.classes)} classes.")
 

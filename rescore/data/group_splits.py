@@ -38,7 +38,7 @@ def choose_test_groups(
     The groups are tried in random order. One is held out if enough of every class is left, and if
     that brings training nearer to the size asked for or tests classes that no other group tests.
     """
-    counts = _class_counts(classes, groups)
+    counts = class_counts(classes, groups)
     totals = counts.sum(axis=0)
     least = np.minimum(per_class or 1, totals)
     wanted = least if per_class else fraction * totals
@@ -64,7 +64,7 @@ def deal_groups(
 
     Each group, the largest first, joins the fold that so far holds the least of its classes.
     """
-    counts = _class_counts(classes, groups)
+    counts = class_counts(classes, groups)
     shares = counts / counts.sum(axis=0)
     held = np.zeros((min(folds, len(counts)), counts.shape[1]))
     tested_in, order = np.zeros(len(counts), dtype=int), rng.permutation(len(counts))
@@ -74,7 +74,7 @@ def deal_groups(
     return tested_in[groups]
 
 
-def _class_counts(classes: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def class_counts(classes: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Return how many signals each group has of each class, as a (groups, classes) array."""
     classes = numbered(classes)
     counts = np.zeros((groups.max() + 1, classes.max() + 1), dtype=int)

@@ -1,75 +1,105 @@
-"""The check for leaks, which are ways for a classifier to score well without learning anything.
+"""Work out which signals are related, so that no split has shared values on both of its sides.
 
-Fitting a model, cross-validating and running a study all look for two kinds: copies of signals, and
-values that are really a clock, a counter or an identifier. The readers look for the second kind in
-files, where they can name an option that leaves the column out.
+A classifier that is tested on values that it was trained on only has to remember them, so its
+accuracy says nothing about new signals.
 """
 
 import warnings
-from collections.abc import Sequence
+from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
-from rescore.data.copies import find_copies
+from rescore.data.group_splits import class_counts, numbered
 from rescore.data.signals import Batch
-from rescore.data.suspect_channels import suspect_channels, suspect_steps
+from rescore.data.splits import unrelated
+from rescore.data.stretches import Pair, search
 
 # A few copies occur in many public data sets. This share suggests that someone oversampled.
-_NOTABLE_SHARE_OF_COPIES = 0.25
-_MOST_SUSPECTS_NAMED = 5
+_NOTABLE_SHARE = 0.25
+_MOST_IN_ONE_RECORDING = 0.75  # If a recording holds more of its classes, it cannot be held out.
 
 
-def check_for_leaks(signals: Batch, labels: np.ndarray, given: int | None = None) -> np.ndarray:
-    """Warn of duplicates among labelled signals, and return which signals are copies of which.
+class Related(NamedTuple):
+    """Which signals belong together, in the three arrays that ``rescore.data.splits`` explains."""
 
-    The result holds, for each signal, the index of the first one with the same values. A split uses
-    it to keep a signal and its copies on one side.
+    groups: np.ndarray | None
+    spans: np.ndarray | None
+    copies: np.ndarray
 
-    If the data's own training and test sets are kept, ``given`` is the number of training signals,
-    which come first.
+
+def find_related(
+    signals: Batch,
+    labels: np.ndarray,
+    groups: np.ndarray | None = None,
+    spans: np.ndarray | None = None,
+    pairs: list[Pair] | None = None,
+) -> Related:
+    """Complete the known ``groups`` and ``spans`` of signals with what their values show.
+
+    Signals that overlap are put back together into the recordings that they were cut from. They
+    are then split as any windows are: by recording, or in blocks of time if the recordings are few.
+    ``pairs`` are those of ``stretches.search``, if that has been run already.
+
+    >>> find_related(np.array([[1, 2], [3, 4], [1, 2]])[:, :, None], np.zeros(3)).copies.tolist()
+    [0, 1, 0]
     """
-    copies = find_copies(signals)
-    for message in _copy_warnings(copies, labels, given):
-        warnings.warn(message, stacklevel=3)
-    return copies
+    firsts, starts = _chains(len(signals), search(signals, spans)[0] if pairs is None else pairs)
+    if spans is not None or not starts.any():
+        return Related(groups, spans, firsts)
+    recordings, starts = numbered(firsts), starts - starts.min()
+    largest = class_counts(labels, recordings).max(axis=0)
+    if groups is None and largest.sum() <= _MOST_IN_ONE_RECORDING * len(labels):
+        groups = np.char.add("#", (recordings + 1).astype(str))
+    spans = np.c_[recordings, starts, starts + list(map(len, signals))]
+    _, rows, places = np.unique(spans, axis=0, return_index=True, return_inverse=True)
+    return Related(groups, spans, rows[places.ravel()])
 
 
-def warn_of_suspect_values(signals: Batch, channel_names: Sequence[str] | None) -> None:
-    """Warn of each channel or column of a user's array that is a clock, counter or identifier."""
-    suspects = []
-    for channel, reason in suspect_channels(signals).items():
-        name = repr(channel_names[channel]) if channel_names else f"at index {channel}"
-        suspects.append(f"The channel {name} {reason}.")
-    if isinstance(signals, np.ndarray) and signals.shape[2] == 1:
-        for column, reason in suspect_steps(signals[:, :, 0]).items():
-            suspects.append(f"The column at index {column} {reason}.")
-    for suspect in suspects[:_MOST_SUSPECTS_NAMED]:
-        warnings.warn(
-            f"{suspect} A model can tell the classes by such values without learning anything. "
-            "Remove it from X, unless it is a measurement.",
-            stacklevel=4,
-        )
+def _chains(count: int, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the first signal that each is linked to by shared values, and its shift from that."""
+    links = defaultdict(list)
+    for first, second, shift in pairs:
+        links[first].append((second, shift))
+        links[second].append((first, -shift))
+    firsts, starts = np.arange(count), np.zeros(count, dtype=int)
+    for first in sorted(links):
+        waiting = [first] if firsts[first] == first else []
+        while waiting:
+            for other, shift in links[row := waiting.pop()]:
+                if firsts[other] != first:
+                    firsts[other], starts[other] = first, starts[row] + shift
+                    waiting.append(other)
+    return firsts, starts
 
 
-def _copy_warnings(copies: np.ndarray, labels: np.ndarray, given: int | None) -> list[str]:
-    messages = []
+def warn_of_copies(related: Related, labels: np.ndarray, given: int | None = None) -> None:
+    """Warn of copies that suggest a fault in the data, although no split of ours suffers from them.
+
+    If the data's own training and test sets are kept, the first ``given`` signals train.
+    """
+    copies, rows = related.copies, np.arange(len(labels))
     # This means a damaged file. One edition of the USPS digits has its 5s again as its 6s.
-    conflicts = np.count_nonzero(labels[copies] != labels)
-    if conflicts:
+    if conflicts := np.count_nonzero(labels[copies] != labels):
         noun = "signal" if conflicts == 1 else "signals"
-        messages.append(f"{conflicts} {noun} repeated an earlier one under a different label.")
-    repeats = np.count_nonzero(copies != np.arange(len(copies)))
-    shared = np.count_nonzero(copies[given:] < given) if given else 0
-    if given and shared:
-        messages.append(
-            f"The training signals hold exact copies of {shared} of the {len(copies) - given} test "
-            "signals, which makes the test accuracy too high. Remove the copies, or set "
-            "`split.train_fraction` to draw a split that keeps them on one side."
+        message = f"{conflicts} {noun} repeated an earlier one under a different label."
+        warnings.warn(message, stacklevel=2)
+    if given:
+        new = unrelated(rows[given:], rows[:given], related.spans, copies)
+        if shared := len(rows) - given - len(new):
+            warnings.warn(
+                f"The training signals hold copies or stretches of {shared} of the "
+                f"{len(rows) - given} test signals, which are therefore left out of the test.",
+                stacklevel=2,
+            )
+    elif (repeats := np.count_nonzero(copies != rows)) >= _NOTABLE_SHARE * len(rows):
+        warnings.warn(
+            f"Copies of other signals make up {repeats} of the {len(rows)} signals. rescore's own "
+            "splits keep copies on one side. If you split the data yourself, do the same.",
+            stacklevel=2,
         )
-    elif repeats >= _NOTABLE_SHARE_OF_COPIES * len(copies):
-        messages.append(
-            f"Exact copies of other signals make up {repeats} of the {len(copies)} signals. "
-            "rescore's own splits keep copies on one side. If you split the data yourself, do the "
-            "same, or the test accuracy will be too high."
-        )
-    return messages
+
+
+def check_for_leaks(signals: Batch, labels: np.ndarray, given: int | None = None) -> None:
+    """Warn of copies among labelled signals."""
+    warn_of_copies(find_related(signals, labels), labels, given)

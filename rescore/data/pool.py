@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from rescore.data.leaks import Related, find_related
 from rescore.data.preparation import Preparation, PreparationSettings, Scaling
 from rescore.data.signals import Batch, Signals, in_natural_order, stacked
 
@@ -38,9 +39,8 @@ class Pool:
         The label of each class.
     given : int or None
         If the data came already split, the number of training signals, which come first.
-    groups, spans : ndarray or None
-        Each signal's person or session, and each window's place in its recording, as
-        ``rescore.data.splits`` explains.
+    groups, spans, copies : ndarray or None
+        Which signals belong together, as ``rescore.data.splits`` explains.
     description : dict
         How the data was read. A model stores this to read new data in the same way.
     """
@@ -53,22 +53,29 @@ class Pool:
     groups: np.ndarray | None = None
     spans: np.ndarray | None = None
     description: dict[str, Any] = field(default_factory=dict)
+    copies: np.ndarray | None = None
 
     @classmethod
     def of(cls, *parts: Signals, description: dict[str, Any] | None = None) -> Self:
         """Gather one set of labelled signals, or a training set and a test set, into a ``Pool``."""
         names, classes = _numbered_classes(parts)
         signals = [signal for part in parts for signal in part.values]
+        related = find_related(signals, classes, _joined_groups(parts), _joined_spans(parts))
         return cls(
             samples=np.concatenate(signals),
             lengths=np.array([len(signal) for signal in signals]),
             classes=classes,
             names=names,
             given=len(parts[0]) if len(parts) > 1 else None,
-            groups=_joined_groups(parts),
-            spans=_joined_spans(parts),
             description=description or {},
+            **related._asdict(),
         )
+
+    @property
+    def related(self) -> Related:
+        """The signals' groups, spans and copies."""
+        copies = np.arange(len(self.classes)) if self.copies is None else self.copies
+        return Related(self.groups, self.spans, copies)
 
     def groups_and_spans(self, rows: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:
         """Return the ``groups`` and ``spans`` of the signals at ``rows``, as keywords for a split.

@@ -1,6 +1,5 @@
 """The first step of a model: give all signals one length, no gaps and moderate values."""
 
-import math
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -17,6 +16,7 @@ Selection = slice | np.ndarray  # picks some signals, by their positions
 # Readouts add up fourth powers, which must stay finite.
 LARGEST_VALUE = 1e60
 _VALUES_AT_ONCE = 2**20
+_SIMILAR_SIZE = 20  # Channels that differ by more than this factor are taken to differ in unit.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +41,7 @@ class PreparationSettings(PartSettings):
         "The sampling rate in hertz, which the spectrum needs; a sound file gives its own.",
     )
     resamples: bool = True  # false for images, whose pixels cannot be stretched as time can
-    removes_unit: bool = False  # divide unscaled signals by one power of ten
+    removes_unit: bool = False  # divide unscaled signals by their size
 
     def without_effect(self) -> set[str]:
         return set() if self.front_end == "spectrum" else {"sample_rate"}
@@ -82,7 +82,7 @@ class Preparation:
             samples = np.vstack(signals)
         offset, spread, mean = channel_statistics(samples, settings.scale)
         if settings.removes_unit:
-            spread = spread * _power_of_ten(samples)
+            spread = spread * _units(samples)
         steps = median_length([len(signal) for signal in signals])
         return cls(steps, offset, spread, mean, front_end, settings.resamples)
 
@@ -206,19 +206,16 @@ def channel_statistics(
     return offset, np.where(high > low, spread, 1.0), mean
 
 
-def _power_of_ten(samples: np.ndarray) -> float:
-    """Return the power of ten that brings the larger values to between 0.1 and 1.
+def _units(samples: np.ndarray) -> np.ndarray:
+    """Return what each channel is divided by, so that neither its unit nor its gain matters.
 
-    Dividing by it makes amperes and nanoamperes the same, and leaves the states of a simulated
-    reservoir as they are. The largest 1% of the values are ignored, since they may be spikes.
+    That is its size, ignoring the largest 1% of its values, which may be spikes. Channels of
+    similar size all take the largest, which keeps the proportions between a device's nodes.
     """
-    sizes = np.abs(samples[:: 1 + samples.size // _VALUES_AT_ONCE])
-    sizes = sizes[sizes > 0]
-    if not sizes.size:
-        return 1.0
-    rounding = 1e-9  # keeps a size of exactly 1 on the same side in every unit
-    exponent = math.ceil(math.log10(np.quantile(sizes, 0.99)) - rounding)
-    return min(10.0**exponent, LARGEST_VALUE)  # larger values are then refused as too large
+    values = np.abs(samples[:: 1 + samples.size // _VALUES_AT_ONCE]).T
+    sizes = np.array([np.quantile(x[x > 0], 0.99) if (x > 0).any() else 0 for x in values])
+    is_one_unit = sizes.max() / _SIMILAR_SIZE <= sizes.min(where=sizes > 0, initial=np.inf)
+    return np.where(is_one_unit | (sizes == 0), sizes.max() or 1.0, sizes)
 
 
 def _apply_front_end(front_end: Spectrum | None, signals: Batch) -> Batch:

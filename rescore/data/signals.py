@@ -56,6 +56,11 @@ class Signals:
     def __len__(self) -> int:
         return len(self.values)
 
+    def at(self, rows: np.ndarray) -> "Signals":
+        """Return the signals with the indices ``rows``, without their names."""
+        known = (x if x is None else x[rows] for x in (self.labels, self.groups, self.spans))
+        return Signals(stacked([self.values[row] for row in rows]), *known)
+
     @property
     def channels(self) -> int:
         """The number of channels in each signal."""

@@ -1,14 +1,14 @@
 """Decide which signals train and which test, so that no test signal is already familiar.
 
 A signal's *row* is its index. Three optional arrays, with one entry per signal, say how signals
-are related:
+are related. ``rescore.data.leaks`` completes them from the values.
 
 ``groups``
     The person, session or recording that each signal comes from.
 ``spans``
     For windows cut from recordings: the recording's number, the first sample and the end.
 ``copies``
-    A number that is the same for signals with the same values, as ``find_copies`` returns it.
+    A number that is the same for signals with the same values, up to rounding.
 
 If there are several groups, each stays whole. Otherwise windows are split into blocks of time, and
 other signals are drawn at random, class by class. A signal and its copy are never on both sides.
@@ -44,21 +44,26 @@ def split_rows(
     A test signal that shares a sample with a training signal, or is a copy of one, is left out.
     """
     rows = np.arange(len(classes))
+    originals = _originals(copies, len(classes))
     if given and not (train_per_class or train_fraction):
-        return rows[:given], rows[given:]
+        test = unrelated(rows[given:], rows[:given], spans, originals)
+        if not len(test):
+            raise InputError(
+                "Every test signal is a copy of a training signal, or overlaps one. Give other "
+                "test signals, or set `split.train_fraction` to draw a split."
+            )
+        return rows[:given], test
     rng = np.random.default_rng([seed, trial])
     size = train_per_class, train_fraction or DEFAULT_TRAIN_FRACTION
-    originals = _originals(copies, len(classes))
     units = whole_groups(groups, originals)
     if units is not None:
         is_train, is_test = _draw_groups(classes, units, rng, *size)
-        spans = None  # Whole groups stand in for blocks of time.
     elif spans is not None:
         is_train, is_test = _draw_blocks(classes, spans, rng, *size)
     else:
         is_train, is_test = _draw_signals(classes, originals, rng, *size)
     train = rows[is_train]
-    test = _unrelated(rows[is_test], train, spans, originals)
+    test = unrelated(rows[is_test], train, spans, originals)
     if spans is not None or _has_copies(originals):
         _require_both(train, test, originals)
     return train, test
@@ -84,7 +89,6 @@ def fold_rows(
     units = whole_groups(groups, originals)
     if units is not None:
         tested_in = deal_groups(classes, units, folds, rng)
-        spans = None  # Whole groups stand in for blocks of time.
     elif spans is not None:
         tested_in = _deal_blocks(classes, spans, folds)
     else:
@@ -92,7 +96,7 @@ def fold_rows(
     result = []
     for fold in np.unique(tested_in):
         test = rows[tested_in == fold]
-        train = _unrelated(rows[tested_in != fold], test, spans, originals)
+        train = unrelated(rows[tested_in != fold], test, spans, originals)
         _require_both(train, test, originals)
         result.append((train, test))
     return result
@@ -266,7 +270,7 @@ def _has_copies(originals: np.ndarray) -> bool:
     return bool((originals != np.arange(len(originals))).any())
 
 
-def _unrelated(
+def unrelated(
     rows: np.ndarray, others: np.ndarray, spans: np.ndarray | None, originals: np.ndarray
 ) -> np.ndarray:
     """Return the signals in ``rows`` that neither copy nor overlap in time any one in ``others``.
@@ -293,6 +297,6 @@ def _require_both(train: np.ndarray, test: np.ndarray, originals: np.ndarray) ->
             "Give more signals that differ."
         )
     raise InputError(
-        "There are too few signals to split, or too few windows that share no sample. "
+        "There are too few signals to split, or too few windows that do not overlap. "
         "Give more data, or a shorter `window`."
     )

@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from rescore.data.leaks import Related
 from rescore.data.splits import Fold, fold_rows
 from rescore.features.encoded import Vectors
 from rescore.readouts.base import Readout
@@ -29,7 +30,7 @@ class Holdout:
     classes : ndarray of shape (signals,)
         The number of each signal's class.
     copies : ndarray of shape (signals,)
-        A number that the exact copies of one signal share.
+        A number that the copies of one signal share.
     grouped_folds : list of folds, or None
         Folds that keep groups whole or overlapping windows apart, if the signals have either.
     """
@@ -39,19 +40,14 @@ class Holdout:
     grouped_folds: list[Fold] | None
 
     @classmethod
-    def of(
-        cls,
-        classes: np.ndarray,
-        copies: np.ndarray,
-        groups: np.ndarray | None,
-        spans: np.ndarray | None,
-    ) -> Self:
+    def of(cls, classes: np.ndarray, related: Related) -> Self:
         """Choose the folds in which training signals are held out for calibration.
 
         Each of the ``groups`` (such as people) is held out whole, if at least half the signals can
         then be held out. That fails when most classes have only one group. The folds then only keep
         apart the windows whose ``spans`` in a recording overlap, or are random if that fails too.
         """
+        groups, spans, copies = related
         ways: list[tuple[np.ndarray | None, np.ndarray | None]] = []
         if groups is not None:
             ways.append((groups, spans))
@@ -100,7 +96,7 @@ class Holdout:
     def _known_scores(self, readout: Readout) -> tuple[np.ndarray, np.ndarray] | None:
         """Return signal indices and the readout's leave-one-out scores for them, or None.
 
-        Signals that have an exact copy, or are alone in their class, are omitted. The result is
+        Signals that have a copy, or are alone in their class, are omitted. The result is
         None if the readout has no such scores, or if most signals have a copy.
         """
         left_out = readout.left_out_scores()

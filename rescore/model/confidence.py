@@ -4,7 +4,35 @@ The probabilities are a softmax of the scores divided by a *temperature*. A high
 makes them more even.
 """
 
+from typing import NamedTuple, Self
+
 import numpy as np
+
+from rescore.readouts.weighting import ClassWeight, signal_weights
+
+
+class Calibration(NamedTuple):
+    """What is added to each class's score, the temperature, and how well the two then predict."""
+
+    offsets: np.ndarray
+    temperature: float
+    loss: float  # the mean squared error of the held-out probabilities: the Brier score
+    loss_error: float  # its standard error
+
+    @classmethod
+    def of(
+        cls, scores: np.ndarray, classes: np.ndarray, rows: np.ndarray, class_weight: ClassWeight
+    ) -> Self:
+        """Fit them to the held-out ``scores`` of the training signals at ``rows``."""
+        weights, truth = signal_weights(classes, class_weight)[rows], classes[rows]
+        offsets = np.zeros(scores.shape[1])
+        if class_weight == "balanced":
+            offsets = balancing_offsets(scores, truth)
+        temperature = fit_temperature(scores + offsets, truth, weights)
+        errors = probabilities(scores + offsets, temperature) - np.eye(len(offsets))[truth]
+        losses, shares = np.square(errors).sum(axis=1), weights / (weights.sum() or 1)
+        loss = shares @ losses
+        return cls(offsets, temperature, loss, float(np.linalg.norm(shares * (losses - loss))))
 
 
 def fit_temperature(scores: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> float:

@@ -7,20 +7,23 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from rescore.data.copies import find_copies
+from rescore.data.leaks import find_related, warn_of_copies
+from rescore.data.rounding import digests
 from rescore.data.signals import Batch
+from rescore.data.stretches import Fingerprint, search
+from rescore.features.base import FEATURES
 from rescore.features.encoded import Encoded, Vectors
 from rescore.model import confidence
 from rescore.model.calibration import Holdout
 from rescore.model.classes import numbered, with_label
+from rescore.model.confidence import Calibration
 from rescore.model.drawing import generator
 from rescore.model.encoder import Encoder
-from rescore.model.novelty import Novelty
-from rescore.model.parts import for_data, parts_of, warn_of_unused
+from rescore.model.novelty import MOST_EXAMPLES, Novelty
+from rescore.model.parts import for_data, options_for, parts_of, warn_of_unused
 from rescore.model.settings import Settings
-from rescore.readouts.base import Readout
+from rescore.readouts.base import READOUTS, Readout
 from rescore.readouts.decision import settle_ties
-from rescore.readouts.weighting import signal_weights
 from rescore.support.errors import InputError
 from rescore.support.shapes import Shape
 from rescore.support.threads import map_parts
@@ -72,6 +75,8 @@ class Model:
         The columns of the training data, if that was one DataFrame.
     temperature, novelty : optional
         The calibration, from which probabilities and typicality are computed.
+    fingerprint : Fingerprint, optional
+        What tells the training signals from new ones.
     """
 
     settings: Settings
@@ -84,6 +89,7 @@ class Model:
     column_names: tuple[str, ...] | None = None
     temperature: float | None = None
     novelty: Novelty | None = None
+    fingerprint: Fingerprint | None = None
 
     @classmethod
     def fit(
@@ -99,35 +105,46 @@ class Model:
         """Fit a classifier, from preparation to readout, on signals that have one label each.
 
         Without ``calibrate`` the fit is faster, and the model gives scores only. Calibration holds
-        out some training signals. It keeps whole the ``groups`` (such as people), and keeps apart
-        the windows whose ``spans`` overlap.
+        out some training signals, together with those that their ``groups``, ``spans`` or values
+        relate them to.
         """
         description = description or {}
         settings = for_data(settings, description)
         warn_of_unused(settings)
         names, classes, by_number = numbered(labels, settings)
-
-        rng = generator(settings)
-        encoder = Encoder.fit(settings, signals, rng)
-        encoded = encoder.encode(signals)
-        vectors = _computed_if_small(encoded, parts_of(settings).readout_class)
-        fit = functools.partial(fit_readout, by_number, rng=rng)
-        readout = fit(vectors, classes)
         lengths = {len(signal) for signal in signals}
         steps = lengths.pop() if len(lengths) == 1 else None
-        model = cls(settings, names, encoder, readout, np.zeros(len(names)), steps, description)
+        options, offsets = options_for(by_number), np.zeros(len(names))
         is_balanced = settings.class_weight == "balanced"
-        if not (calibrate or is_balanced):
-            return model
+        if not (calibrate or is_balanced or len(options) > 1):
+            only = _Fitted.of(options[0], signals, classes)
+            return cls(settings, names, only.encoder, only.readout, offsets, steps, description)
 
-        holdout = Holdout.of(classes, find_copies(signals), groups, spans)
-        rows, scores = holdout.scores(readout, fit, vectors, rng)
-        if is_balanced:
-            model = replace(model, offsets=confidence.balancing_offsets(scores, classes[rows]))
-        weights = signal_weights(classes, by_number.class_weight)[rows]
-        temperature = confidence.fit_temperature(scores + model.offsets, classes[rows], weights)
-        novelty = Novelty.fit(vectors, encoded.signals, holdout.units, rng)
-        return replace(model, temperature=temperature, novelty=novelty)
+        pairs, fingerprint = search(signals, spans)
+        related = find_related(signals, labels, groups, spans, pairs)
+        if calibrate:
+            warn_of_copies(related, labels)
+        holdout = Holdout.of(classes, related)
+        best, calibration = _best_of(options, signals, holdout)
+        prepared = best.encoder.encode(signals).signals
+        return cls(
+            settings,
+            names,
+            best.encoder,
+            best.readout,
+            calibration.offsets,
+            steps,
+            description,
+            temperature=calibration.temperature,
+            novelty=Novelty.fit(best.vectors, prepared, holdout.units, best.rng),
+            fingerprint=fingerprint,
+        )
+
+    @property
+    def choice(self) -> dict[str, str | None]:
+        """The registered names of the model's features and readout."""
+        features, readout = FEATURES.name_of(self.encoder.features), READOUTS.name_of(self.readout)
+        return {"features": features, "readout": readout}
 
     @property
     def channels(self) -> int:
@@ -171,6 +188,17 @@ class Model:
         scores, typicality = map(np.concatenate, zip(*batches, strict=True))
         return Judgement(scores, confidence.probabilities(scores, self.temperature), typicality)
 
+    def has_seen(self, signals: Batch) -> np.ndarray:
+        """Return whether each signal was trained on, or shares a stretch with one that was."""
+        is_seen = np.zeros(len(signals), dtype=bool)
+        if self.fingerprint:
+            is_seen |= self.fingerprint.knows(signals)
+        if novelty := self.novelty:  # It also knows added classes, and models without fingerprint.
+            batches = self._in_batches(lambda batch: novelty.holds(batch, batch.signals), signals)
+            is_seen |= np.concatenate(batches) & (digests(signals) > 0)
+        # A model of format 2 or 3 holds only a sample of a large training set.
+        return is_seen | (not self.fingerprint and is_seen.sum() > MOST_EXAMPLES / 2)
+
     def with_class(self, signals: Batch, label: object) -> Self:
         """Return a copy of the model with one more class, ``label``, learnt from these signals.
 
@@ -199,6 +227,41 @@ class Model:
         # The batches take all the cores, so the linear algebra library must not start threads too.
         with _thread_pools().limit(limits=1, user_api="blas"):
             return map_parts(lambda rows: function(encoded[rows]), len(encoded), size, threaded)
+
+
+class _Fitted(NamedTuple):
+    """An encoder and a readout that were fitted with one option of the settings."""
+
+    settings: Settings
+    encoder: Encoder
+    vectors: Vectors
+    readout: Readout
+    rng: np.random.Generator
+
+    @classmethod
+    def of(cls, settings: Settings, signals: Batch, classes: np.ndarray) -> Self:
+        rng = generator(settings)
+        encoder = Encoder.fit(settings, signals, rng)
+        vectors = _computed_if_small(encoder.encode(signals), parts_of(settings).readout_class)
+        return cls(settings, encoder, vectors, fit_readout(settings, vectors, classes, rng), rng)
+
+
+def _best_of(
+    options: list[Settings], signals: Batch, holdout: Holdout
+) -> tuple[_Fitted, Calibration]:
+    """Fit and calibrate each option, and return the one that predicts held-out signals best.
+
+    The first is the usual one, which another must beat by more than a standard error.
+    """
+
+    def tried(settings: Settings) -> tuple[float, _Fitted, Calibration]:
+        fitted = _Fitted.of(settings, signals, holdout.classes)
+        fit = functools.partial(fit_readout, settings, rng=fitted.rng)
+        rows, scores = holdout.scores(fitted.readout, fit, fitted.vectors, fitted.rng)
+        found = Calibration.of(scores, holdout.classes, rows, settings.class_weight)
+        return found.loss + (settings is not options[0]) * found.loss_error, fitted, found
+
+    return min(map(tried, options), key=lambda each: each[0])[1:]
 
 
 def fit_readout(

@@ -10,7 +10,7 @@ from rescore.data.preparation import Prepared
 from rescore.features.encoded import Vectors
 from rescore.support.shapes import Shape
 
-_MOST_EXAMPLES = 1000
+MOST_EXAMPLES = 1000
 _COLUMNS = 512  # features picked at random for the distances, which more would barely change
 _AT_ONCE = 256
 _TEXTURE_SHARE = 0.5  # the weight of the channels' size and roughness, beside 1 for the features
@@ -43,7 +43,7 @@ class Novelty:
         Signals with the same number in ``units``, such as one person's, do not count as each
         other's neighbours, since a new person's signals will have no such neighbours either.
         """
-        rows = rng.permutation(len(vectors))[:_MOST_EXAMPLES]
+        rows = rng.permutation(len(vectors))[:MOST_EXAMPLES]
         columns = np.sort(rng.permutation(np.shape(vectors[:1])[1])[:_COLUMNS])
         descriptors = _descriptors(vectors, signals, rows, columns)
         features, texture = np.split(descriptors.std(axis=0), [len(columns)])
@@ -64,7 +64,7 @@ class Novelty:
 
     def with_class(self, vectors: Vectors, signals: Prepared) -> Self:
         """Return a copy that also counts the signals of a new class as familiar examples."""
-        added = self._points(vectors, signals, np.arange(len(vectors))[:_MOST_EXAMPLES])
+        added = self._points(vectors, signals, np.arange(len(vectors))[:MOST_EXAMPLES])
         examples = np.vstack([added, self.examples])
         distances = _squared_distances(added, examples)
         np.fill_diagonal(distances, np.inf)
@@ -78,6 +78,12 @@ class Novelty:
         nearest = distances.min(axis=1, keepdims=True)
         stranger = (self.strangeness >= nearest - 1e-9).sum(axis=1)  # a tie survives rounding
         return (1 + stranger) / (1 + len(self.strangeness))
+
+    def holds(self, vectors: Vectors, signals: Prepared) -> np.ndarray:
+        """Return whether each signal is one of the stored examples."""
+        points = self._points(vectors, signals, np.arange(len(vectors)))
+        nearest = _squared_distances(points, self.examples, self._squared_lengths).min(axis=1)
+        return nearest <= 1e-6 * np.median(self.strangeness)
 
     @cached_property
     def _squared_lengths(self) -> np.ndarray:

@@ -119,7 +119,7 @@ def parts_of(settings: Settings) -> Parts:
         readout = preset.usual_readout if is_usual else "ridge"
     features = presets.POOLED_BY_RESERVOIR if pools else settings.features
     if features == "auto":
-        features = "states" if readout == "ridge" else preset.usual_features
+        features = "states" if readout.endswith("ridge") else preset.usual_features
     if (features, readout) == ("states", "ridge"):
         readout = presets.RIDGE_ON_STATES
     readout = preset.readout_variants.get(readout, readout)
@@ -146,6 +146,20 @@ def _check_combination(settings: Settings, kind: str | None, pools: bool) -> Non
     is_for_images = kind == presets.IMAGE_RESERVOIR
     if is_for_images and (settings.image_shape is None or settings.front_end == "spectrum"):
         raise InputError(f"The reservoir {kind!r} needs `image_shape`, and takes no `front_end`.")
+
+
+def options_for(settings: Settings) -> list[Settings]:
+    """Return the settings between which a classifier chooses on its training signals.
+
+    Nobody knows in advance where a device keeps what it knows. So for recorded states, whichever of
+    the features and the readout is "auto" takes each value in turn, the most usual one first.
+    """
+    if settings.reservoir != "recorded" or "auto" not in (settings.features, settings.readout):
+        return [settings]
+    every = dict.fromkeys(["states", *presets.feature_names()])
+    features = every if settings.features == "auto" else [settings.features]
+    readouts = presets.READOUTS_FOR_RECORDED.get(settings.readout, [settings.readout])
+    return [replace(settings, features=x, readout=y) for y in readouts for x in features]
 
 
 def unused(settings: Settings) -> list[str]:
@@ -178,7 +192,7 @@ def _is_same(value: Any, other: Any) -> bool:
 
 def warn_of_unused(settings: Settings) -> None:
     """Warn if the user changed a setting that has no effect on the selected kind of model."""
-    names = unused(settings)
+    names = sorted(set.intersection(*(set(unused(option)) for option in options_for(settings))))
     if names:
         kind = parts_of(settings).kind
         reservoir = f"the reservoir {kind!r}" if kind else "your own reservoir"

@@ -80,8 +80,8 @@ class ReadoutChoice(PartSettings):
     readout: str = setting(
         "auto",
         one_of("auto", *readout_names()),
-        "How features become a class: ridge trains output weights, and subspace takes the class "
-        "whose subspace lies closest.",
+        "How features become a class: ridge trains output weights, on states for each time apart; "
+        "ordinary_ridge is always one regression; subspace takes the nearest class subspace.",
     )
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rescore.reservoirs.activations import LIPSCHITZ
+from rescore.kernels.interface import ACTIVATIONS
 from rescore.support.settings import PartSettings, number, one_of, setting, whole_number
 
 
@@ -21,7 +21,7 @@ class NetworkSettings(SizeAndGain):
     """The settings of both the echo state network and the time-delay reservoir."""
 
     activation: str = setting(
-        "sin", one_of(*LIPSCHITZ), "The non-linear function that each node applies to its input."
+        "sin", one_of(*ACTIVATIONS), "The non-linear function that each node applies to its input."
     )
     radius: float | None = setting(
         None,

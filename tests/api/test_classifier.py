@@ -79,11 +79,11 @@ def test_a_radius_of_zero_one_node_and_constant_signals(reservoir, readout):
 def test_recorded_states_give_what_the_simulation_gives():
     signals, labels = waves()
     esn = EchoStateNetwork.random(100, 0.5, 0)
-    for readout in ("ridge", "subspace"):
-        simulated = ReservoirClassifier(readout=readout, rank=3, scale="none").fit(signals, labels)
-        recorded = ReservoirClassifier(reservoir="recorded", readout=readout, rank=3)
-        scores = recorded.fit(esn.states(signals), labels).decision_function(esn.states(signals))
-        np.testing.assert_allclose(scores, simulated.decision_function(signals), atol=1e-6)
+    paper = {"features": "norms", "readout": "subspace", "rank": 3}
+    simulated = ReservoirClassifier(scale="none", **paper).fit(signals, labels)
+    recorded = ReservoirClassifier(reservoir="recorded", **paper)
+    scores = recorded.fit(esn.states(signals), labels).decision_function(esn.states(signals))
+    np.testing.assert_allclose(scores, simulated.decision_function(signals), atol=1e-6)
     classes, norms = np.unique(labels, return_inverse=True)[1], esn.norms(signals)
     readout = SubspaceReadout.fit(norms, classes, SubspaceSettings(rank=3), None)
     np.testing.assert_allclose(scores, readout.scores(norms))
@@ -105,7 +105,7 @@ def test_recorded_states_give_the_same_results_in_any_unit(readout, features):
             np.testing.assert_allclose(found, expected, atol=1e-3)
 
 
-@pytest.mark.filterwarnings("ignore:Exact copies")
+@pytest.mark.filterwarnings("ignore:Copies")
 @pytest.mark.parametrize("readout", ["ridge", "subspace"])
 def test_copies_do_not_make_a_model_confident_about_noise(readout):
     noise, labels = np.random.default_rng(0).normal(size=(80, 30)), np.arange(40) % 2
@@ -174,11 +174,6 @@ def test_each_setting_of_a_cell_has_an_effect(setting):
     assert not np.allclose(*scores) and other.score(signals, labels) > 0.9
 
 
-def test_flat_recorded_states_get_a_warning():
-    with pytest.warns(UserWarning, match="taken as one node"):
-        ReservoirClassifier(reservoir="recorded").fit(np.eye(4), [0, 0, 1, 1])
-
-
 def test_a_refit_that_fails_leaves_the_old_model_whole():
     signals, labels = waves()
     model = ReservoirClassifier().fit(signals, labels)
@@ -211,7 +206,7 @@ def test_extreme_units_are_scaled_or_refused(unit):
             == 1
         )
     with pytest.raises(InputError, match="too large"):
-        ReservoirClassifier(reservoir="recorded").fit(1e160 * signals, labels)
+        ReservoirClassifier(reservoir="none", scale="none").fit(1e160 * signals, labels)
 
 
 def test_mistakes_are_named():

@@ -35,9 +35,9 @@ def test_complex_values_are_refused(given):
 
 
 @pytest.mark.parametrize("recording", [X[0], X[0].tolist(), pd.DataFrame(X[0])])
-def test_one_recording_in_place_of_many_signals_gets_a_warning(recording):
+def test_one_recording_in_place_of_many_signals_is_refused(recording):
     model = classifier().fit([x[: 22 + row % 9] for row, x in enumerate(X)], Y)
-    with pytest.warns(UserWarning, match=r"30 signals of length 1.*pass \[X\]"):
+    with pytest.raises(InputError, match=r"30 signals of length 1.*pass \[X\]"):
         model.predict(recording)
 
 
@@ -51,13 +51,14 @@ def test_a_clock_among_the_channels_is_named():
     tables = [
         pd.DataFrame({"v": x[:, 0], "stamp": 60 * row + np.arange(30)}) for row, x in enumerate(X)
     ]
-    with pytest.warns(UserWarning, match="The channel 'stamp' only rises"):
+    with pytest.raises(InputError, match=r"'stamp' goes in equal steps.*keep_counters"):
         classifier().fit(tables, Y)
+    assert len(classifier().set_params(keep_counters=True).fit(tables, Y).classes_) == 3
 
 
 def test_a_column_of_row_numbers_is_named():
     table = np.c_[np.arange(40), np.random.default_rng(0).normal(size=(40, 20))]
-    with pytest.warns(UserWarning, match="The column at index 0"):
+    with pytest.raises(InputError, match="The column at index 0"):
         classifier().fit(table, np.repeat([0, 1], 20))
 
 

@@ -24,8 +24,8 @@ def test_atypical_signals_lose_their_label_and_nothing_else():
 
 def test_a_training_set_too_small_for_the_threshold_says_so():
     succeeding("fit test.csv -o model")
-    result = succeeding("predict model new.csv --reject 0.05")
-    assert "too small for --reject 0.05" in result.stderr and table(result).label.notna().all()
+    result = rescore("predict model new.csv --reject 0.05")
+    assert result.exit_code == 1 and "too small for --reject 0.05" in result.stderr
 
 
 def test_a_model_of_format_1_predicts_and_asks_once_for_a_new_fit():

@@ -63,7 +63,7 @@ def test_a_person_is_never_on_both_sides():
     signals = np.repeat(rng.normal(size=(80, 60)), 5, axis=0) + rng.normal(0, 0.01, (400, 60))
     rows = pd.DataFrame(signals).add_prefix("t").assign(who=np.repeat(range(80), 5))
     rows.assign(label=np.repeat(["a", "b"], 200)).to_csv("people.csv", index=False)
-    command = "evaluate people.csv --reservoir none --rank 40"
+    command = "evaluate people.csv --reservoir none --rank 40 --channels 1"
     leaking, whole = (succeeding(f"{command} {x} who") for x in ("--ignore-columns", "--group"))
     assert accuracy(leaking) > 0.95 and accuracy(whole) < 0.75
     assert "each of the 80 groups whole" in whole.stdout and "over 80 groups" in whole.stdout
@@ -121,7 +121,27 @@ def test_five_people_who_are_all_right_do_not_promise_nine_in_ten(command):
     signals, labels = waves()
     rows = pd.DataFrame(signals[:, :, 0]).add_prefix("t").assign(label=labels)
     rows.assign(who=np.resize(list("vwxyz"), len(rows))).to_csv("people.csv", index=False)
-    succeeding("fit people.csv -o model --reservoir none --group who")
+    rows.iloc[:, :-1] = waves(seed=1)[0][:, :, 0]
+    rows.to_csv("others.csv", index=False)
+    succeeding("fit others.csv -o model --reservoir none")
     result = succeeding(f"{command} --group who")
     low = float(re.search(r"accuracy (\S+) to 1.0000, over 5 groups", result.stdout)[1])
     assert accuracy(result) == 1 and 0.35 < low < 0.6
+
+
+def test_training_signals_get_no_interval_and_are_left_out_from_among_new_ones():
+    X, labels = np.random.default_rng(0).normal(size=(120, 40, 1)), np.resize(["a", "b"], 120)
+    np.savez("old.npz", X=X[:60], y=labels[:60])
+    np.savez("both.npz", X=X.round(3), y=labels)
+    succeeding("fit old.npz -o model --reservoir none --readout ordinary_ridge")
+    old, both = succeeding("score model old.npz"), succeeding("score model both.npz")
+    assert accuracy(old) > 0.6 and "95%" not in old.stdout and "trained on these" in old.stderr
+    assert "Left out 60 signals" in both.stderr and "over 60 signals" in both.stdout
+
+
+def test_rows_that_were_cut_with_overlap_score_at_chance():
+    noise = np.random.default_rng(0).normal(size=(40, 110))
+    X = np.lib.stride_tricks.sliding_window_view(noise, 60, axis=1)[:, ::10].reshape(-1, 60, 1)
+    np.savez("cut.npz", X=X, y=np.arange(240) // 6 % 2)
+    result = succeeding("evaluate cut.npz")
+    assert accuracy(result) < 0.72 and "each of the 40 recordings whole" in result.stdout

@@ -2,10 +2,12 @@ import warnings
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 
-from rescore.data.copies import find_copies
-from rescore.data.leaks import check_for_leaks
+from rescore.data.leaks import find_related, warn_of_copies
 from rescore.data.splits import fold_rows, how_split, independent_units, split_rows
+from rescore.data.stretches import search
+from rescore.data.suspect_channels import suspect_channels, suspect_steps
 from rescore.support.errors import InputError
 
 
@@ -13,10 +15,19 @@ def noise(count):
     return np.random.default_rng(0).normal(size=(count, 10, 1))
 
 
+def find_copies(signals):
+    return find_related(signals, np.zeros(len(signals))).copies
+
+
+def check_for_leaks(signals, labels, given=None):
+    warn_of_copies(related := find_related(signals, labels), labels, given)
+    return related.copies
+
+
 def test_copies_are_judged_by_their_values_and_not_by_their_bytes():
     signal = np.array([[0.0], [1.0], [np.nan], [2.0]])
     same = np.array([[-0.0], [1.0], [-np.nan], [2.0]])
-    assert find_copies([signal, signal[:3], same, signal + 1e-12]).tolist() == [0, 1, 0, 3]
+    assert find_copies([signal, signal[:3], same, signal + 0.1]).tolist() == [0, 1, 0, 3]
 
 
 def test_flat_signals_are_no_copies():
@@ -84,10 +95,11 @@ def test_copies_under_different_labels_get_a_warning():
         check_for_leaks(noise(9)[[*range(9), 0]], np.arange(10) % 2)
 
 
-def test_a_given_split_that_shares_copies_gets_a_warning():
+def test_a_given_split_that_shares_copies_does_not_test_them():
     rows = np.array([*range(20), 0, 1])
-    with pytest.warns(UserWarning, match="copies of 2 of the 7 test signals"):
-        check_for_leaks(noise(20)[rows], rows % 2, given=15)
+    with pytest.warns(UserWarning, match="of 2 of the 7 test signals"):
+        copies = check_for_leaks(noise(20)[rows], rows % 2, given=15)
+    assert split_rows(rows % 2, 15, 0, 0, copies=copies)[1].tolist() == [15, 16, 17, 18, 19]
 
 
 def test_oversampling_gets_a_warning_but_a_stray_copy_does_not():
@@ -96,3 +108,98 @@ def test_oversampling_gets_a_warning_but_a_stray_copy_does_not():
         assert check_for_leaks(noise(20)[rows], rows % 2).tolist() == rows.tolist()
     with warnings.catch_warnings(action="error"):
         check_for_leaks(noise(20)[rows[:21]], rows[:21] % 2)
+
+
+RNG = np.random.default_rng(1)
+NOISE, TIME = RNG.normal(size=(200, 100)), np.arange(100)
+PATTERN = RNG.normal(size=100)
+
+
+def cut(recordings, step):
+    return sliding_window_view(recordings, 40, axis=1)[:, ::step].reshape(-1, 40, 1)
+
+
+@pytest.mark.parametrize("step", [1, 10, 25])
+@pytest.mark.parametrize(
+    "recordings",
+    [NOISE, NOISE.round(2), 1e-9 * NOISE.cumsum(axis=1), (2000 + 50 * NOISE).round()],
+    ids=["noise", "rounded", "tiny", "counts"],
+)
+def test_shuffled_windows_are_put_back_into_their_recordings(recordings, step):
+    windows = cut(recordings[:20], step)
+    order = np.random.default_rng(0).permutation(len(windows))
+    recording, place = np.divmod(order, len(windows) // 20)
+    groups, spans, _ = find_related(windows[order], recording % 2)
+    assert len(set(groups)) == len(set(zip(groups, recording, strict=True))) == 20
+    assert len(set(zip(groups, spans[:, 1] - step * place, strict=True))) == 20
+
+
+def test_windows_of_a_single_recording_are_split_in_blocks_that_share_no_value():
+    windows, classes = cut(NOISE[:10].reshape(1, -1), 10), np.arange(97) // 49
+    for train, test in fold_rows(classes, 5, 0, *find_related(windows, classes)):
+        assert len(train) > 50 and not np.isin(windows[test], windows[train]).any()
+
+
+@pytest.mark.parametrize("digits", ["%.1f", "%.4f", "%.3g", "%.6g"])
+def test_rounded_copies_are_found(digits):
+    rounded = np.char.mod(digits, NOISE[:50]).astype(float)
+    assert find_copies(np.r_[NOISE[:50], rounded][..., None]).tolist() == [*range(50)] * 2
+
+
+def test_a_stretch_in_the_middle_of_two_signals_ties_them():
+    signals = NOISE[:20].copy()
+    signals[7, 10:60] = signals[3, 30:80]
+    groups = find_related(signals[..., None], np.arange(20) % 2).groups
+    assert groups[3] == groups[7] and len(set(groups)) == 19
+
+
+@pytest.mark.parametrize(
+    "signals",
+    [
+        PATTERN + 1e-3 * NOISE,
+        (100 * PATTERN + NOISE / 2).round(),
+        (5 * np.sin(TIME / 2 + NOISE[:, :1]) + NOISE / 2).round(),
+        np.sign(NOISE),
+        NOISE.cumsum(axis=1).clip(-3, 3),
+        np.where(TIME < 60, PATTERN, NOISE),
+        np.where(TIME < 40, NOISE, 0),
+    ],
+    ids=["alike", "alike counts", "coarse", "binary", "clipped", "preamble", "padded"],
+)
+def test_signals_that_are_merely_alike_are_not_tied(signals):
+    assert search(signals[..., None])[0] == []
+    assert not search(signals[:100, :, None])[1].knows(signals[100:, :, None]).any()
+
+
+def test_a_fingerprint_knows_copies_rounded_copies_and_overlaps():
+    _, fingerprint = search(NOISE[:50, :60, None])
+    new = [NOISE[0, :60], NOISE[1, :60].round(2), NOISE[2, 30:], NOISE[3, 60:], NOISE[60]]
+    assert fingerprint.knows([x[:, None] for x in new]).tolist() == [1, 1, 1, 0, 0]
+
+
+COUNT = np.arange(2000.0)
+JITTER = NOISE.ravel()[:2000]
+
+
+@pytest.mark.parametrize(
+    ("channel", "is_suspect"),
+    [
+        (COUNT // 200, True),  # a person's number
+        (COUNT % 256, True),  # a counter that wraps
+        (COUNT // 70, True),  # a clock that ticks more slowly than the samples come
+        (0.02 * COUNT + 0.02 * JITTER, True),  # a clock with jitter
+        (COUNT % 50, False),  # the time within each signal
+        (np.repeat(JITTER[:40], 50), False),  # a measurement that keeps still
+        (20 + COUNT / 1000 + 0.05 * JITTER, False),  # a temperature that rises
+        ((np.sqrt(COUNT % 50) + 1) * np.repeat(5 + JITTER[:40], 50), False),  # charging curves
+    ],
+)
+def test_counters_and_identifiers_are_told_from_measurements(channel, is_suspect):
+    signals = np.c_[NOISE.ravel()[-2000:], channel].reshape(40, 50, 2)
+    assert list(suspect_channels(signals)) == [1] * is_suspect
+
+
+def test_a_stray_column_is_found_but_not_the_edge_of_an_image():
+    assert list(suspect_steps(np.c_[np.arange(200) // 20, (9 * NOISE).round()])) == [0]
+    assert list(suspect_steps(np.c_[NOISE, np.arange(200) % 7])) == [100]
+    assert not suspect_steps(np.c_[NOISE[:, 0] > 0, NOISE])

@@ -66,7 +66,7 @@ def test_folds_without_groups_are_stratified():
 def test_a_split_that_cannot_be_made_is_refused():
     with pytest.raises(InputError, match="No group can be held out"):
         split_rows(np.array([0, 0, 1, 1]), None, 0, 0, groups=np.array(list("ppqq")))
-    with pytest.raises(InputError, match="share no sample"):
+    with pytest.raises(InputError, match="do not overlap"):
         fold_rows(np.zeros(2), 2, 0, spans=np.array([[0, 0, 10], [0, 1, 11]]))
 
 

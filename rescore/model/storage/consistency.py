@@ -3,7 +3,7 @@
 import numpy as np
 
 from rescore.model.model import Model
-from rescore.model.parts import parts_of
+from rescore.model.parts import options_for, parts_of
 from rescore.model.storage.trees import plain
 from rescore.support.settings import PartSettings
 
@@ -22,7 +22,9 @@ def require_consistent(model: Model) -> None:
 
 def _part_checks(model: Model) -> dict[str, bool]:
     """Tell whether the reservoir, features, readout and front end each match the settings."""
-    parts, encoder = parts_of(model.settings), model.encoder
+    options, encoder = list(map(parts_of, options_for(model.settings))), model.encoder
+    chosen = (x for x in options if [x.features, x.readout] == list(model.choice.values()))
+    parts = next(chosen, options[0])
     features = parts.make_features()
     return {
         "reservoir": parts.kind is None
@@ -42,6 +44,7 @@ def _value_checks(model: Model) -> dict[str, bool]:
         "length": has_any_length or (model.steps or 0) >= preparation.steps,
         "column names": not model.column_names or len(model.column_names) == model.steps,
         "classes": np.array_equal(np.unique(model.classes), model.classes),
+        "fingerprint": not model.fingerprint or model.fingerprint.channels.max() < model.channels,
         "temperature": model.temperature is None or model.temperature > 0,
     }
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ class UnusableError(InputError):
 
 def save_tree(path: str | Path, tree: Tree, key: str = "model") -> None:
     """Write a model file. ``key`` is "model" for a classifier, or "regressor"."""
+    tree = _converted(tree, _from_sparse)
     archive.save(path, format=FORMAT, sha256=checksum(tree), **{key: tree})
 
 
@@ -45,7 +47,32 @@ def load_tree(path: str | Path, key: str = "model") -> tuple[Tree, int]:
             raise ValueError("it holds no model")
         if version > 1 and stored.get("sha256") != checksum(stored[key]):
             raise ValueError("it was changed after it was written")
-    return stored[key], version
+        return _converted(stored[key], _to_sparse), version
+
+
+def _converted(value: Any, convert: Callable[[Any], Any]) -> Any:
+    if isinstance(value, dict):
+        value = {name: _converted(item, convert) for name, item in value.items()}
+    elif isinstance(value, list | tuple):
+        value = [_converted(item, convert) for item in value]
+    return convert(value)
+
+
+def _from_sparse(value: Any) -> Any:
+    if not hasattr(value, "tocsr"):
+        return value
+    matrix = value.tocsr()
+    return {"$sparse": [matrix.data, matrix.indices, matrix.indptr], "shape": matrix.shape}
+
+
+def _to_sparse(value: Any) -> Any:
+    if not (isinstance(value, dict) and "$sparse" in value):
+        return value
+    from scipy.sparse import csr_array  # here, since it is slow to import
+
+    matrix = csr_array(tuple(value["$sparse"]), shape=tuple(value["shape"]))
+    matrix.check_format(full_check=True)
+    return matrix
 
 
 def checksum(tree: Tree) -> str:

@@ -2,6 +2,7 @@
 
 import copy
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -81,10 +82,10 @@ def _answer(reservoir: Reservoir) -> np.ndarray:
     return copy.deepcopy(reservoir).states(probe.reshape(1, _PROBE_STEPS, -1))
 
 
-def _is_plain(value: object) -> bool:
+def _is_plain(value: Any) -> bool:
     """Tell whether a value consists only of numbers and text, which a model file can hold."""
     if isinstance(value, list | tuple):
         return all(map(_is_plain, value))
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray) or hasattr(value, "tocsr"):  # dense or sparse
         return not value.dtype.hasobject
     return isinstance(value, int | float | str | np.integer | np.floating | np.bool_ | None)

@@ -41,7 +41,8 @@ def plain(value: Any) -> Any:
     """
     if isinstance(value, Settings):
         return _plain_settings(value)
-    if isinstance(value, Reservoir) and RESERVOIRS.name_of(value) is None:
+    is_ours = type(value).__module__.startswith("rescore.")
+    if isinstance(value, Reservoir) and not (is_ours or RESERVOIRS.name_of(value)):
         return {"part": _OWN} | own_reservoir.stored(value)
     if dataclasses.is_dataclass(value):
         fields = {name: plain(getattr(value, name)) for name in _stored_fields(value)}
@@ -163,7 +164,7 @@ def _is_valid(hint: Any, value: Any, sizes: dict[str, int]) -> bool:
         return isinstance(value, str) and value in arguments
     if hint is np.ndarray:  # the class that holds it checks its shape
         return isinstance(value, np.ndarray) and value.dtype.kind == "f"
-    return _is_valid_scalar(origin or hint, value)
+    return hint is Any or _is_valid_scalar(origin or hint, value)
 
 
 def _is_valid_scalar(hint: type, value: Any) -> bool:

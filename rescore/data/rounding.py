@@ -1,0 +1,78 @@
+"""Tell whether signals are the same up to rounding, and find those that are, without trying all."""
+
+import hashlib
+from collections.abc import Iterator
+
+import numpy as np
+
+from rescore.data.signals import Batch
+
+_SKETCHED = 32  # A signal's sketch holds so many of its values.
+_LEAST_LEVELS = 8  # With fewer distinct values, a signal is the rounded form of many others.
+_SORTS, _QUESTIONS = 6, 48
+
+
+def agree(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return whether, in each row of two tables, each value is the other or a rounded form of it.
+
+    >>> agree(np.array([[1.234], [1.234]]), np.array([[1.2], [1.24]])).tolist()
+    [True, False]
+    """
+    with np.errstate(over="ignore"):
+        distances = np.abs(first - second)
+    differs = distances > 0  # A gap agrees with anything.
+    if differs.any():
+        places = np.maximum(_last_place(first[differs]), _last_place(second[differs]))
+        differs[differs] = distances[differs] > 0.501 * places
+    return ~differs.any(axis=1)
+
+
+def is_whole(values: np.ndarray) -> np.ndarray:
+    """Return whether each value is a whole number, but for the error of floating-point products."""
+    return np.abs(values - np.rint(values)) < 1e-4
+
+
+def _last_place(values: np.ndarray) -> np.ndarray:
+    """Return the unit of each value's last digit, from 1 down to that of its seventh digit."""
+    first_place = np.floor(np.log10(np.where(values == 0, 1, np.abs(values)))).clip(-300)
+    units = 10 ** first_place[:, None] / 10.0 ** np.arange(7)
+    places = np.where(is_whole(values[:, None] / units), units, units[:, -1:]).max(axis=1)
+    return np.minimum(places, 1)
+
+
+def digests(signals: Batch) -> np.ndarray:
+    """Return a hash that exact copies share, or 0 for a flat signal.
+
+    A sensor at rest gives the same flat signal again and again, without anybody copying it.
+    """
+    found = np.zeros(len(signals), np.uint64)
+    for row, signal in enumerate(signals):
+        values = signal + 0.0  # This turns -0.0 into 0.0, and makes a copy that may be changed.
+        values[np.isnan(values)] = np.nan  # NaN has many bit patterns.
+        if len(values) == 1 or (values[1:] > values[:-1]).any() or (values[1:] < values[:-1]).any():
+            found[row] = int.from_bytes(hashlib.sha256(values.tobytes()).digest()[:8])
+    return found
+
+
+def sketches(signals: Batch) -> np.ndarray:
+    """Return some values from all over each signal, as a (signals, values) array without gaps."""
+    places = np.arange(_SKETCHED) * (5**0.5 - 1) / 2 % 1  # The golden ratio favours no channel.
+    return np.nan_to_num([signal.flat[(places * signal.size).astype(int)] for signal in signals])
+
+
+def agreeing_rows(table: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Yield pairs of rows of sketches that agree up to rounding, and have enough distinct values.
+
+    The rows are sorted by their answers to random questions, such as whether the third value
+    exceeds 0.7. Near copies answer alike, so they are neighbours in at least one of a few sorts.
+    """
+    rows = np.flatnonzero(np.count_nonzero(np.diff(np.sort(table)), axis=1) >= _LEAST_LEVELS - 1)
+    rng = np.random.default_rng(0)
+    for _ in range(_SORTS if len(rows) else 0):
+        columns = rng.integers(table.shape[1], size=_QUESTIONS)
+        limits = (table[rng.choice(rows, (2, _QUESTIONS)), columns] / 2).sum(axis=0)
+        order = rows[np.argsort((table[:, columns] > limits)[rows] @ 2 ** np.arange(_QUESTIONS))]
+        pairs = np.c_[order[:-1], order[1:]]
+        for count in (2, _SKETCHED):  # A glance at two values rules out most pairs.
+            pairs = pairs[agree(*table[pairs.T, :count])]
+        yield from map(tuple, pairs.tolist())
