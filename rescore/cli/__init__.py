@@ -10,6 +10,7 @@ import click
 from tqdm import tqdm
 
 from rescore.cli.driving import drive
+from rescore.cli.folding import fold
 from rescore.cli.inputs import say
 from rescore.cli.inspecting import inspect
 from rescore.cli.predicting import predict
@@ -37,7 +38,9 @@ class _Commands(click.Group):
             tracker.reset(before)
 
 
-@click.group(cls=_Commands, commands=[inspect, fit, add_class, predict, score, evaluate, drive])
+@click.group(
+    cls=_Commands, commands=[inspect, fit, add_class, predict, score, evaluate, drive, fold]
+)
 @click.version_option(package_name="rescore")
 def main() -> None:
     """Classify signals and forecast series with a reservoir."""
