@@ -17,7 +17,7 @@ from ucr import ONE_THREAD, find_sets, minirocket, read_part
 
 from rescore import ReservoirClassifier
 from rescore.data.signals import Signals
-from rescore.model.confidence import fit_temperature, probabilities
+from rescore.model.calibration import fit_temperature, probabilities
 
 THRESHOLD = 0.05  # a signal whose typicality is below this is flagged
 FAKES = 50  # signals of white noise, and as many flat ones

@@ -89,17 +89,6 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator, _Parameters):
         groups : array of shape (signals,), optional
             The person or session that each signal comes from. The probabilities are then
             calibrated for signals of a new group.
-
-        Returns
-        -------
-        self : ReservoirClassifier
-            The fitted classifier.
-
-        Examples
-        --------
-        >>> X = [[0, 1, 2, 3], [1, 2, 4, 5], [3, 2, 1, 0], [5, 3, 2, 1]]
-        >>> ReservoirClassifier().fit(X, ["up", "up", "down", "down"]).classes_.tolist()
-        ['down', 'up']
         """
         with whole_or_unchanged(self):
             signals = signals_of(self, X, reset=True)
@@ -116,26 +105,9 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator, _Parameters):
             return self._adopt(replace(model, steps=padded_length, column_names=columns))
 
     def add_class(self, X: ArrayLike, label: object) -> Self:
-        """Learn one more class from its signals alone. This needs a subspace readout.
+        """Learn one more class, ``label``, from its signals ``X`` alone, and return the classifier.
 
-        Parameters
-        ----------
-        X : array of shape (signals, time) or (signals, time, channels), or a list
-            The signals of the new class.
-        label : str or number
-            Its label.
-
-        Returns
-        -------
-        self : ReservoirClassifier
-            The classifier, in which the other classes keep their scores.
-
-        Examples
-        --------
-        >>> X = [[0, 1, 2, 3], [1, 2, 4, 5], [3, 2, 1, 0], [5, 3, 2, 1]]
-        >>> model = ReservoirClassifier(readout="subspace").fit(X, ["up", "up", "down", "down"])
-        >>> model.add_class([[0, 5, 5, 0], [1, 4, 5, 1]], "peak").classes_.tolist()
-        ['down', 'peak', 'up']
+        This needs a subspace readout. The other classes keep their scores.
         """
         signals = self._signals(X)
         return self._adopt(self._model.with_class(signals, label))
@@ -143,95 +115,32 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator, _Parameters):
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Return the most likely label of each signal.
 
-        Parameters
-        ----------
-        X : array of shape (signals, time) or (signals, time, channels), or a list
-            The signals. An array must be as long as in ``fit``, while a list may hold any lengths.
-
-        Returns
-        -------
-        labels : ndarray of shape (signals,)
-            One of ``classes_`` for each signal.
-
-        Examples
-        --------
-        >>> X = [[0, 1, 2, 3], [1, 2, 4, 5], [3, 2, 1, 0], [5, 3, 2, 1]]
-        >>> model = ReservoirClassifier().fit(X, ["up", "up", "down", "down"])
-        >>> model.predict([[0, 2, 3, 4]]).tolist()
-        ['up']
+        ``X`` is as for ``fit``. An array must be as long as it was there, while a list may hold any
+        lengths.
         """
         signals = self._signals(X)
         return self.classes_[self._model.scores(signals).argmax(axis=1)]
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """Return how well each signal matches each class. A higher score is a better match.
+        """Return how well each signal matches each of ``classes_``, as (signals, classes).
 
-        Parameters
-        ----------
-        X : array of shape (signals, time) or (signals, time, channels), or a list
-            The signals.
-
-        Returns
-        -------
-        scores : ndarray of shape (signals, classes), or (signals,) for two classes
-            The columns follow ``classes_``. For two classes, it is the score of the second class
-            minus that of the first.
-
-        Examples
-        --------
-        >>> X = [[0, 1, 2, 3], [1, 2, 4, 5], [3, 2, 1, 0], [5, 3, 2, 1]]
-        >>> model = ReservoirClassifier().fit(X, ["up", "up", "down", "down"])
-        >>> (model.decision_function(X) > 0).tolist()
-        [True, True, False, False]
+        A higher score is a better match. For two classes there is one value for each signal: the
+        score of the second class minus that of the first.
         """
         signals = self._signals(X)
         scores = self._model.scores(signals)
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Return the probability of each class, as calibrated on held-out training signals.
-
-        Parameters
-        ----------
-        X : array of shape (signals, time) or (signals, time, channels), or a list
-            The signals.
-
-        Returns
-        -------
-        probabilities : ndarray of shape (signals, classes)
-            Each row sums to 1, and the columns follow ``classes_``.
-
-        Examples
-        --------
-        >>> X = [[0, 1, 2, 3], [1, 2, 4, 5], [3, 2, 1, 0], [5, 3, 2, 1]]
-        >>> model = ReservoirClassifier().fit(X, ["up", "up", "down", "down"])
-        >>> model.predict_proba([[0, 2, 3, 4]]).shape
-        (1, 2)
-        """
+        """Return (signals, classes) probabilities, as calibrated on held-out training signals."""
         signals = self._signals(X)
         return self._model.probabilities(signals)
 
     def score_samples(self, X: ArrayLike) -> np.ndarray:
         """Return how typical each signal is of the training signals, whatever its class.
 
-        Parameters
-        ----------
-        X : array of shape (signals, time) or (signals, time, channels), or a list
-            The signals.
-
-        Returns
-        -------
-        typicality : ndarray of shape (signals,)
-            A p-value between 0 and 1. About 5% of signals that are drawn like the training signals
-            fall under 0.05, while noise and dead sensors nearly always do.
-
-        Examples
-        --------
-        >>> time = np.linspace(0, 6, 40)
-        >>> X = [np.sin(pace * time + phase) for pace in (1, 2) for phase in np.arange(0, 6, 0.4)]
-        >>> model = ReservoirClassifier().fit(X, [1] * 15 + [2] * 15)
-        >>> (model.score_samples([np.sin(time + 0.2), np.zeros(40)]) < 0.05).tolist()
-        [False, True]
+        This is a p-value. About 5% of signals that are drawn like the training signals fall under
+        0.05, while noise and dead sensors nearly always do.
         """
         signals = self._signals(X)
         typicality = self._model.typicality(signals)
@@ -271,14 +180,6 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator, _Parameters):
         -------
         live : Stream
             Its method ``push(samples)`` returns a DataFrame with a row for each window completed.
-
-        Examples
-        --------
-        >>> time = np.arange(50)
-        >>> X = [np.sin(pace * time + phase) for pace in (0.2, 0.9) for phase in range(12)]
-        >>> live = ReservoirClassifier().fit(X, ["slow"] * 12 + ["fast"] * 12).stream(step=25)
-        >>> live.push(np.sin(0.9 * np.arange(80)))["label"].tolist()
-        ['fast', 'fast']
         """
         check_is_fitted(self, "classes_")
         return Stream(self._model, step, window, threshold, rate=rate)
@@ -286,20 +187,8 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator, _Parameters):
     def save(self, path: str | Path) -> None:
         """Write the fitted classifier to a file, which ``load`` and the command line can read.
 
-        The file holds no pickle and no code, and every later release of rescore opens it.
-
-        Parameters
-        ----------
-        path : str or Path
-            The file to write. If writing fails, a file that was there is left as it was.
-
-        Examples
-        --------
-        >>> import tempfile
-        >>> X = [[0, 1, 2, 3], [1, 2, 4, 5], [3, 2, 1, 0], [5, 3, 2, 1]]
-        >>> model = ReservoirClassifier().fit(X, ["up", "up", "down", "down"])
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     model.save(f"{folder}/slopes.model")
+        The file holds no pickle and no code, and every later release of rescore opens it. If
+        writing fails, a file that was at ``path`` is left as it was.
         """
         check_is_fitted(self, "classes_")
         save_model(path, self._model)
@@ -308,28 +197,8 @@ class ReservoirClassifier(ClassifierMixin, BaseEstimator, _Parameters):
     def load(cls, path: str | Path, reservoir: type | str | None = None) -> Self:
         """Read a classifier from a file that ``save``, ``rescore fit`` or a study wrote.
 
-        Parameters
-        ----------
-        path : str or Path
-            The model file.
-        reservoir : class or str, optional
-            If the model has a reservoir of your own, its class or "module:Class". The file holds
-            that reservoir's weights, but not its code.
-
-        Returns
-        -------
-        classifier : ReservoirClassifier
-            A fitted classifier, which gives the scores that the saved one gave.
-
-        Examples
-        --------
-        >>> import tempfile
-        >>> X = [[0, 1, 2, 3], [1, 2, 4, 5], [3, 2, 1, 0], [5, 3, 2, 1]]
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     ReservoirClassifier().fit(X, [1, 1, 2, 2]).save(f"{folder}/slopes.model")
-        ...     model = ReservoirClassifier.load(f"{folder}/slopes.model")
-        >>> model.predict(X).tolist()
-        [1, 1, 2, 2]
+        The file holds no code. So if the model has a reservoir of your own, give its class, or
+        "module:Class", as ``reservoir``.
         """
         model = load_model(path, reservoir)
         classifier = cls(**vars(model.settings))

@@ -17,10 +17,15 @@ from rescore.data.arrays import looks_like_one_recording, real_array, with_nan_f
 from rescore.data.signals import Batch, stacked, without_padding
 from rescore.data.suspect_channels import suspect_channels, suspect_steps
 from rescore.model.settings import SETTINGS, Settings
+from rescore.reading.column_names import positions_by_name
 from rescore.support.errors import InputError
 
 # An array, a DataFrame, or a list that holds one of either for each signal.
 UserSignals = Any
+_ONE_RECORDING = (
+    "If it is one recording with a row for each time step, pass [X], or cut it into windows of the "
+    "shape (windows, time, channels)."
+)
 
 
 @contextmanager
@@ -69,14 +74,21 @@ def signals_of(
     is_list = _is_list(X)
     signals = _from_list(X, names or channel_names(X)) if is_list else _from_array(estimator, X)
     length = signals.shape[1] if isinstance(signals, np.ndarray) else None
-    trained = vars(estimator).get("n_features_in_")
-    may_be_recording = length == 1 != trained if is_list else reset or trained is None
-    if may_be_recording:
-        _check_for_one_recording(np.asarray(signals), is_clear=reset)
+    attributes = vars(estimator)
+    # Otherwise scikit-learn's check of an array's length refuses it.
+    is_unchecked = is_list or "n_features_in_" not in attributes
+    if not reset and is_unchecked and length == 1 != attributes.get("n_features_in_"):
+        raise InputError(f"X would be {len(signals)} signals of length 1. {_ONE_RECORDING}")
     if not is_list:
+        if reset and looks_like_one_recording(np.asarray(signals)):
+            message = f"X is read as {len(signals)} signals of length {length}. {_ONE_RECORDING}"
+            warnings.warn(message, stacklevel=3)
         validate_data(estimator, X, reset=reset, skip_check_array=True)
     elif reset:
-        _note_length(estimator, length)
+        attributes.pop("n_features_in_", None)
+        attributes.pop("feature_names_in_", None)
+        if length is not None:
+            estimator.n_features_in_ = length
     return without_padding(signals)
 
 
@@ -96,19 +108,7 @@ def refuse_counters(signals: Batch, names: Sequence[str] | None) -> None:
         )
 
 
-def _note_length(estimator: BaseEstimator, length: int | None) -> None:
-    """Set ``n_features_in_`` to the signals' common length, or remove it if ``length`` is None.
-
-    Any column names from an earlier fit are removed too.
-    """
-    vars(estimator).pop("n_features_in_", None)
-    vars(estimator).pop("feature_names_in_", None)
-    if length is not None:
-        estimator.n_features_in_ = length
-
-
 def _is_list(X: UserSignals) -> bool:
-    """Return whether ``X`` is a list of separate signals, and not one array of numbers."""
     is_flat = isinstance(X, np.ndarray | pd.Series) and X.ndim == 1
     is_sequence = is_flat or isinstance(X, list | tuple)
     return bool(is_sequence and len(X) and all(np.ndim(signal) for signal in X))
@@ -136,7 +136,8 @@ def _from_list(X: UserSignals, names: Sequence[str] | None) -> Batch:
     for number, given in enumerate(X):
         signal = real_array(given, f"X[{number}]")
         if names and isinstance(given, pd.DataFrame):
-            signal = signal[:, _column_order(given, list(names), number)]
+            columns = list(map(str, given.columns))
+            signal = signal[:, positions_by_name(f"X[{number}]", columns, list(names), "channel")]
         if signal.ndim == 1:
             signal = signal[:, None]
         signals.append(signal)
@@ -146,26 +147,3 @@ def _from_list(X: UserSignals, names: Sequence[str] | None) -> Batch:
                 "or (time, channels), with as many channels as the other signals."
             )
     return stacked(signals)
-
-
-def _column_order(table: pd.DataFrame, names: list[str], number: int) -> list[int]:
-    """Return the position in ``table`` of each named channel."""
-    columns = list(map(str, table.columns))
-    if columns == names:
-        return list(range(len(names)))
-    if sorted(columns) != sorted(names) or len(set(columns)) < len(columns):
-        raise InputError(f"X[{number}] has the columns {columns}, but needs {names}.")
-    return [columns.index(name) for name in names]
-
-
-def _check_for_one_recording(signals: np.ndarray, is_clear: bool) -> None:
-    """Warn of an array that looks like one recording. Refuse it unless its reading ``is_clear``."""
-    if looks_like_one_recording(signals):
-        message = (
-            f"X is read as {len(signals)} signals of length {signals.shape[1]}, but its shape "
-            "suggests one recording with a row for each time step. If so, pass [X], or cut it into "
-            "windows of the shape (windows, time, channels). If not, pass list(X)."
-        )
-        if not is_clear:
-            raise InputError(message)
-        warnings.warn(message, stacklevel=4)

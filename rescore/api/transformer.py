@@ -48,23 +48,7 @@ class ReservoirTransformer(
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Learn how to scale the signals, and build the random reservoir.
 
-        Parameters
-        ----------
-        X : array of shape (signals, time) or (signals, time, channels), or a list
-            The training signals. A list holds one array or DataFrame per signal, and their lengths
-            may differ. NaN marks a gap, or padding if it ends a signal.
-        y : ignored
-            It is accepted so that the transformer can stand in a ``Pipeline``.
-
-        Returns
-        -------
-        self : ReservoirTransformer
-            The fitted transformer.
-
-        Examples
-        --------
-        >>> ReservoirTransformer().fit([[0, 1, 2, 3], [3, 1, 2, 0]]).n_features_in_
-        4
+        ``X`` is as for ``ReservoirClassifier.fit``, and ``y`` is ignored.
         """
         settings = settings_of(self)
         if settings.features == "auto":
@@ -79,24 +63,7 @@ class ReservoirTransformer(
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
-        """Return the feature vector of each signal.
-
-        Parameters
-        ----------
-        X : array of shape (signals, time) or (signals, time, channels), or a list
-            The signals. An array must be as long as in ``fit``, while a list may hold any lengths.
-
-        Returns
-        -------
-        vectors : ndarray of shape (signals, features)
-            One row for each signal.
-
-        Examples
-        --------
-        >>> transformer = ReservoirTransformer(reservoir="tdr", features="norms")
-        >>> transformer.fit([[0, 1, 2, 3], [3, 1, 2, 0]]).transform([[1, 1, 2, 2]]).shape
-        (1, 4)
-        """
+        """Return the (signals, features) vectors of signals that are given as for ``fit``."""
         check_is_fitted(self, "encoder_")
         signals = signals_of(self, X, reset=False, names=self._channel_names)
         return np.asarray(self.encoder_.encode(signals)).astype(np.float64, copy=False)

@@ -138,6 +138,5 @@ def _option_type(annotation: Any) -> Any:
 
 
 def _take_given(flags: dict[str, Any], names: list[str]) -> dict[str, Any]:
-    """Remove the named flags from ``flags``, and return those that the user gave."""
     taken = {name: flags.pop(name) for name in names}
     return {name: value for name, value in taken.items() if value is not None}

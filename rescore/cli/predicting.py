@@ -92,10 +92,7 @@ def judged(model: "Model", signals: Batch, reject: float | None) -> Columns:
 
 
 def _say_limits(model_file: Path, least: float | None, reject: float | None) -> None:
-    """Tell the user if the model cannot flag unusual signals, or not at the threshold ``reject``.
-
-    ``least`` is the lowest typicality that the model can give, or None if it is not calibrated.
-    """
+    """Refuse a threshold ``reject`` that no typicality, being at ``least``, can be under."""
     uncalibrated = (
         f"{model_file} holds no calibration, so probability and typicality need a new fit"
     )

@@ -145,7 +145,6 @@ def _held_out(
     splits: list[Fold],
     description: dict[str, Any],
 ) -> np.ndarray:
-    """Return the label that each signal gets from a model that was fitted without its fold."""
     from rescore.model.model import Model
 
     predicted, said = np.empty_like(labels), set()
@@ -174,7 +173,6 @@ def _check_figure(figure: Path | None, *sources: Path) -> None:
 
 
 def _report(measures: Measures, figure: Path | None, split: str | None = None) -> None:
-    """Print the classification report, and draw the confusion matrix if ``figure`` names a file."""
     click.echo("\n".join(report_lines(measures, split)))
     if figure:
         from rescore.figures.evaluation import draw

@@ -124,7 +124,6 @@ class Pool:
 
 
 def _numbered_classes(parts: tuple[Signals, ...]) -> tuple[list[str], np.ndarray]:
-    """Return the distinct labels, and each signal's class as an index into them."""
     labels = [np.asarray(part.labels) for part in parts]
     # A class that only the test set has comes last, so that the training classes count from 0.
     names = list(dict.fromkeys(name for part in labels for name in in_natural_order(part)))

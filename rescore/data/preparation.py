@@ -118,7 +118,6 @@ class Preparation:
             )
 
     def _of_one_length(self, signals: Batch) -> np.ndarray:
-        """Return a copy of the signals, resampled to ``steps`` samples and without gaps."""
         if isinstance(signals, np.ndarray) and signals.shape[1] == self.steps:
             regular = signals.astype(np.float64, order="C")
             to_resample = np.flatnonzero(np.isnan(regular).any(axis=(1, 2)))

@@ -30,28 +30,13 @@ def without_padding(signals: Batch) -> Batch:
 
 @dataclass(frozen=True)
 class Signals:
-    """Signals, with what is known about each of them.
+    """Signals, with what is known of each. ``rescore.data.splits`` explains groups and spans."""
 
-    Attributes
-    ----------
-    values
-        The samples as float64, with NaN for gaps.
-    labels
-        Each signal's class, as text.
-    groups
-        Each signal's person, session or recording, as text. A split keeps a group whole.
-    spans
-        For windows cut from recordings, a row for each: its recording's number, its first sample,
-        and its end.
-    names
-        Each signal's file or ID.
-    """
-
-    values: Batch
-    labels: np.ndarray | None = None
-    groups: np.ndarray | None = None
+    values: Batch  # float64, with NaN for gaps
+    labels: np.ndarray | None = None  # as text
+    groups: np.ndarray | None = None  # as text
     spans: np.ndarray | None = None
-    names: list[str] | None = None
+    names: list[str] | None = None  # each signal's file or ID
 
     def __len__(self) -> int:
         return len(self.values)

@@ -77,9 +77,7 @@ def fold_rows(
     spans: np.ndarray | None = None,
     copies: np.ndarray | None = None,
 ) -> list[Fold]:
-    """Return the training and test indices of each fold of a cross-validation.
-
-    Together, the folds test each signal once.
+    """Return the training and test rows of folds that together test each signal once.
 
     There are fewer than ``folds`` if the groups or the distinct signals are fewer. A training
     signal that shares a sample with a test signal, or is a copy of one, is left out of that fold.
@@ -111,8 +109,6 @@ def how_split(
 
     >>> how_split(np.array(["ann", "bo", "ann"]))
     'by group, keeping each of the 2 groups whole (ann, bo)'
-    >>> how_split(copies=np.array([0, 1, 0]))
-    'at random, class by class, with no signal and its copy on both sides'
     """
     originals = None if copies is None else _originals(copies, len(copies))
     if groups is not None and whole_groups(groups, originals) is not None:
@@ -164,7 +160,6 @@ def _draw_groups(
     per_class: int | None,
     fraction: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return which signals train and which test, when whole groups are held out."""
     is_test = choose_test_groups(classes, groups, rng, per_class, fraction)
     is_train = np.zeros(len(classes), dtype=bool)
     for members in _rows_by_key(classes):
@@ -179,7 +174,7 @@ def _draw_blocks(
     per_class: int | None,
     fraction: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return which windows train and which test, holding out a stretch of time in each class."""
+    """Hold out a stretch of time in each class."""
     is_test = np.zeros(len(classes), dtype=bool)
     for run in _runs(classes, spans, across_recordings=bool(per_class)):
         count = _training_count(len(run), per_class, fraction)
@@ -195,10 +190,7 @@ def _draw_signals(
     per_class: int | None,
     fraction: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return which signals train and which test, when distinct signals are drawn at random.
-
-    Copies follow their original, except that no class trains on more than ``per_class`` signals.
-    """
+    """Draw distinct signals. Copies follow them, unless ``per_class`` limits the training set."""
     is_drawn = np.zeros(len(classes), dtype=bool)
     is_original = originals == np.arange(len(classes))
     for members in _rows_by_key(classes):
@@ -211,13 +203,11 @@ def _draw_signals(
 
 
 def _training_count(available: int, per_class: int | None, fraction: float) -> int:
-    """Return how many of a class's signals train: at least one, and if possible not all."""
     wanted = per_class or round(fraction * available)
     return max(1, min(wanted, available - 1))
 
 
 def _deal_blocks(classes: np.ndarray, spans: np.ndarray, folds: int) -> np.ndarray:
-    """Return each window's cross-validation fold, which tests one stretch of time per class."""
     tested_in = np.zeros(len(classes), dtype=int)
     for turn, run in enumerate(_runs(classes, spans, across_recordings=False)):
         blocks = np.arange(len(run)) * folds // len(run)
@@ -229,10 +219,7 @@ def _deal_blocks(classes: np.ndarray, spans: np.ndarray, folds: int) -> np.ndarr
 def _deal_signals(
     classes: np.ndarray, originals: np.ndarray, folds: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Return the cross-validation fold in which each signal is tested.
-
-    Distinct signals are shuffled and dealt out like cards, class by class. Copies follow them.
-    """
+    """Deal the distinct signals to the folds like cards, class by class. Copies follow them."""
     distinct = np.unique(originals)
     shuffled = [rng.permutation(distinct[members]) for members in _rows_by_key(classes[distinct])]
     tested_in = np.zeros(len(classes), dtype=int)
@@ -241,7 +228,6 @@ def _deal_signals(
 
 
 def _rows_by_key(keys: np.ndarray) -> list[np.ndarray]:
-    """Return the indices at which each distinct value of ``keys`` occurs, in sorted key order."""
     order = np.argsort(keys, kind="stable")
     return np.split(order, np.flatnonzero(keys[order][1:] != keys[order][:-1]) + 1)
 
@@ -256,10 +242,7 @@ def _runs(classes: np.ndarray, spans: np.ndarray, across_recordings: bool) -> li
 
 
 def _originals(copies: np.ndarray | None, count: int) -> np.ndarray:
-    """Return, for each of ``count`` signals, the index of the first signal that is identical to it.
-
-    Identical signals share a number in ``copies``. If that is None, all signals count as distinct.
-    """
+    """Return, for each of ``count`` signals, the row of the first of its copies."""
     if copies is None:
         return np.arange(count)
     _, first_rows, numbers = np.unique(copies, return_index=True, return_inverse=True)
@@ -273,10 +256,7 @@ def _has_copies(originals: np.ndarray) -> bool:
 def unrelated(
     rows: np.ndarray, others: np.ndarray, spans: np.ndarray | None, originals: np.ndarray
 ) -> np.ndarray:
-    """Return the signals in ``rows`` that neither copy nor overlap in time any one in ``others``.
-
-    Both arguments and the result are indices of signals.
-    """
+    """Return those of the ``rows`` that neither copy nor overlap any of the rows ``others``."""
     rows = rows[~np.isin(originals[rows], originals[others])]
     if spans is None:
         return rows

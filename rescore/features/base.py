@@ -80,10 +80,7 @@ class Features(PartSettings, ABC, Generic[Driven]):
 
 @dataclass(frozen=True, kw_only=True)
 class SquarableFeatures(Features[Reservoir]):
-    """Base class for features with the setting ``norm``, which can square each of their values.
-
-    The paper's Eq. 5 squares the norms of the reservoir's states in this way.
-    """
+    """Base class for features whose values can be squared, as in the paper's Eq. 5."""
 
     norm: Norm = setting(
         "plain",

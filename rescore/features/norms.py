@@ -11,10 +11,7 @@ from rescore.reservoirs.base import Reservoir
 @FEATURES.add("norms")
 @dataclass(frozen=True, kw_only=True)
 class Norms(SquarableFeatures):
-    """Uses the Euclidean norm of the reservoir's state, at each time it is read, as the features.
-
-    The norms may be squared, as in the paper's Eq. 5.
-    """
+    """Uses the Euclidean norm of the reservoir's state, at each time that it is read."""
 
     def of_pass(self, reservoir: Reservoir, signals: np.ndarray, omega: np.ndarray) -> np.ndarray:
         return norm_profile(reservoir.norms(signals, omega), self.norm)

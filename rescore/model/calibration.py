@@ -1,12 +1,12 @@
-"""Score training signals with readouts that were fitted without them.
+"""Learn how far to trust a readout, from its scores on training signals that were held out.
 
-A model learns how far to trust its own scores from these held-out scores.
+Probabilities are a softmax of the scores divided by a *temperature*, which makes them more even.
 """
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from rescore.data.leaks import Related
 from rescore.data.splits import Fold, fold_rows
 from rescore.features.encoded import Vectors
 from rescore.readouts.base import Readout
+from rescore.readouts.weighting import ClassWeight, signal_weights
 from rescore.support.errors import InputError
 
 _FOLDS = 5
@@ -23,21 +24,11 @@ _MOST_PER_FOLD = 1000
 
 @dataclass(frozen=True)
 class Holdout:
-    """How to hold out training signals to calibrate a classifier, without leaks from near copies.
-
-    Attributes
-    ----------
-    classes : ndarray of shape (signals,)
-        The number of each signal's class.
-    copies : ndarray of shape (signals,)
-        A number that the copies of one signal share.
-    grouped_folds : list of folds, or None
-        Folds that keep groups whole or overlapping windows apart, if the signals have either.
-    """
+    """How to hold out training signals, so that none of them is familiar to the readout."""
 
     classes: np.ndarray
     copies: np.ndarray
-    grouped_folds: list[Fold] | None
+    grouped_folds: list[Fold] | None  # They keep groups whole, or overlapping windows apart.
 
     @classmethod
     def of(cls, classes: np.ndarray, related: Related) -> Self:
@@ -48,14 +39,11 @@ class Holdout:
         apart the windows whose ``spans`` in a recording overlap, or are random if that fails too.
         """
         groups, spans, copies = related
-        ways: list[tuple[np.ndarray | None, np.ndarray | None]] = []
-        if groups is not None:
-            ways.append((groups, spans))
-        if spans is not None:
-            ways.append((None, spans))
-        for way in ways:
+        for whole in (groups, None):
+            if whole is None and spans is None:
+                continue
             with suppress(InputError):  # there are too few to split
-                folds = _trainable(fold_rows(classes, _FOLDS, 0, *way, copies), classes)
+                folds = _trainable(fold_rows(classes, _FOLDS, 0, whole, spans, copies), classes)
                 if 2 * sum(len(held) for _, held in folds) >= len(classes):
                     return cls(classes, copies, folds)
         return cls(classes, copies, None)
@@ -94,11 +82,7 @@ class Holdout:
         return np.concatenate(rows), np.concatenate(scores)
 
     def _known_scores(self, readout: Readout) -> tuple[np.ndarray, np.ndarray] | None:
-        """Return signal indices and the readout's leave-one-out scores for them, or None.
-
-        Signals that have a copy, or are alone in their class, are omitted. The result is
-        None if the readout has no such scores, or if most signals have a copy.
-        """
+        """Return the readout's leave-one-out scores, without those that copies make too good."""
         left_out = readout.left_out_scores()
         has_no_copy = np.bincount(self.copies)[self.copies] == 1
         if left_out is None or has_no_copy.mean() < 0.5:
@@ -117,11 +101,7 @@ class Holdout:
 
 
 def _trainable(folds: list[Fold], classes: np.ndarray) -> list[Fold]:
-    """Adjust cross-validation folds so that every class occurs among each fold's training rows.
-
-    A class that a fold does not train on is moved into its training rows. A fold that then holds
-    nothing out is dropped.
-    """
+    """Move each class that a fold lacks into its training rows, and drop folds left empty."""
     changed = []
     for kept, held in folds:
         is_known = np.isin(classes[held], classes[kept])
@@ -129,3 +109,72 @@ def _trainable(folds: list[Fold], classes: np.ndarray) -> list[Fold]:
             lacking = np.flatnonzero(~np.isin(classes, classes[kept]))
             changed.append((np.union1d(kept, lacking), held[is_known]))
     return changed
+
+
+class Calibration(NamedTuple):
+    """What is added to each class's score, the temperature, and how well the two then predict."""
+
+    offsets: np.ndarray
+    temperature: float
+    loss: float  # the mean squared error of the held-out probabilities: the Brier score
+    loss_error: float  # its standard error
+
+    @classmethod
+    def of(
+        cls, scores: np.ndarray, classes: np.ndarray, rows: np.ndarray, class_weight: ClassWeight
+    ) -> Self:
+        """Fit them to the held-out ``scores`` of the training signals at ``rows``."""
+        weights, truth = signal_weights(classes, class_weight)[rows], classes[rows]
+        offsets = np.zeros(scores.shape[1])
+        if class_weight == "balanced":
+            offsets = balancing_offsets(scores, truth)
+        temperature = fit_temperature(scores + offsets, truth, weights)
+        errors = probabilities(scores + offsets, temperature) - np.eye(len(offsets))[truth]
+        losses, shares = np.square(errors).sum(axis=1), weights / (weights.sum() or 1)
+        loss = shares @ losses
+        return cls(offsets, temperature, loss, float(np.linalg.norm(shares * (losses - loss))))
+
+
+def fit_temperature(scores: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> float:
+    """Return the softmax temperature that gives the lowest log loss on held-out class scores.
+
+    The targets are softened as if one more signal had been wrong, by Laplace's rule: a few signals
+    that are all right do not prove certainty.
+    """
+    gaps = scores - scores.max(axis=1, keepdims=True)
+    if not gaps.any():
+        return 1.0
+    count, doubt = len(scores), 1 / (len(scores) + 2)
+    others = np.where(classes[:, None] == np.arange(scores.shape[1]), -np.inf, gaps)
+    aimed = weights @ ((1 - doubt) * gaps[np.arange(count), classes] + doubt * others.max(axis=1))
+    # The loss is convex in 1 / T, and least where the expected score equals the one aimed at.
+    low, high = np.log(-gaps.mean()) + np.array([-12, 5])
+    for _ in range(20):
+        middle = (low + high) / 2
+        expected = weights @ (probabilities(gaps, np.exp(middle)) * gaps).sum(axis=1)
+        low, high = (middle, high) if expected > aimed else (low, middle)
+    return float(np.exp(high))
+
+
+def probabilities(scores: np.ndarray, temperature: float) -> np.ndarray:
+    """Return the (signals, classes) probabilities, which keep the order of a signal's scores."""
+    odds = np.exp((scores - scores.max(axis=1, keepdims=True)) / temperature)
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def balancing_offsets(scores: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Return an offset for each class's score, so that rare classes win as readily as common ones.
+
+    A readout generalises less from a rare class, and so scores it low whatever its weight. For each
+    class, take the midpoint between the held-out scores that its own signals and the other signals
+    get for it. The offsets make these midpoints equal.
+    """
+    offsets, seen = np.zeros(scores.shape[1]), np.unique(classes)
+    if len(seen) > 1:
+        means = np.array([scores[classes == index][:, seen].mean(axis=0) for index in seen])
+        means -= means.mean(axis=1, keepdims=True)
+        midpoints = (
+            means.diagonal() + (means.sum(axis=0) - means.diagonal()) / (len(seen) - 1)
+        ) / 2
+        offsets[seen] = midpoints.mean() - midpoints
+    return offsets

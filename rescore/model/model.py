@@ -13,10 +13,8 @@ from rescore.data.signals import Batch
 from rescore.data.stretches import Fingerprint, search
 from rescore.features.base import FEATURES
 from rescore.features.encoded import Encoded, Vectors
-from rescore.model import confidence
-from rescore.model.calibration import Holdout
+from rescore.model.calibration import Calibration, Holdout, probabilities
 from rescore.model.classes import numbered, with_label
-from rescore.model.confidence import Calibration
 from rescore.model.drawing import generator
 from rescore.model.encoder import Encoder
 from rescore.model.novelty import MOST_EXAMPLES, Novelty
@@ -42,11 +40,7 @@ _UNCALIBRATED = (
 
 
 class Judgement(NamedTuple):
-    """The class scores, class probabilities and typicality that a model gives some signals.
-
-    Typicality is a p-value that is low for a signal unlike the training signals. A model that was
-    not calibrated gives only the scores, and None for the rest.
-    """
+    """What a model says of some signals. One that was not calibrated gives only the scores."""
 
     scores: np.ndarray  # (signals, classes)
     probabilities: np.ndarray | None  # (signals, classes)
@@ -164,7 +158,7 @@ class Model:
         """Return the probability of each class for each signal, as (signals, classes)."""
         if self.temperature is None:
             raise InputError(_UNCALIBRATED)
-        return confidence.probabilities(self.scores(signals), self.temperature)
+        return probabilities(self.scores(signals), self.temperature)
 
     def typicality(self, signals: Batch) -> np.ndarray:
         """Return for each signal the share of the training signals that are at least as unusual."""
@@ -186,7 +180,7 @@ class Model:
 
         batches = self._in_batches(judge_batch, signals)
         scores, typicality = map(np.concatenate, zip(*batches, strict=True))
-        return Judgement(scores, confidence.probabilities(scores, self.temperature), typicality)
+        return Judgement(scores, probabilities(scores, self.temperature), typicality)
 
     def has_seen(self, signals: Batch) -> np.ndarray:
         """Return whether each signal was trained on, or shares a stretch with one that was."""
@@ -219,7 +213,6 @@ class Model:
         return settle_ties(self.readout.scores(vectors) + self.offsets)
 
     def _in_batches(self, function: Callable[[Encoded], Result], signals: Batch) -> list[Result]:
-        """Apply ``function`` to a few hundred signals at a time, on several threads."""
         encoded, threaded = self.encoder.encode(signals), self.encoder.reservoir.is_thread_safe
         if len(encoded) == 1:  # as in a live stream, where setting up threads would add a delay
             return [function(encoded)]
@@ -277,10 +270,7 @@ def fit_readout(
 
 
 def _computed_if_small(encoded: Encoded, readout_class: type[Readout]) -> Vectors:
-    """Return the feature vectors as an array if that is small, or else still uncomputed.
-
-    With an array, the reservoir need not run over the same signal twice.
-    """
+    """Compute small sets of vectors now, so that the reservoir need not run over them twice."""
     if readout_class.streams_states:
         return encoded
     size = np.asarray(encoded[:1]).nbytes * len(encoded)

@@ -73,21 +73,20 @@ class Novelty:
 
     def typicality(self, vectors: Vectors, signals: Prepared) -> np.ndarray:
         """Return each signal's p-value, which is low if it is far from every training example."""
-        points = self._points(vectors, signals, np.arange(len(vectors)))
-        distances = _squared_distances(points, self.examples, self._squared_lengths)
-        nearest = distances.min(axis=1, keepdims=True)
+        nearest = self._nearest(vectors, signals)[:, None]
         stranger = (self.strangeness >= nearest - 1e-9).sum(axis=1)  # a tie survives rounding
         return (1 + stranger) / (1 + len(self.strangeness))
 
     def holds(self, vectors: Vectors, signals: Prepared) -> np.ndarray:
         """Return whether each signal is one of the stored examples."""
+        return self._nearest(vectors, signals) <= 1e-6 * np.median(self.strangeness)
+
+    def _nearest(self, vectors: Vectors, signals: Prepared) -> np.ndarray:
         points = self._points(vectors, signals, np.arange(len(vectors)))
-        nearest = _squared_distances(points, self.examples, self._squared_lengths).min(axis=1)
-        return nearest <= 1e-6 * np.median(self.strangeness)
+        return _squared_distances(points, self.examples, self._squared_lengths).min(axis=1)
 
     @cached_property
     def _squared_lengths(self) -> np.ndarray:
-        """The squared norm of each stored training example, cached for computing distances."""
         return np.square(self.examples).sum(axis=1)
 
     def _points(self, vectors: Vectors, signals: Prepared, rows: np.ndarray) -> np.ndarray:
@@ -97,11 +96,7 @@ class Novelty:
 def _descriptors(
     vectors: Vectors, signals: Prepared, rows: np.ndarray, columns: np.ndarray
 ) -> np.ndarray:
-    """Return the vectors by which the signals at ``rows`` are compared to detect unfamiliar ones.
-
-    Each holds the features at ``columns``, then the logarithm of each channel's size (its standard
-    deviation) and of its roughness (its mean absolute change, divided by its size).
-    """
+    """Return the features at ``columns``, then each channel's log size and log roughness."""
     descriptors, size = [], signals.at_once(_AT_ONCE)
     for start in range(0, len(rows), size):
         batch = rows[start : start + size]
@@ -116,10 +111,6 @@ def _descriptors(
 def _squared_distances(
     points: np.ndarray, others: np.ndarray, squared_lengths: np.ndarray | None = None
 ) -> np.ndarray:
-    """Return the squared Euclidean distance from each row of ``points`` to each of ``others``.
-
-    ``squared_lengths`` are the squared norms of ``others``, if they are known already.
-    """
     if squared_lengths is None:
         squared_lengths = np.square(others).sum(axis=1)
     return np.square(points).sum(axis=1)[:, None] + squared_lengths - 2 * (points @ others.T)

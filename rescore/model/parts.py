@@ -28,24 +28,12 @@ from rescore.support.settings import PartSettings
 
 @dataclass(frozen=True)
 class Parts:
-    """The reservoir, features and readout that a model's settings select, by registered name.
+    """The reservoir, features and readout that a model's settings select, by registered name."""
 
-    A *preset* holds the defaults and the fixed choices that go with one kind of reservoir.
-
-    Attributes
-    ----------
-    kind : str or None
-        The kind of reservoir, or None for a user's own.
-    features, readout : str
-        The features and the readout, or the variants that the preset puts in their place.
-    values : dict
-        The settings by name, with the preset's fixed values laid over them.
-    """
-
-    kind: str | None
+    kind: str | None  # None for a user's own reservoir
     features: str
     readout: str
-    values: dict[str, Any]
+    values: dict[str, Any]  # the settings, with the preset's fixed values laid over them
 
     @property
     def reservoir_class(self) -> type[BaseReservoir]:

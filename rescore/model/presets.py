@@ -12,21 +12,13 @@ from rescore.readouts.base import READOUTS
 
 @dataclass(frozen=True)
 class Preset:
-    """What a kind of reservoir is combined with. The defaults give the paper's algorithms.
+    """What a kind of reservoir is combined with. The defaults give the paper's algorithms."""
 
-    Attributes
-    ----------
-    usual_features, usual_readout : str
-        What "auto" stands for.
-    readout_variants : dict
-        For a readout that users name, the registered readout that is used in its place.
-    fixed : dict
-        Values that replace the user's settings of the same names, or set a part's hidden fields.
-    """
-
-    usual_features: str = "norms"
+    usual_features: str = "norms"  # what "auto" stands for
     usual_readout: str = "subspace"
+    # For a readout that users name, the registered readout that is used in its place.
     readout_variants: dict[str, str] = field(default_factory=dict)
+    # Values that replace the user's settings of the same names, or set a part's hidden fields.
     fixed: dict[str, object] = field(default_factory=dict)
 
 

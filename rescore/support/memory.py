@@ -37,10 +37,7 @@ def free_memory(root: Path = Path("/")) -> int:
 
 
 def _room_in_cgroups(root: Path) -> Iterator[int]:
-    """Yield the free bytes of each control group (cgroup) that limits this process on Linux.
-
-    The system gives up cached file pages when memory is needed, so they count as free.
-    """
+    """Yield the room that each control group leaves on Linux. Cached files count as free."""
     for folder, (limit, use, prefix) in _cgroups(root):
         with suppress(OSError, ValueError):  # no such group in a container, or the limit is "max"
             room = int((folder / limit).read_text()) - int((folder / use).read_text())
@@ -50,10 +47,7 @@ def _room_in_cgroups(root: Path) -> Iterator[int]:
 
 
 def _cgroups(root: Path) -> Iterator[tuple[Path, tuple[str, str, str]]]:
-    """Yield the folder of this process's Linux control group (cgroup), and of each ancestor.
-
-    Each comes with the file names that its version of cgroups uses for the memory limit and use.
-    """
+    """Yield the folder and the file names of this process's control group, and of its parents."""
     with suppress(OSError):  # not on Linux
         for line in (root / "proc/self/cgroup").read_text().splitlines():
             _, controllers, path = line.split(":", 2)

@@ -22,24 +22,12 @@ from rescore.support.errors import InputError
 
 @dataclass(frozen=True)
 class Allowed:
-    """The values that a setting may have.
+    """The values that a setting may have."""
 
-    Attributes
-    ----------
-    description : str
-        The words that complete "It must be ...".
-    accepts : callable
-        Tells whether a value is allowed.
-    type : type
-        What text from a flag or a config file is converted to.
-    choices : tuple of str
-        The allowed names, if the setting is a choice between names.
-    """
-
-    description: str
+    description: str  # completes "It must be ..."
     accepts: Callable[[Any], bool]
-    type: type = str
-    choices: tuple[str, ...] = ()
+    type: type = str  # what text from a flag or a config file is converted to
+    choices: tuple[str, ...] = ()  # if the setting is a choice between names
 
     def check(self, name: str, value: object) -> None:
         """Raise an ``InputError`` that mentions ``name``, unless the value is allowed."""

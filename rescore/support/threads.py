@@ -3,7 +3,6 @@
 import os
 import sys
 import threading
-import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -41,23 +40,10 @@ def thread_count() -> int:
             return numba.get_num_threads()
     # Only Linux tells which cores a process may run on.
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return _requested_threads() or cores or 1
-
-
-def _requested_threads() -> int | None:
-    """Read ``NUMBA_NUM_THREADS`` by Numba's rules, which ignore text and refuse numbers below 1."""
-    text = os.environ.get("NUMBA_NUM_THREADS")
-    if not text:
-        return None
-    problem = f"NUMBA_NUM_THREADS must be a whole number of at least 1, not {text!r}."
-    try:
-        threads = int(text)
-    except ValueError:
-        warnings.warn(f"{problem} All cores are used.", RuntimeWarning, stacklevel=1)
-        return None
-    if threads < 1:
-        raise InputError(problem)
-    return threads
+    text = os.environ.get("NUMBA_NUM_THREADS", "").strip()
+    if text and not (text.isdecimal() and int(text)):
+        raise InputError(f"NUMBA_NUM_THREADS must be a whole number of at least 1, not {text!r}.")
+    return int(text or cores or 1)
 
 
 def map_parts(

@@ -192,7 +192,7 @@ def test_data_frames_are_matched_by_column_name(tmp_path):
     assert np.array_equal(model.decision_function(turned), model.decision_function(frames))
     mixed = ReservoirClassifier().fit([frames[0], *turned[1:]], labels)
     assert np.array_equal(mixed.decision_function(frames), model.decision_function(frames))
-    with pytest.raises(InputError, match=r"X\[0\] has the columns \['x', 'y', 'w'\]"):
+    with pytest.raises(InputError, match=r"X\[0\]: lacks the channel 'z'"):
         model.predict([frames[0].rename(columns={"z": "w"})])
 
 

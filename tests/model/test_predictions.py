@@ -9,7 +9,7 @@ from sklearn.datasets import load_digits
 from waves import waves
 
 from rescore import InputError, ReservoirClassifier
-from rescore.model.confidence import fit_temperature, probabilities
+from rescore.model.calibration import fit_temperature, probabilities
 
 SUBSPACES = [
     {"reservoir": "bank", "readout": "subspace"},

@@ -20,15 +20,8 @@ def test_a_number_of_threads_is_used(default_count, monkeypatch):
     assert threads.thread_count() == default_count + 1
 
 
-@pytest.mark.parametrize("text", ["many", "2.5", "4,2"])
-def test_text_that_is_no_whole_number_is_named_and_ignored(text, default_count, monkeypatch):
-    monkeypatch.setenv("NUMBA_NUM_THREADS", text)
-    with pytest.warns(RuntimeWarning, match=f"NUMBA_NUM_THREADS.*'{text}'"):
-        assert threads.thread_count() == default_count
-
-
-@pytest.mark.parametrize("text", ["0", "-1"])
-def test_fewer_than_one_thread_is_refused(text, default_count, monkeypatch):
+@pytest.mark.parametrize("text", ["0", "-1", "many", "2.5"])
+def test_what_is_no_number_of_threads_is_refused(text, default_count, monkeypatch):
     monkeypatch.setenv("NUMBA_NUM_THREADS", text)
     with pytest.raises(InputError, match="NUMBA_NUM_THREADS"):
         threads.thread_count()

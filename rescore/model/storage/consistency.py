@@ -21,7 +21,6 @@ def require_consistent(model: Model) -> None:
 
 
 def _part_checks(model: Model) -> dict[str, bool]:
-    """Tell whether the reservoir, features, readout and front end each match the settings."""
     options, encoder = list(map(parts_of, options_for(model.settings))), model.encoder
     chosen = (x for x in options if [x.features, x.readout] == list(model.choice.values()))
     parts = next(chosen, options[0])
@@ -37,7 +36,6 @@ def _part_checks(model: Model) -> dict[str, bool]:
 
 
 def _value_checks(model: Model) -> dict[str, bool]:
-    """Tell whether a model's signal length, column names, classes and temperature are valid."""
     preparation = model.encoder.preparation
     has_any_length = model.steps is None or preparation.front_end is not None
     return {
@@ -50,7 +48,6 @@ def _value_checks(model: Model) -> dict[str, bool]:
 
 
 def _agrees(part: object, part_class: type, settings: PartSettings) -> bool:
-    """Tell whether a loaded reservoir, features or readout has the expected class and settings."""
     if type(part) is not part_class:
         return False
     stored, wanted = plain(part), plain(settings)

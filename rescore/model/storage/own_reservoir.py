@@ -42,10 +42,7 @@ def stored(reservoir: Reservoir) -> Tree:
 
 
 def supplied_class(path: str | Path, name: str, kind: object) -> type[Reservoir]:
-    """Return the reservoir class that the user supplied for loading the model file at ``path``.
-
-    An ``InputError`` is raised unless the class has the ``name`` that the file records.
-    """
+    """Return the class that the user supplied, if it has the ``name`` that the file records."""
     if not (isinstance(kind, type) and issubclass(kind, Reservoir) and kind.__name__ == name):
         raise UnusableError(
             f"{path} holds a reservoir of the class {name}, whose code is not in the file. Supply "
@@ -55,10 +52,7 @@ def supplied_class(path: str | Path, name: str, kind: object) -> type[Reservoir]
 
 
 def rebuilt(entry: Tree, kind: type[Reservoir]) -> Reservoir:
-    """Rebuild a user's reservoir of the class ``kind`` from its ``entry`` in a model file.
-
-    An ``InputError`` is raised if its states on a test input differ from those that were saved.
-    """
+    """Rebuild a user's reservoir, and check that it still gives the states that were saved."""
     try:
         if entry["call"]:
             arguments, keywords = entry["call"]
@@ -77,13 +71,11 @@ def rebuilt(entry: Tree, kind: type[Reservoir]) -> Reservoir:
 
 
 def _answer(reservoir: Reservoir) -> np.ndarray:
-    """Return the states that a copy of the reservoir gives for a short, fixed input."""
     probe = np.sin(np.arange(1, 1 + _PROBE_STEPS * reservoir.channels)) ** 2
     return copy.deepcopy(reservoir).states(probe.reshape(1, _PROBE_STEPS, -1))
 
 
 def _is_plain(value: Any) -> bool:
-    """Tell whether a value consists only of numbers and text, which a model file can hold."""
     if isinstance(value, list | tuple):
         return all(map(_is_plain, value))
     if isinstance(value, np.ndarray) or hasattr(value, "tocsr"):  # dense or sparse

@@ -149,7 +149,6 @@ def _registry_of(hint: Any) -> Registry[Any] | None:
 
 
 def _alternative(hints: tuple[Any, ...], value: Any) -> Any:
-    """Return the member of a union that a stored value stands for."""
     if value is None and NoneType in hints:
         return NoneType
     hints, is_dict = tuple(x for x in hints if x is not NoneType), isinstance(value, dict)
