@@ -58,14 +58,16 @@ class PackedWeights(NamedTuple):
     layout : int
         ``MATRIX`` and ``ROWS`` need no packing, and have no lines: ``weights`` is the dense matrix,
         or has one row with the values of a CSR matrix. With ``DENSE``, a group has a line for every
-        column. With ``SPARSE``, each node's zeros are left out. ``WINDOWED`` is like ``SPARSE``,
-        but all the weights of a line come from one *window* of ``NODE_GROUP`` columns.
+        column. With ``SPARSE``, each node's zeros are left out, and nodes with about equally many
+        weights share a group. ``WINDOWED`` leaves them out too, but all the weights of a line come
+        from one *window* of ``NODE_GROUP`` columns.
         That takes more padding, but AVX-512 can fetch the matching values of the state far faster.
     weights : array of shape (lines, NODE_GROUP)
     columns : array of shape (lines * NODE_GROUP,) or (lines,)
         The column of each weight. With ``WINDOWED``, the first column of each line's window.
-    picks : array of shape (lines,)
-        With ``WINDOWED``, the places of a line's weights in its window, in four bits each.
+    picks : array of shape (lines,) or (groups * NODE_GROUP,)
+        With ``WINDOWED``, the places of a line's weights in its window, in four bits each. With
+        ``SPARSE``, the place of each node among the groups.
     starts : array of shape (groups + 1,)
         The index of each group's first line, and then the number of lines. With ``ROWS``, the
         same for each node's weights.
@@ -99,7 +101,7 @@ def packed_for(w_res: Matrix, steps: int) -> PackedWeights:
     # Windows that are mostly empty gain nothing, and would take long to count.
     has_full_windows = has_avx512() and len(links.rows) > 4 * windows
     for layout in [SPARSE, WINDOWED] if has_full_windows else [SPARSE]:
-        lines[layout] = _line_counts(_weight_counts(links, layout)).sum()
+        lines[layout] = _counts(links, layout)[-1].sum()
     return packed(links, min(lines, key=lambda layout: lines[layout] * _COST_OF_LINE[layout]))
 
 
@@ -115,13 +117,12 @@ def packed(links: Links, layout: int) -> PackedWeights:
 
 
 def _without_zeros(links: Links, layout: int) -> PackedWeights:
-    counts = _weight_counts(links, layout)
-    lines = _line_counts(counts)
-    ends = lines.cumsum().reshape(lines.shape)
+    counts, order, lines = _counts(links, layout)
+    ends, seats = lines.cumsum().reshape(lines.shape), order.argsort()
     # In each window, a node's weights go to successive lines, from the window's first line on.
-    first_lines = np.repeat(ends - lines, NODE_GROUP, axis=0).repeat(counts.ravel())
+    first_lines = (ends - lines)[seats // NODE_GROUP].repeat(counts.ravel())
     line = first_lines + _places_in_runs(counts.ravel())
-    places = line * NODE_GROUP + links.rows % NODE_GROUP
+    places = line * NODE_GROUP + (seats % NODE_GROUP)[links.rows]
 
     weights = aligned_zeros(ends[-1, -1], NODE_GROUP)
     weights.ravel()[places] = links.values
@@ -129,24 +130,24 @@ def _without_zeros(links: Links, layout: int) -> PackedWeights:
     sources[places] = links.columns
     starts = np.append(0, ends[:, -1])
     if layout == SPARSE:
-        return PackedWeights(SPARSE, weights, sources, starts=starts)
+        return PackedWeights(SPARSE, weights, sources, seats.astype(np.uint64), starts)
     window_starts = NODE_GROUP * np.indices(lines.shape, _COLUMN_TYPE)[1]
     in_window = sources.reshape(-1, NODE_GROUP) % NODE_GROUP
     picks = in_window @ (1 << 4 * np.arange(NODE_GROUP, dtype=np.uint64))
     return PackedWeights(WINDOWED, weights, window_starts.repeat(lines.ravel()), picks, starts)
 
 
-def _weight_counts(links: Links, layout: int) -> np.ndarray:
-    """Count each node's weights in each window. With ``SPARSE``, all columns form one window."""
+def _counts(links: Links, layout: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the weights per node and window, the nodes' order, and the lines per group and window.
+
+    With ``SPARSE``, all the columns form one window.
+    """
     size = padded_size(links.nodes)
     width = NODE_GROUP if layout == WINDOWED else size
     cells = links.rows * (size // width) + links.columns // width
-    return np.bincount(cells, minlength=size * size // width).reshape(size, -1)
-
-
-def _line_counts(weight_counts: np.ndarray) -> np.ndarray:
-    """Return how many lines each group of nodes needs in each window."""
-    return weight_counts.reshape(-1, NODE_GROUP, weight_counts.shape[1]).max(axis=1)
+    counts = np.bincount(cells, minlength=size * size // width).reshape(size, -1)
+    order = np.arange(size) if layout == WINDOWED else counts[:, 0].argsort()
+    return counts, order, counts[order].reshape(-1, NODE_GROUP, size // width).max(axis=1)
 
 
 def _places_in_runs(lengths: np.ndarray) -> np.ndarray:

@@ -26,8 +26,8 @@ _MANY_NODES = 256  # With fewer, a QR decomposition takes little longer than run
 # another pass over the steps, and above the second the normal equations are given up.
 _NEGLIGIBLE, _CORRECTABLE = 1e-7, 1e-3
 
-# A function that returns the (time, nodes) states and the (time, outputs) targets of each piece.
-Pieces = Callable[[], Iterable[tuple[np.ndarray, np.ndarray]]]
+Piece = tuple[np.ndarray, np.ndarray]  # (time, nodes) states, and their (time, outputs) targets
+Pieces = Callable[[], Iterable[Piece]]
 
 
 @dataclass(frozen=True)
@@ -51,25 +51,23 @@ class LeastSquares:
         Give the ``penalty`` if it is known. The result then serves only for ``weights`` with that
         penalty or a larger one, and for adding more steps.
         """
-        first = next(remaining := iter(pieces()))
-        (nodes, outputs), every = (part.shape[1] for part in first), chain([first], remaining)
-        problem = cls.empty(nodes, outputs)
+        first = next(later := iter(pieces()))
+        nodes, outputs = first[0].shape[1], first[1].shape[1]
+        once: Iterable[Piece] = chain([first], later)
         if penalty and nodes >= _MANY_NODES:
-            factor = _factor_of_normal_equations(_blocks(every), pieces, nodes, outputs, penalty)
+            factor = _factor_of_normal_equations(once, pieces, nodes, outputs, penalty)
             if factor is not None:
                 return cls(nodes, factor, penalty)
-            every = chain(pieces())
-        for rows in _blocks(every):
-            problem = problem._with_rows(rows)
-        return problem
+            once = pieces()
+        return cls.empty(nodes, outputs)._with_rows(_blocks(once, nodes, outputs))
 
     def with_steps(self, states: np.ndarray, targets: np.ndarray) -> Self:
         """Return a copy that also covers these (time, nodes) states and their targets."""
-        return self._with_rows(_rows([(states, targets)])) if len(states) else self
+        return self._with_rows(_blocks([(states, targets)], self.nodes, targets.shape[1]))
 
     def joined(self, other: Self) -> Self:
         """Return the least-squares problem over the time steps of both this one and ``other``."""
-        return replace(self._with_rows(other.factor), penalty=self.penalty + other.penalty)
+        return replace(self._with_rows([other.factor]), penalty=self.penalty + other.penalty)
 
     def penalties(self) -> np.ndarray:
         """Return a logarithmic grid of ridge penalties, scaled to the spread of the states."""
@@ -109,26 +107,27 @@ class LeastSquares:
         is_constant = spreads <= (1e-12 * targets[0]) ** 2
         return (squared_errors / np.where(is_constant, 1, spreads)).mean(axis=1)
 
-    def _with_rows(self, rows: np.ndarray) -> Self:
+    def _with_rows(self, blocks: Iterable[np.ndarray]) -> Self:
         from scipy.linalg.lapack import dtpqrt  # here, since it is slow to import
 
-        # This QR decomposition of a triangle on top of further rows spends no time on the zeros.
-        return replace(self, factor=dtpqrt(0, min(32, len(self.factor)), self.factor, rows)[0])
+        factor = np.array(self.factor, order="F")
+        for rows in blocks:  # This QR decomposition spends no time on the triangle's zeros.
+            factor = dtpqrt(0, min(32, len(factor)), factor, rows, overwrite_a=True)[0]
+        return replace(self, factor=factor)
 
 
 def _factor_of_normal_equations(
-    blocks: Iterable[np.ndarray], pieces: Pieces, nodes: int, outputs: int, penalty: float
+    first_pass: Iterable[Piece], pieces: Pieces, nodes: int, outputs: int, penalty: float
 ) -> np.ndarray | None:
     """Return R with the penalty included, or None if the weights would not be precise.
 
-    ``blocks`` are the rows of a first pass over the ``pieces``. The rows of R that hold only the
-    targets' residuals are left at zero.
+    The rows of R that hold only the targets' residuals are left at zero.
     """
     from scipy.linalg import blas, lapack  # here, since it is slow to import
 
     size, offsets = 1 + nodes, None
     gram = np.zeros((size + outputs,) * 2, order="F")
-    for rows in blocks:
+    for rows in _blocks(first_pass, nodes, outputs):
         if offsets is None:  # Large means would drown the variation in rounding errors.
             offsets = np.append(0, rows[:, 1:].mean(axis=0))
         rows -= offsets
@@ -148,7 +147,7 @@ def _factor_of_normal_equations(
     remaining = error
     while remaining > _NEGLIGIBLE:
         gradient = -penalty * np.vstack([np.zeros(outputs), weights[1:]])
-        for rows in _blocks(pieces()):
+        for rows in _blocks(pieces(), nodes, outputs):
             rows -= offsets
             gradient += rows[:, :size].T @ (rows[:, size:] - rows[:, :size] @ weights)
         weights += lapack.dpotrs(triangle, gradient)[0]
@@ -160,18 +159,16 @@ def _factor_of_normal_equations(
     return factor
 
 
-def _blocks(pieces: Iterable[tuple[np.ndarray, np.ndarray]]) -> Iterator[np.ndarray]:
-    """Yield the rows ``[1, states, targets]``, at least ``_BLOCK_STEPS`` at once until the end."""
-    held, steps = [], 0
-    for piece in pieces:
-        held.append(piece)
-        steps += len(piece[0])
-        if steps >= _BLOCK_STEPS:
-            yield _rows(held)
-            held, steps = [], 0
-    if steps:
-        yield _rows(held)
-
-
-def _rows(pieces: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
-    return np.block([[np.ones((len(states), 1)), states, targets] for states, targets in pieces])
+def _blocks(pieces: Iterable[Piece], nodes: int, outputs: int) -> Iterator[np.ndarray]:
+    """Yield the rows ``[1, states, targets]`` in blocks, each of which overwrites the last."""
+    block, filled = np.empty((_BLOCK_STEPS, 1 + nodes + outputs)), 0
+    for states, targets in pieces:
+        while count := min(len(states), _BLOCK_STEPS - filled):
+            parts = np.ones((count, 1)), states[:count], targets[:count]
+            np.concatenate(parts, axis=1, out=block[filled : filled + count])
+            states, targets, filled = states[count:], targets[count:], filled + count
+            if filled == _BLOCK_STEPS:
+                yield block
+                filled = 0
+    if filled:
+        yield block[:filled]

@@ -16,7 +16,7 @@ from rescore.kernels.access import (
 )
 from rescore.kernels.activations import activate, leaked
 from rescore.kernels.compiler import inline
-from rescore.kernels.interface import DENSE, MATRIX, NODE_GROUP, ROWS, WINDOWED
+from rescore.kernels.interface import DENSE, MATRIX, NODE_GROUP, ROWS, SPARSE, WINDOWED
 from rescore.kernels.lanes import Lanes, broadcast, fma, sum_of_lanes
 
 
@@ -111,7 +111,8 @@ def run(
                 feedback = _feedback(layout, weights, columns, picks, starts, group, state)
                 store(scratch, group * NODE_GROUP, feedback)
         for first in range(0, len(state), NODE_GROUP):
-            total = load_group(scratch, first)
+            is_sorted = layout == SPARSE
+            total = gather(scratch, picks, first) if is_sorted else load_group(scratch, first)
             for channel in range(inputs.shape[1]):
                 sample = inputs[time, channel]
                 sample = outputs[time, sources[channel]] if np.isnan(sample) else sample
