@@ -16,14 +16,14 @@ from rescore.data.usps import load_paper_set, load_standard_split
 from rescore.model.model import Model
 from rescore.model.settings import Settings
 from rescore.readouts.subspace import SubspaceReadout, unit
-from rescore.reservoirs.sweep import Sweep
+from rescore.reservoirs.sweep import ImageSweep
 from rescore.reservoirs.views import views
 
 SPLITS, TRAIN_PER_CLASS = 5, 400
-summaries = Sweep.summaries
+summaries = ImageSweep.summaries
 
 
-def pixels(sweep: Sweep, signals: np.ndarray) -> np.ndarray:
+def pixels(sweep: ImageSweep, signals: np.ndarray) -> np.ndarray:
     images = signals.reshape(len(signals), *sweep.image_shape, -1) - sweep.background
     seen = views(images, sweep.side, sweep.ink_deviation, sweep.rounding)
     return unit(seen.reshape(len(seen), -1))
@@ -37,10 +37,13 @@ def one_subspace(_: object, points: np.ndarray, members: np.ndarray) -> np.ndarr
 # What to replace within rescore, and by what.
 ABLATIONS = {
     "no recurrence": ("reservoirs.sweep._RADIUS", 0.0),
-    "pixels for states": ("reservoirs.sweep.Sweep.summaries", pixels),
+    "pixels for states": ("reservoirs.sweep.ImageSweep.summaries", pixels),
     "no normalised view": ("reservoirs.sweep.views", lambda *given: views(*given)[:, :1]),
     "no plain view": ("reservoirs.sweep.views", lambda *given: views(*given)[:, 1:]),
-    "no root": ("reservoirs.sweep.Sweep.summaries", lambda s, x: summaries(replace(s, power=1), x)),
+    "no root": (
+        "reservoirs.sweep.ImageSweep.summaries",
+        lambda s, x: summaries(replace(s, power=1), x),
+    ),
     "no whitening": ("readouts.local_subspace._WHITENING", 0.0),
     "one subspace per class": (
         "readouts.local_subspace.LocalSubspaceReadout._distances",

@@ -3,5 +3,5 @@
 The loops, or *kernels*, lie in ``loops``. They are written with the vector type of ``lanes``, the
 loads and stores of ``access``, and the helpers in ``activations`` and ``tiles``. ``compiler`` turns
 one into object code for the CPU that ``target`` describes, ``cache`` keeps that code on disk, and
-``runtime`` links and calls it. ``interface`` holds the constants that kernels share with callers.
+``runtime`` links and calls it. ``packing`` lays out its weights.
 """

@@ -110,7 +110,6 @@ def _unpacker(signature: Signature) -> Operation:
 
 
 def _numba_type(entry: tuple[str, int] | int) -> types.Type:
-    """Return Numba's type for one entry of a ``Signature``."""
     if isinstance(entry, int):
         return types.int64
     dtype, dimensions = entry

@@ -1,5 +1,9 @@
 """The constants that kernels and their callers share. Importing them does not import Numba."""
 
+from typing import Any
+
+Matrix = Any  # an ndarray or a scipy.sparse.csr_array, of float64 values
+
 # The number of values in a vector. As many as four AVX-512 registers hold, which is enough
 # independent work to hide the latency of a multiply-add.
 WIDTH = 32
@@ -15,7 +19,7 @@ ACTIVATIONS = {"sin": 0, "tanh": 1, "logistic": 2, "piecewise_linear": 3}
 SMALL_SINE = len(ACTIVATIONS)
 NEAR_ZERO = 1.57  # This is safely under pi / 2.
 
-# The codes of the ways to store recurrent weights. `reservoirs/packing.py` describes them.
+# The codes of the ways to store recurrent weights. `packing.py` describes them.
 MATRIX, ROWS, DENSE, SPARSE, WINDOWED = range(5)
 
 # The name of the function that a kernel's object code exports.

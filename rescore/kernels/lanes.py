@@ -204,7 +204,6 @@ def split(_: object, joined: LanesType) -> Typed:
 
 
 def _define_operator(symbol: Callable[..., object], emit: Emitter) -> None:
-    """Let a Python operator, such as ``+``, work on ``Lanes`` in kernels."""
     operation = _binary(emit)
 
     # Numba demands the same signature as the lambda's, which can have no annotations.

@@ -19,10 +19,7 @@ Cursor = tuple[np.ndarray, int, int]
 
 @inline
 def gather_sample(signals: np.ndarray, first: int, time: int, tile: np.ndarray, row: int) -> None:
-    """Copy the sample at ``time`` of ``WIDTH`` signals into the work array ``tile``.
-
-    The signals start at index ``first``, and the channels fill the rows from ``row`` on.
-    """
+    """Copy each signal's sample at ``time`` into the tile, with its channels from ``row`` on."""
     last = len(signals) - 1
     for channel in range(signals.shape[2]):
         samples, lanes = signals[:, time, channel], tile[row + channel]
@@ -32,14 +29,14 @@ def gather_sample(signals: np.ndarray, first: int, time: int, tile: np.ndarray, 
 
 @inline
 def restore(state: np.ndarray, first: int, tile: np.ndarray) -> None:
-    """Load the states of ``WIDTH`` signals, from index ``first``, into the work array ``tile``."""
+    """Copy the tile's columns of the (nodes, signals) ``state`` into the tile."""
     for node in range(len(state)):
         store(tile, node * WIDTH, load(state, node * state.shape[1] + first))
 
 
 @inline
 def save(tile: np.ndarray, state: np.ndarray, first: int) -> None:
-    """Copy ``WIDTH`` signals' states from the work array ``tile`` back into the full ``state``."""
+    """Copy the tile back into its columns of ``state``."""
     for node in range(len(state)):
         store(state, node * state.shape[1] + first, load(tile, node * WIDTH))
 
@@ -115,7 +112,7 @@ def record(
     readout: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Write the current states of ``WIDTH`` signals, held in ``tile``, to each non-empty output.
+    """Write the tile's states to each output that is not empty.
 
     ``slot`` counts the recorded times. ``reservoirs.compiled.Outputs`` describes the outputs.
     """

@@ -65,27 +65,11 @@ class Reservoir(BaseReservoir):
 
     @classmethod
     def from_settings(cls, settings: Any, channels: int, rng: np.random.Generator) -> Self:
-        """Draw a reservoir of a built-in kind. A user's own class need not define this.
-
-        ``settings`` is an object of the settings class that the kind was registered with.
-        """
+        """Draw a built-in kind from the settings that it was registered with."""
         raise NotImplementedError
 
     def step(self, state: np.ndarray, inputs: np.ndarray) -> np.ndarray:
-        """Advance several signals by one time step. A subclass writes its equation here.
-
-        Parameters
-        ----------
-        state : ndarray of shape (signals, state_size)
-            The state of each signal before the step.
-        inputs : ndarray of shape (signals, channels)
-            The next sample of each signal.
-
-        Returns
-        -------
-        ndarray of shape (signals, state_size)
-            The state of each signal after the step.
-        """
+        """Return the (signals, state_size) state after one more (signals, channels) sample."""
         raise InputError(f"{type(self).__name__} must define `step(self, state, inputs)`.")
 
     def observe(self, state: np.ndarray) -> np.ndarray:
@@ -114,15 +98,6 @@ class Reservoir(BaseReservoir):
             The state after each sample.
         final : ndarray of shape (state_size,)
             The whole of the last state, with any values that ``observe`` hides.
-
-        Examples
-        --------
-        >>> from rescore import EchoStateNetwork
-        >>> esn, inputs = EchoStateNetwork.random(nodes=20), np.sin(np.arange(100))
-        >>> states, final = esn.run(inputs[:60])
-        >>> later, final = esn.run(inputs[60:], initial=final)
-        >>> np.array_equal(np.vstack([states, later]), esn.run(inputs)[0])
-        True
         """
         self._check_sizes()
         given = finite_array(inputs, "inputs")
@@ -138,25 +113,11 @@ class Reservoir(BaseReservoir):
         return states, self._run_sequence(inputs, initial, states)
 
     def states(self, signals: ArrayLike, omega: ArrayLike | None = None) -> np.ndarray:
-        """Drive the reservoir with each signal, starting from the zero state, and keep the states.
+        """Drive the reservoir with each signal from the zero state, and return the states.
 
-        Parameters
-        ----------
-        signals : array-like of shape (signals, time) or (signals, time, channels)
-            The signals, without missing values.
-        omega : array-like of int, optional
-            The time steps whose states are wanted, in increasing order and counted from 0. By
-            default all are.
-
-        Returns
-        -------
-        ndarray of shape (signals, times in omega, nodes)
-
-        Examples
-        --------
-        >>> from rescore import EchoStateNetwork
-        >>> EchoStateNetwork.random(nodes=20).states(np.ones((3, 50)), omega=[9, 49]).shape
-        (3, 2, 20)
+        ``signals`` has the shape (signals, time) or (signals, time, channels), and the result
+        (signals, times in omega, nodes). ``omega`` lists the time steps whose states are wanted, in
+        increasing order and counted from 0. By default all are.
         """
         signals, times = self._checked(signals, omega)
         shape = (len(signals), len(times), self.nodes)
@@ -165,40 +126,15 @@ class Reservoir(BaseReservoir):
         return self._states(signals, times, aligned_empty(*shape))
 
     def norms(self, signals: ArrayLike, omega: ArrayLike | None = None) -> np.ndarray:
-        """Return the Euclidean norm of each state, without holding all the states in memory.
-
-        Parameters
-        ----------
-        signals, omega
-            These are the same as for ``states``.
-
-        Returns
-        -------
-        ndarray of shape (signals, times in omega)
-
-        Examples
-        --------
-        >>> from rescore import EchoStateNetwork
-        >>> EchoStateNetwork.random(nodes=20).norms(np.ones((3, 50))).shape
-        (3, 50)
-        """
+        """Return the (signals, times in omega) Euclidean norms of ``states``, in little memory."""
         return self._norms(*self._checked(signals, omega))
 
     def weighted_sum(
         self, weights: ArrayLike, signals: ArrayLike, omega: ArrayLike | None = None
     ) -> np.ndarray:
-        """Return the sum of ``weights[t] @ state(t)`` over the times, without keeping the states.
+        """Return the sum over time of ``weights[t] @ states[:, t]``, without keeping the states.
 
-        Parameters
-        ----------
-        weights : array-like of shape (times in omega, rows, nodes)
-            One matrix for each time.
-        signals, omega
-            These are the same as for ``states``.
-
-        Returns
-        -------
-        ndarray of shape (signals, rows)
+        ``weights`` has the shape (times in omega, rows, nodes), and the result (signals, rows).
         """
         signals, times = self._checked(signals, omega)
         weights = real_array(weights, "weights")
@@ -210,18 +146,9 @@ class Reservoir(BaseReservoir):
         return self._weighted_sum(weights, signals, times)
 
     def stream(self, signals: ArrayLike, omega: ArrayLike | None = None) -> Iterator[np.ndarray]:
-        """Give the states of all the signals, one time step after another.
+        """Yield the ``states`` one time after another, each as a (nodes, signals) array.
 
-        Parameters
-        ----------
-        signals, omega
-            These are the same as for ``states``.
-
-        Yields
-        ------
-        ndarray of shape (nodes, signals)
-            The states at one time in ``omega``. Copy the array to keep it, since the next step may
-            overwrite it.
+        Copy an array to keep it, since the next step may overwrite it.
         """
         signals, times = self._checked(signals, omega)
         return iter(track(self._stream(signals, times), len(times)))
@@ -387,7 +314,6 @@ class Reservoir(BaseReservoir):
 
 
 def _checked_times(omega: ArrayLike | None, steps: int) -> np.ndarray:
-    """Return the indices of the wanted time steps, which are all of them if ``omega`` is None."""
     times = np.arange(steps) if omega is None else np.asarray(omega)
     is_indices = times.ndim == 1 and times.size and times.dtype.kind in "iu"
     if not is_indices or times[0] < 0 or times[-1] >= steps or (times[1:] <= times[:-1]).any():

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from rescore.kernels.interface import WIDTH
 from rescore.kernels.runtime import aligned_zeros
 from rescore.reservoirs.activations import LIPSCHITZ
 from rescore.reservoirs.base import Reservoir
+from rescore.reservoirs.settings import NetworkSettings
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
 from rescore.support.threads import map_parts
@@ -18,7 +19,6 @@ from rescore.support.threads import map_parts
 # advance(signals, start, times, state, *outputs) carries the (nodes, signals) state over the
 # samples from `start` to `times[-1]`, and records it in the outputs at each of the `times`.
 Advance = Callable[..., None]
-Seed = int | np.random.Generator | None
 _SIGNALS_PER_PART = 4 * WIDTH
 # The kernel for many signals takes as long for one as for WIDTH of them. A few long signals are
 # therefore run one after another by the kernel for one sequence, which gives the same states.
@@ -38,22 +38,12 @@ _TIED_TO_KERNEL = (
 
 
 class Outputs(NamedTuple):
-    """The arrays in which a kernel records states. It skips those that are left empty.
+    """The arrays in which a kernel records states. It skips those that are left empty."""
 
-    Attributes
-    ----------
-    norms : array of shape (signals, times)
-        This receives the Euclidean norm of each state.
-    states : array of shape (signals, times, nodes)
-        This receives the states themselves.
-    readout : array of shape (times, rows, nodes)
-        This holds the weights that the states are multiplied by before they are added to ``sums``.
-    sums : array of shape (tiles, 2, rows, WIDTH)
-        This holds the running totals of each tile of ``WIDTH`` signals, and scratch space.
-    """
-
-    norms: np.ndarray = np.empty((0, 0))
-    states: np.ndarray = np.empty((0, 0, 0))
+    norms: np.ndarray = np.empty((0, 0))  # (signals, times)
+    states: np.ndarray = np.empty((0, 0, 0))  # (signals, times, nodes)
+    # The states are multiplied by the (times, rows, nodes) `readout`, and added to `sums`. That is
+    # (tiles, 2, rows, WIDTH), with the running totals of each tile of signals and scratch space.
     readout: np.ndarray = np.empty((0, 0, 0))
     sums: np.ndarray = np.empty((0, 0, 0, 0))
 
@@ -65,6 +55,7 @@ class Compiled(Reservoir):
     """
 
     activation: str
+    settings_class: ClassVar[type[NetworkSettings]]
     is_thread_safe = True
 
     def __init_subclass__(cls) -> None:
@@ -74,6 +65,41 @@ class Compiled(Reservoir):
             for name in _TIED_TO_KERNEL:
                 if getattr(cls, name) is getattr(kind, name) and name not in vars(cls):
                     setattr(cls, name, getattr(Reservoir, name))
+
+    @classmethod
+    def random(
+        cls,
+        nodes: int = NetworkSettings.nodes,
+        alpha: float = NetworkSettings.alpha,
+        seed: int | np.random.Generator | None = 0,
+        *,
+        channels: int = 1,
+        **settings: Any,
+    ) -> Self:
+        """Draw a reservoir of this kind. The defaults give that of the paper.
+
+        Parameters
+        ----------
+        nodes : int, default 100
+            The number of nodes.
+        alpha : float, default 0.5
+            The input gain.
+        seed : int, numpy.random.Generator or None, default 0
+            The source of the random numbers. The same integer gives the same reservoir.
+        channels : int, default 1
+            The number of values in one sample of the input.
+        **settings
+            The other settings of the kind, which the docstring of its class lists.
+        """
+        chosen = cls.settings_class(nodes=nodes, alpha=alpha, **settings)
+        whole_number().check("channels", channels)
+        try:
+            rng = np.random.default_rng(seed)
+        except (TypeError, ValueError):
+            raise InputError(
+                f"`seed` must be a whole number of at least 0, not {seed!r}."
+            ) from None
+        return cls.from_settings(chosen, channels, rng)
 
     def _bind(self, signals: np.ndarray) -> Advance:
         """Check the weights, and return a function that calls the kernel with them.
@@ -134,8 +160,7 @@ class Compiled(Reservoir):
         map_parts(drive, len(signals), _SIGNALS_PER_PART)
 
     def _zero_state(self, signals: int) -> np.ndarray:
-        """Return a (nodes, signals) state of zeros, padded to whole tiles of ``WIDTH`` signals."""
-        return aligned_zeros(self.nodes, -(-signals // WIDTH) * WIDTH)
+        return aligned_zeros(self.nodes, -(-signals // WIDTH) * WIDTH)  # in whole tiles
 
 
 def largest_sum(
@@ -165,15 +190,6 @@ def has_shape_of_channels(array: np.ndarray, rows: int, channels: int) -> bool:
     """Tell whether an array has the shape (rows, channels), or just (rows,) for one channel."""
     is_column = channels == 1 and array.shape == (rows,)
     return array.size > 0 and (is_column or array.shape == (rows, channels))
-
-
-def start_draw(channels: int, seed: Seed) -> np.random.Generator:
-    """Check the arguments for building a random reservoir, and return the random generator."""
-    whole_number().check("channels", channels)
-    try:
-        return np.random.default_rng(seed)
-    except (TypeError, ValueError):
-        raise InputError(f"`seed` must be a whole number of at least 0, not {seed!r}.") from None
 
 
 def feedback_strength(alpha: float, given: float | None, name: str) -> float:

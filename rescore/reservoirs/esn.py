@@ -8,24 +8,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rescore.data.arrays import finite_array, real_array
-from rescore.kernels.interface import ACTIVATIONS, NODE_GROUP, WIDTH
+from rescore.kernels.interface import ACTIVATIONS, NODE_GROUP, WIDTH, Matrix
+from rescore.kernels.packing import Links, packed_for, padded_size, paired_rows
 from rescore.kernels.runtime import aligned_zeros, run_kernel
 from rescore.reservoirs.activations import FUNCTIONS
 from rescore.reservoirs.base import FedBack
 from rescore.reservoirs.compiled import (
     Advance,
     Compiled,
-    Seed,
     feedback_strength,
     has_shape_of_channels,
     largest_sum,
     require_finite_sum,
-    start_draw,
 )
 from rescore.reservoirs.interface import RESERVOIRS
 from rescore.reservoirs.links import (
-    Links,
-    Matrix,
     as_dense,
     checked_matrix,
     random_links,
@@ -33,7 +30,6 @@ from rescore.reservoirs.links import (
     side_by_side,
 )
 from rescore.reservoirs.links import spectral_radius as spectral_radius
-from rescore.reservoirs.packing import packed_for, padded_size, paired_rows
 from rescore.reservoirs.settings import NetworkSettings
 from rescore.support.errors import InputError
 from rescore.support.settings import number, one_of, setting
@@ -92,8 +88,11 @@ class EchoStateNetwork(Compiled):
 
         X(t) = (1 - leak) X(t - 1) + leak f(w_in u(t) + w_res X(t - 1) + bias)
 
-    With a leak of 1 and no bias, this is Eq. 1 of Prater (2016), arXiv:1604.03073. Use ``random``
-    to draw the weights, or the constructor to give your own.
+    With a leak of 1 and no bias, this is Eq. 1 of Prater (2016), arXiv:1604.03073. The constructor
+    takes your own weights, and ``random`` draws them. Its settings are ``activation``, ``radius``,
+    ``density``, ``distribution``, ``topology``, ``leak``, ``input_weights`` and ``bias``, which
+    docs/settings.md describes. The distribution "uniform" is from 0 to 1. Without a bias, a sine or
+    tanh network cannot form even powers of an input that is centred on zero.
 
     Parameters
     ----------
@@ -101,6 +100,8 @@ class EchoStateNetwork(Compiled):
         The input weights.
     w_res : array-like or SciPy sparse matrix of shape (nodes, nodes)
         The recurrent weights. ``w_res[i, j]`` is the weight from node ``j`` to node ``i``.
+        A drawn ring of over 500 nodes, or a network of that size with a density of at most 0.1,
+        has a ``scipy.sparse.csr_array`` here.
     activation : {"sin", "tanh", "logistic", "piecewise_linear"}, default "sin"
         The function ``f``.
     leak : float, default 1
@@ -110,7 +111,7 @@ class EchoStateNetwork(Compiled):
 
     Examples
     --------
-    >>> esn = EchoStateNetwork.random(nodes=20, alpha=0.5, seed=0)
+    >>> esn = EchoStateNetwork.random(nodes=20, radius=0.9, input_weights="uniform")
     >>> esn.states(np.ones((3, 50))).shape
     (3, 50, 20)
     """
@@ -120,6 +121,7 @@ class EchoStateNetwork(Compiled):
     activation: str
     leak: float = 1.0
     bias: np.ndarray | None = None
+    settings_class = EsnSettings
 
     def __init__(
         self,
@@ -139,80 +141,6 @@ class EchoStateNetwork(Compiled):
         self._checked_weights()
 
     @classmethod
-    def random(
-        cls,
-        nodes: int = EsnSettings.nodes,
-        alpha: float = EsnSettings.alpha,
-        seed: Seed = 0,
-        *,
-        activation: str = EsnSettings.activation,
-        channels: int = 1,
-        density: float = EsnSettings.density,
-        distribution: str = EsnSettings.distribution,
-        radius: float | None = EsnSettings.radius,
-        leak: float = EsnSettings.leak,
-        topology: str = EsnSettings.topology,
-        input_weights: str = EsnSettings.input_weights,
-        bias: float = EsnSettings.bias,
-    ) -> Self:
-        """Draw a network with random weights. The defaults give the network of the paper.
-
-        Parameters
-        ----------
-        nodes : int, default 100
-            The number of nodes.
-        alpha : float, default 0.5
-            The input gain, which is the largest size of an input weight.
-        seed : int, numpy.random.Generator or None, default 0
-            The source of the random numbers. The same integer gives the same network.
-        activation : {"sin", "tanh", "logistic", "piecewise_linear"}, default "sin"
-            The function that each node applies to its input.
-        channels : int, default 1
-            The number of values in one sample of the input.
-        density : float, default 0.2
-            The share of the recurrent weights that are not zero. With over 500 nodes and a density
-            of at most 0.1, or in a ring of that size, ``w_res`` is a ``scipy.sparse.csr_array``.
-        distribution : {"normal", "uniform"}, default "normal"
-            What those weights are drawn from before they are scaled. "uniform" is from 0 to 1.
-        radius : float, optional
-            The spectral radius of the recurrent weights. The default is 0.9999 (1 - alpha).
-        leak : float, default 1
-            The share of the state that each step replaces, above 0 and at most 1.
-        topology : {"random", "ring"}, default "random"
-            In a ring, each node feeds only the next one, with the weight ``radius``.
-        input_weights : {"constant", "uniform"}, default "constant"
-            "constant" makes every input weight ``alpha``. With several channels or in a ring, the
-            nodes would then be too much alike, so each weight gets a random sign. "uniform" draws
-            the weights from ``-alpha`` to ``alpha``.
-        bias : float, default 0
-            Each node's bias is drawn uniformly from ``-bias`` to ``bias``. Without one, a sine or
-            tanh network cannot form even powers of an input that is centred on zero.
-
-        Returns
-        -------
-        EchoStateNetwork
-
-        Examples
-        --------
-        >>> esn = EchoStateNetwork.random(nodes=50, radius=0.9, bias=0.2, input_weights="uniform")
-        >>> round(spectral_radius(esn.w_res), 6), esn.bias.shape
-        (0.9, (50,))
-        """
-        settings = EsnSettings(
-            nodes=nodes,
-            alpha=alpha,
-            activation=activation,
-            density=density,
-            distribution=distribution,
-            radius=radius,
-            leak=leak,
-            topology=topology,
-            input_weights=input_weights,
-            bias=bias,
-        )
-        return cls.from_settings(settings, channels, start_draw(channels, seed))
-
-    @classmethod
     def from_settings(cls, settings: EsnSettings, channels: int, rng: np.random.Generator) -> Self:
         nodes, is_ring = settings.nodes, settings.topology == "ring"
         radius = float(feedback_strength(settings.alpha, settings.radius, "radius"))
@@ -221,9 +149,7 @@ class EchoStateNetwork(Compiled):
         else:
             w_res = random_links(nodes, settings.density, settings.distribution, radius, rng)
         w_in = settings.alpha * _unit_input_weights(settings, channels, rng)
-        if not settings.bias:
-            return cls(w_in, w_res, settings.activation, settings.leak)
-        bias = settings.bias * rng.uniform(-1, 1, nodes)
+        bias = settings.bias * rng.uniform(-1, 1, nodes) if settings.bias else None
         return cls(w_in, w_res, settings.activation, settings.leak, bias)
 
     @property
@@ -237,9 +163,8 @@ class EchoStateNetwork(Compiled):
     def step(self, state: np.ndarray, inputs: np.ndarray) -> np.ndarray:
         f, w_in = FUNCTIONS[self.activation], self.w_in.reshape(len(self.w_in), -1)
         bias = 0 if self.bias is None else self.bias
-        return (1 - self.leak) * state + self.leak * f(
-            inputs @ w_in.T + state @ self.w_res.T + bias
-        )
+        driven = f(inputs @ w_in.T + state @ self.w_res.T + bias)
+        return (1 - self.leak) * state + self.leak * driven
 
     def _checked_weights(self) -> tuple[Matrix, np.ndarray, np.ndarray]:
         """Return ``w_res``, ``w_in`` as (nodes, channels), and the bias, if their shapes fit."""
@@ -316,9 +241,8 @@ class EchoStateNetwork(Compiled):
 def _unit_input_weights(
     settings: EsnSettings, channels: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Draw the input weights for an input gain of 1."""
     if settings.input_weights == "uniform":
         return rng.uniform(-1, 1, settings.nodes if channels == 1 else (settings.nodes, channels))
-    if channels > 1 or settings.topology == "ring":
+    if channels > 1 or settings.topology == "ring":  # Equal weights would make the nodes alike.
         return rng.choice([-1.0, 1.0], (settings.nodes, channels))
     return np.ones(settings.nodes)

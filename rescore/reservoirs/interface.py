@@ -15,19 +15,11 @@ from rescore.support.registry import Registry
 
 
 class BaseReservoir:
-    """What a model may ask of any reservoir.
+    """What a model may ask of any reservoir."""
 
-    Attributes
-    ----------
-    is_thread_safe : bool
-        Whether several threads may drive it at once. A user's ``step`` may keep scratch space or a
-        random generator, so this is false unless a subclass says otherwise.
-    signals_per_part : int
-        The number of signals that it should be given at a time.
-    """
-
+    # A user's `step` may keep scratch space or a random generator, which threads cannot share.
     is_thread_safe: ClassVar[bool] = False
-    signals_per_part: ClassVar[int] = 256
+    signals_per_part: ClassVar[int] = 256  # the number that it should be given at a time
 
     @property
     def has_bounds(self) -> bool:
@@ -41,10 +33,7 @@ class PoolingReservoir(BaseReservoir, ABC):
     @classmethod
     @abstractmethod
     def for_signals(cls, settings: Any, signals: Prepared, rng: np.random.Generator) -> Self:
-        """Draw a reservoir that suits the training signals, without seeing their labels.
-
-        ``settings`` is an object of the settings class that the reservoir was registered with.
-        """
+        """Draw a reservoir that suits the training signals, without seeing their labels."""
 
     @abstractmethod
     def summaries(self, signals: np.ndarray) -> np.ndarray:

@@ -62,7 +62,7 @@ def legendre_decoder() -> np.ndarray:
 
 
 class _Schedule(NamedTuple):
-    """Checked copies of the linear memories' parameters, laid out for the compiled loop."""
+    """Checked copies of the memories' parameters, laid out for the compiled loop."""
 
     is_new: np.ndarray  # (rings, channels read): 0 where an earlier ring has run the same memory
     timing: np.ndarray  # (rings, 3): lead, stride and delay
@@ -75,28 +75,17 @@ class MemoryRings(Rings):
 
     At its step ``n``, a ring reads ``m(n stride + lead)``, for as long as ``n stride`` lies within
     the signal. Its delay counts these steps. ``Rings`` gives the nodes' equation.
-
-    Attributes
-    ----------
-    transitions
-        Each ring's matrix ``[A B]``.
-    leads
-        The samples by which a ring reads ahead, which centres its memory on the present time.
-    strides
-        The samples from one step of a ring to the next.
     """
 
-    transitions: Annotated[np.ndarray, Shape("rings _ _")]
-    leads: Annotated[np.ndarray, Shape("rings", "i")]
+    transitions: Annotated[np.ndarray, Shape("rings _ _")]  # each ring's [A B]
+    leads: Annotated[np.ndarray, Shape("rings", "i")]  # They centre a memory on the present time.
     strides: Annotated[np.ndarray, Shape("rings", "i")]
 
     least_spread: ClassVar[float] = 1e-5  # the memories are rounded to float32
 
     @classmethod
     def drawn(cls, rings: int, steps: int, channels: int, rng: np.random.Generator) -> Self:
-        """Build random rings of nodes, fed by Legendre memories of geometrically growing length.
-
-        The longest memories span the signal.
+        """Draw rings whose memories grow geometrically in length, until they span the signal.
 
         A memory of scale ``d`` spans ``TAPS d`` samples. The nodes' weights are drawn as for taps
         that lie ``d`` apart, and are then applied to the memory's estimates of those taps.
@@ -144,7 +133,6 @@ class MemoryRings(Rings):
         run_kernel("rescore.kernels.loops.legendre", *fixed, *arguments)
 
     def _inputs_and_states(self, signals: np.ndarray, *shape: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return the padded signals and their differences, and zeroed space for filter states."""
         steps, lead = signals.shape[1], int(self._schedule.timing[:, 0].max())
         if lead > TAPS * steps:
             raise ValueError("a ring reads too far past the end of the signal")
@@ -153,7 +141,7 @@ class MemoryRings(Rings):
         return inputs, np.zeros((*shape, _STATE_SIZE + blocks * WIDTH), self.precision)
 
     def _memory_numbers(self) -> np.ndarray:
-        """Return an id for the linear filter of each ring and channel; a shared one has one id."""
+        """Return a number for each ring's memory of each channel, equal where they are shared."""
         rows = self._wiring.rows
         changes = (self.transitions[1:] != self.transitions[:-1]).any(axis=(1, 2))
         changes |= self.leads[1:] != self.leads[:-1]
@@ -196,8 +184,6 @@ def _several_steps(transitions: np.ndarray, precision: str) -> np.ndarray:
 class LegendreBank(PoolingReservoir):
     """A reservoir of small rings of nodes: half read input samples, and half Legendre memories.
 
-    A *tap* is one time-shifted sample, and a *memory* is a linear filter of the recent input.
-
     The taps keep a signal's fine detail, and the memories see through its noise. The memories are
     the bank's only recurrence. Feedback between nodes costs time and gains nothing, so it is zero.
     """
@@ -212,15 +198,10 @@ class LegendreBank(PoolingReservoir):
     def for_signals(
         cls, settings: PartSettings, signals: Prepared, rng: np.random.Generator
     ) -> Self:
-        """Build a random bank, and fit its nodes' gains and biases to some training signals."""
         examples, sizes = pick_examples(signals, rng), (RINGS // 2, signals.steps, signals.channels)
         taps = RingBank.drawn(*sizes, rng).without_feedback().calibrated(examples, rng)
         memories = MemoryRings.drawn(*sizes, rng).without_feedback().calibrated(examples, rng)
         return cls(taps, memories)
 
     def summaries(self, signals: np.ndarray) -> np.ndarray:
-        """Return each node's activity pooled over time, as a (signals, features) array.
-
-        The nodes that read input samples come first, and then those that read Legendre memories.
-        """
         return np.hstack([self.taps.summaries(signals), self.memories.summaries(signals)])

@@ -3,39 +3,20 @@
 Nothing here takes memory for the zeros of a sparse matrix, or imports SciPy for a small dense one.
 """
 
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 
 from rescore.data.arrays import real_array
+from rescore.kernels.interface import Matrix
 from rescore.support.errors import InputError
 from rescore.support.memory import require_memory
 
-Matrix = Any  # an ndarray or a scipy.sparse.csr_array
 # A network is small if it has at most this many nodes. A larger one is drawn as a sparse matrix,
 # unless its density exceeds _LARGEST_SPARSE. Changing either changes the weights that a seed gives.
 _SMALL, _LARGEST_SPARSE = 500, 0.1
 _MOST_DRAWS = 1000
 _POWER = 32
-
-
-class Links(NamedTuple):
-    """The weights of a matrix with a row for each node, listed row by row without the zeros."""
-
-    nodes: int
-    rows: np.ndarray
-    columns: np.ndarray
-    values: np.ndarray
-
-    @classmethod
-    def of(cls, matrix: Matrix) -> Self:
-        """List the weights of a matrix that ``checked_matrix`` returned."""
-        nodes, width = matrix.shape
-        if isinstance(matrix, np.ndarray):
-            places = np.flatnonzero(matrix != 0)  # `np.nonzero` takes several times as long.
-            return cls(nodes, *np.divmod(places, width), matrix.take(places))
-        rows = np.arange(nodes).repeat(np.diff(matrix.indptr))
-        return cls(nodes, rows, matrix.indices.astype(np.intp), matrix.data)
 
 
 def checked_matrix(w_res: Any) -> Matrix:

@@ -43,7 +43,6 @@ class Rings(PoolingReservoir):
     """Base class for a bank: a reservoir of many small, independent rings of ``WIDTH`` nodes.
 
     At every step, each ring takes ``TAPS`` values derived from an input channel, its *readings*.
-
     With the readings ``v(t)`` and the ring's delay ``d``, node ``i`` follows
 
     ``x_i(t) = clip(w_i . v(t) + b_i + r_i x_{i-1}(t - d), 0, 1)``
@@ -94,7 +93,7 @@ class Rings(PoolingReservoir):
         """Build a bank of random rings of nodes, with zero biases, for signals of this shape."""
 
     def without_feedback(self) -> Self:
-        """Return a copy of the bank with no feedback between nodes, which is a quarter faster."""
+        """Return a copy with no feedback between nodes, which is a quarter faster."""
         return replace(self, feedback=np.zeros_like(self.feedback))
 
     def calibrated(self, examples: np.ndarray, rng: np.random.Generator) -> Self:
@@ -134,11 +133,7 @@ class Rings(PoolingReservoir):
 
     @abstractmethod
     def _readings(self, examples: np.ndarray, signal: np.ndarray, time: np.ndarray) -> np.ndarray:
-        """Return the input values that each ring of nodes reads at some moments of ``examples``.
-
-        ``signal`` and ``time`` are (rings, moments) indices. The result is (rings, moments,
-        readings).
-        """
+        """Return the (rings, moments, readings) at the (rings, moments) ``signal`` and ``time``."""
 
     @abstractmethod
     def _drive(self, signals: np.ndarray, history: np.ndarray, summaries: np.ndarray) -> None:

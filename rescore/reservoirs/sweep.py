@@ -21,7 +21,7 @@ _RADIUS = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
-class SweepSettings(PartSettings):
+class ImageSweepSettings(PartSettings):
     """The settings of the image recipe's reservoir."""
 
     image_shape: tuple[int, int] | None = setting(
@@ -31,9 +31,9 @@ class SweepSettings(PartSettings):
     )
 
 
-@RESERVOIRS.add("sweep", SweepSettings)
+@RESERVOIRS.add("sweep", ImageSweepSettings)
 @dataclass(frozen=True)
-class Sweep(PoolingReservoir):
+class ImageSweep(PoolingReservoir):
     """Runs an echo state network along each row of an image, and pools its states over a grid.
 
     The network starts each row from the zero state, and its input is the patch of pixels around
@@ -60,7 +60,7 @@ class Sweep(PoolingReservoir):
 
     @classmethod
     def for_signals(
-        cls, settings: SweepSettings, signals: Prepared, rng: np.random.Generator
+        cls, settings: ImageSweepSettings, signals: Prepared, rng: np.random.Generator
     ) -> Self:
         """Draw the network, and take the median of the images' borders as their background."""
         assert settings.image_shape is not None

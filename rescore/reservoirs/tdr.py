@@ -15,20 +15,18 @@ from rescore.kernels.interface import (
     WIDTH,
     Constant,
 )
+from rescore.kernels.packing import padded_size
 from rescore.kernels.runtime import aligned_zeros, run_kernel
 from rescore.reservoirs.activations import FUNCTIONS
 from rescore.reservoirs.compiled import (
     Advance,
     Compiled,
-    Seed,
     feedback_strength,
     has_shape_of_channels,
     largest_sum,
     require_finite_sum,
-    start_draw,
 )
 from rescore.reservoirs.interface import RESERVOIRS
-from rescore.reservoirs.packing import padded_size
 from rescore.reservoirs.settings import NetworkSettings
 from rescore.support.errors import InputError
 from rescore.support.settings import either, list_of, number, one_of, setting
@@ -68,7 +66,8 @@ class TimeDelayReservoir(Compiled):
         x(t) = f(alpha u(t) + beta x(t - nodes)),    X_n(t) = x(t - n)
 
     The state of a sample is ``X`` just after the sample's first masked step. This is Eq. 2 of
-    Prater (2016), arXiv:1604.03073. Use ``random`` to draw a mask.
+    Prater (2016), arXiv:1604.03073. ``random`` draws a mask for each channel. Its settings are
+    ``activation``, ``beta`` and ``mask``, which docs/settings.md describes.
 
     Parameters
     ----------
@@ -95,6 +94,7 @@ class TimeDelayReservoir(Compiled):
     beta: float
     mask: np.ndarray
     activation: str
+    settings_class = TdrSettings
 
     def __init__(
         self, nodes: int, alpha: float, beta: float, mask: ArrayLike, activation: str = "sin"
@@ -104,52 +104,6 @@ class TimeDelayReservoir(Compiled):
         self.mask = finite_array(mask, "mask")
         self.channels = self.mask.shape[1] if self.mask.ndim > 1 else 1
         self._gains()
-
-    @classmethod
-    def random(
-        cls,
-        nodes: int = TdrSettings.nodes,
-        alpha: float = TdrSettings.alpha,
-        seed: Seed = 0,
-        *,
-        activation: str = TdrSettings.activation,
-        channels: int = 1,
-        beta: float | None = TdrSettings.beta,
-        mask: str | ArrayLike = TdrSettings.mask,
-    ) -> Self:
-        """Make a time-delay reservoir with a random mask. The defaults give that of the paper.
-
-        Parameters
-        ----------
-        nodes : int, default 100
-            The number of virtual nodes.
-        alpha : float, default 0.5
-            The gain of the input.
-        seed : int, numpy.random.Generator or None, default 0
-            The source of the random numbers. The same integer gives the same mask.
-        activation : {"sin", "tanh", "logistic", "piecewise_linear"}, default "sin"
-            The function that the node applies to its input.
-        channels : int, default 1
-            The number of values in one sample of the input. Each channel gets its own mask.
-        beta : float, optional
-            The gain of the feedback. The default is 0.9999 (1 - alpha).
-        mask : {"binary", "uniform", "mls"} or array-like, default "binary"
-            The mask is made of random signs, of uniform values from -1 to 1, or of a
-            maximum-length sequence. An array is used as it is.
-
-        Returns
-        -------
-        TimeDelayReservoir
-
-        Examples
-        --------
-        >>> TimeDelayReservoir.random(nodes=20, channels=3, mask="uniform").mask.shape
-        (19, 3)
-        """
-        settings = TdrSettings(
-            nodes=nodes, alpha=alpha, activation=activation, beta=beta, mask=mask
-        )
-        return cls.from_settings(settings, channels, start_draw(channels, seed))
 
     @classmethod
     def from_settings(cls, settings: TdrSettings, channels: int, rng: np.random.Generator) -> Self:

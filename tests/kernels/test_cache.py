@@ -37,6 +37,7 @@ def drive(folder):
     return subprocess.Popen([sys.executable, "-c", DRIVE], env=environment, stdout=subprocess.PIPE)
 
 
+@pytest.mark.slow
 def test_concurrent_processes_fill_a_cache_that_later_ones_use_without_numba(tmp_path):
     first, second = (p.communicate()[0].split() for p in [drive(tmp_path), drive(tmp_path)])
     assert first[0] == second[0]
@@ -63,6 +64,19 @@ def test_a_damaged_entry_another_cpu_and_an_unwritable_cache_each_compile_again(
     assert cache.object_code("kernel", ()) == b"fourth"
 
 
+def test_an_entry_appears_only_when_it_is_whole(tmp_path, monkeypatch):
+    def fill_the_disk(path, code):
+        with path.open("wb") as file:
+            file.write(code[:5])
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(compiler, "compile_kernel", lambda *_: b"code")
+    monkeypatch.setattr("pathlib.Path.write_bytes", fill_the_disk)
+    monkeypatch.setenv("RESCORE_CACHE_DIR", str(tmp_path))
+    assert cache.object_code("kernel", ()) == b"code" and not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_child_forked_while_a_kernel_compiles_or_links_runs_it(tmp_path):
     environment = os.environ | {"RESCORE_CACHE_DIR": str(tmp_path)}

@@ -22,6 +22,7 @@ DEBUGGING = {"NUMBA_DISABLE_JIT": "1", "NUMBA_BOUNDSCHECK": "1", "NUMBA_DEBUGINF
 SOURCES = Path(kernels.__file__).parent.rglob("*.py")
 KERNELS = sorted(path.stem for path in SOURCES if "\ndef run(" in path.read_text("utf-8"))
 ELF_MACHINE_ARM64 = 183
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

@@ -4,11 +4,10 @@ import pytest
 from own import Ring
 
 from rescore import EchoStateNetwork, InputError, Reservoir, TimeDelayReservoir
+from rescore.kernels import packing
 from rescore.kernels.interface import DENSE, MATRIX, SPARSE, WINDOWED
-from rescore.reservoirs import packing
 from rescore.reservoirs.activations import LIPSCHITZ
 from rescore.reservoirs.identity import Identity
-from rescore.reservoirs.links import Links
 
 KINDS = [EchoStateNetwork, TimeDelayReservoir]
 
@@ -138,7 +137,7 @@ def test_every_layout_of_the_weights_gives_the_same_states(layout, nodes, densit
     links = rng.normal(size=(nodes, nodes)) * (rng.random((nodes, nodes)) < density)
     esn = EchoStateNetwork(rng.normal(size=nodes), links, "tanh")
     expected, _ = esn.run(sequence(5))
-    packed = packing.packed(Links.of(links), layout)
+    packed = packing.packed(packing.Links.of(links), layout)
     monkeypatch.setattr("rescore.reservoirs.esn.packed_for", lambda *_: packed)
     assert np.array_equal(esn.run(sequence(5))[0], expected)
 

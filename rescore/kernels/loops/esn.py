@@ -1,7 +1,4 @@
-"""The compiled loop of an echo state network (the paper's Eq. 1), for many signals at once.
-
-It works on *tiles*: arrays with a row per node and a column for each of ``WIDTH`` signals.
-"""
+"""The compiled loop of an echo state network (the paper's Eq. 1), for many signals at once."""
 
 import numpy as np
 
@@ -33,10 +30,7 @@ def _sparse_step(
     new: np.ndarray,
     upcoming: Cursor,
 ) -> None:
-    """Advance the network one time step, from ``old`` to ``new``, using only non-zero weights.
-
-    Two nodes are summed at once, because each addition to a sum must wait for the one before.
-    """
+    # Two nodes are summed at once, because each addition to a sum must wait for the one before.
     for lane in range(0, WIDTH, PAIR_STRIP):
         entry, source = np.uintp(0), old[0, lane:]
         for pair in range(len(pairs)):
@@ -57,7 +51,6 @@ def _sparse_step(
 def _dense_step(
     weights: np.ndarray, activation: int, leak: float, old: np.ndarray, new: np.ndarray
 ) -> None:
-    """Advance the network one time step, from ``old`` to ``new``, by a dense matrix product."""
     dense_product(weights, old, new)
     for at in range(0, len(weights) * WIDTH, WIDTH):
         store(new, at, leaked(leak, activate(activation, load(new, at)), load(old, at)))
@@ -65,7 +58,7 @@ def _dense_step(
 
 @inline
 def _add_squares(tile: np.ndarray, nodes: int) -> None:
-    """Write each signal's squared state norm into the last row of ``tile``, the block of states."""
+    """Write each signal's squared state norm into the last row of the tile."""
     squares = broadcast(0.0, load(tile, 0))
     for node in range(nodes):
         value = load(tile, node * WIDTH)
@@ -93,12 +86,10 @@ def run(
 ) -> None:
     """Run an echo state network over the signals, from sample ``start`` to ``times[-1]``.
 
-    The (nodes, signals) ``state`` is updated in place.
-
-    The state is recorded in the last four arguments at each of the ``times``. A row of ``weights``
-    holds a node's recurrent weights, its input weights and its bias. ``pairs``, ``offsets`` and
-    ``values`` hold the same weights as ``reservoirs.packing.paired_rows`` returns them. ``tiles``
-    is scratch space for two tiles, each with a row of ones after the sample for the bias.
+    ``reservoirs.compiled.Advance`` describes the arguments from ``signals`` on. A row of
+    ``weights`` holds a node's recurrent weights, its input weights and its bias. The next three
+    arguments hold the same, as ``packing.paired_rows`` returns them. ``tiles`` is scratch space for
+    two tiles, each with a row of ones after the sample for the bias.
     """
     nodes = len(state)
     for first in range(0, len(signals), WIDTH):

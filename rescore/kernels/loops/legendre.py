@@ -1,7 +1,4 @@
-"""The compiled loop for rings of nodes whose input is a Legendre memory of the signal.
-
-Such a memory is a linear recurrent filter. reservoirs/legendre.py gives the equations.
-"""
+"""The compiled loop for rings that read a linear memory, as ``MemoryRings`` defines them."""
 
 import numpy as np
 
@@ -23,9 +20,6 @@ def run(
     summaries: np.ndarray,
 ) -> None:
     """Run every ring of nodes over each signal, and write per-node statistics to ``summaries``.
-
-    ``summaries`` is (signals, 2, nodes): the square roots of each node's share of active steps and
-    of its mean state. A ring's input is the state of a *memory*, a linear filter of the signal.
 
     ``inputs`` is (signals, rows, time), with zeros after the ``steps`` samples. ``states`` is room
     for one memory of each row, for two signals. Neighbouring rings share their memories, so one is

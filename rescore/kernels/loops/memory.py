@@ -23,9 +23,7 @@ _FLOOR = 1e-20
 def remember(
     transition: np.ndarray, steps: int, inputs: np.ndarray, row: int, states: np.ndarray, place: int
 ) -> None:
-    """Run the linear filter ``m(t) = A m(t - 1) + B u(t)`` over ``steps`` samples of each signal.
-
-    ``u`` is one ``row`` of the (signals, rows, time) inputs.
+    """Run the memory over ``steps`` samples of one ``row`` of the (signals, rows, time) inputs.
 
     The state after sample ``t`` goes to ``states[signal, place, (t + 1) * STATE_SIZE:]``, and the
     values before the first state must be zero. ``transition`` holds a vector of weights for each
@@ -48,9 +46,6 @@ def remember(
 def run(
     transition: np.ndarray, steps: int, inputs: np.ndarray, row: int, states: np.ndarray
 ) -> None:
-    """Run one linear recurrent filter over ``inputs[:, row]``, and write to ``states[:, 0]``.
-
-    ``remember`` describes the layout of the arrays.
-    """
+    """Run ``remember`` over ``inputs[:, row]``, and write to ``states[:, 0]``."""
     for first in range(0, len(inputs), 2):
         remember(transition, steps, inputs[first : first + 2], row, states[first : first + 2], 0)

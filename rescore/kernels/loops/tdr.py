@@ -1,7 +1,4 @@
-"""The compiled loop of a time-delay reservoir (the paper's Eq. 2), for many signals at once.
-
-It works on *tiles*: arrays with a row per node and a column for each of ``WIDTH`` signals.
-"""
+"""The compiled loop of a time-delay reservoir (the paper's Eq. 2), for many signals at once."""
 
 import numpy as np
 
@@ -80,12 +77,10 @@ def run(
 ) -> None:
     """Run a time-delay reservoir over the signals, from sample ``start`` to ``times[-1]``.
 
-    The (nodes, signals) ``state`` is updated in place.
-
-    The state is recorded in the last four arguments at each of the ``times``. ``tile`` is scratch
-    space. The nodes - 1 masked steps between two samples do not feed each other, so they are taken
-    at once: X_n becomes f(gains[n] z + beta X_{n+1}), and the last node becomes the old X_0. The
-    sample z is the current one for node 0, and the previous one for the other nodes.
+    ``reservoirs.compiled.Advance`` describes the arguments from ``signals`` on, and ``tile`` is
+    scratch space. The nodes - 1 masked steps between two samples do not feed each other, so they
+    are taken at once: X_n becomes f(gains[n] z + beta X_{n+1}), and the last node becomes the old
+    X_0. The sample z is the current one for node 0, and the previous one for the other nodes.
     """
     nodes, channels = len(state), 1 if has_one_channel else gains.shape[1]
     for first in range(0, len(signals), WIDTH):

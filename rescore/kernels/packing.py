@@ -4,19 +4,46 @@ Every arrangement keeps a node's weights in the order of their columns, and pads
 The choice of arrangement therefore changes the speed, but never the states.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from rescore.kernels.interface import DENSE, MATRIX, NODE_GROUP, ROWS, SPARSE, WIDTH, WINDOWED
+from rescore.kernels.interface import (
+    DENSE,
+    MATRIX,
+    NODE_GROUP,
+    ROWS,
+    SPARSE,
+    WIDTH,
+    WINDOWED,
+    Matrix,
+)
 from rescore.kernels.runtime import aligned_zeros
-from rescore.reservoirs.links import Links, Matrix
 
 # Packing takes about as long as this many steps would save by it.
 _STEPS_WORTH_PACKING = 64
 # The time that the kernel takes for a line of weights in each layout, as measured.
 _COST_OF_LINE = {DENSE: 1.0, WINDOWED: 1.5, SPARSE: 4.5}
 _COLUMN_TYPE = np.uint32
+
+
+class Links(NamedTuple):
+    """The weights of a matrix with a row for each node, listed row by row without the zeros."""
+
+    nodes: int
+    rows: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def of(cls, matrix: Matrix) -> Self:
+        """List the weights of a matrix whose entries, if it is sparse, are in order."""
+        nodes, width = matrix.shape
+        if isinstance(matrix, np.ndarray):
+            places = np.flatnonzero(matrix != 0)  # `np.nonzero` takes several times as long.
+            return cls(nodes, *np.divmod(places, width), matrix.take(places))
+        rows = np.arange(nodes).repeat(np.diff(matrix.indptr))
+        return cls(nodes, rows, matrix.indices.astype(np.intp), matrix.data)
 
 
 def paired_rows(links: Links) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -60,8 +87,8 @@ class PackedWeights(NamedTuple):
         or has one row with the values of a CSR matrix. With ``DENSE``, a group has a line for every
         column. With ``SPARSE``, each node's zeros are left out, and nodes with about equally many
         weights share a group. ``WINDOWED`` leaves them out too, but all the weights of a line come
-        from one *window* of ``NODE_GROUP`` columns.
-        That takes more padding, but AVX-512 can fetch the matching values of the state far faster.
+        from one *window* of ``NODE_GROUP`` columns. That takes more padding, but AVX-512 can fetch
+        the matching values of the state far faster.
     weights : array of shape (lines, NODE_GROUP)
     columns : array of shape (lines * NODE_GROUP,) or (lines,)
         The column of each weight. With ``WINDOWED``, the first column of each line's window.
