@@ -117,7 +117,7 @@ class EchoStateNetwork(Compiled):
     """
 
     w_in: np.ndarray
-    w_res: np.ndarray
+    w_res: Matrix
     activation: str
     leak: float = 1.0
     bias: np.ndarray | None = None

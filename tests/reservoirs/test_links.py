@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from rescore import EchoStateNetwork, InputError
+from rescore import EchoStateNetwork, InputError, ReservoirClassifier
 from rescore.reservoirs import links
 
 SIGNALS = np.random.default_rng(0).normal(size=(5, 70, 2))
@@ -69,6 +69,21 @@ def test_a_large_ring_is_sparse():
     w_res = EchoStateNetwork.random(600, topology="ring", radius=0.7).w_res
     assert np.array_equal(w_res @ np.arange(600), 0.7 * np.roll(np.arange(600), 1))
     assert w_res.nnz == 600 and links.spectral_radius(w_res) == pytest.approx(0.7)
+
+
+class Halved(EchoStateNetwork):
+    def step(self, state, inputs):
+        return super().step(state, inputs) / 2
+
+
+@pytest.mark.parametrize("kind", [EchoStateNetwork, Halved])
+def test_a_model_file_holds_only_the_links(kind, tmp_path):
+    esn, path = kind.random(1000, density=0.003, channels=2), tmp_path / "sparse.model"
+    model = ReservoirClassifier(reservoir=esn, readout="subspace", rank=1)
+    model.fit(np.vstack([SIGNALS, -SIGNALS / 2])[:, :9], np.arange(10) // 5).save(path)
+    scores = ReservoirClassifier.load(path, reservoir=kind).decision_function(SIGNALS[:, :9])
+    assert np.array_equal(scores, model.decision_function(SIGNALS[:, :9]))
+    assert path.stat().st_size < 300_000  # A dense matrix would take 8,000,000 bytes.
 
 
 def test_ten_thousand_nodes_take_memory_for_their_links_only():
