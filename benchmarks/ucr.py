@@ -3,6 +3,12 @@
 Each set is NAME/NAME_TRAIN.* and NAME/NAME_TEST.*. A published.csv beside the sets (a `dataset`
 column, then accuracies from 0 to 1) is shown too. The times are those of fit and predict together,
 after a first run that compiles and loads the code.
+
+The manual's UCR sets are ACSF1, ArrowHead, Beef, CBF, Car, DistalPhalanxTW, ECGFiveDays, FaceFour,
+FacesUCR, Fish, GunPoint, Ham, ItalyPowerDemand, Lightning7, MedicalImages, MoteStrain, OSULeaf,
+PowerCons, SonyAIBORobotSurface1, SwedishLeaf, SyntheticControl, ToeSegmentation1, Wine and
+WordSynonyms. Its UEA sets are BasicMotions, ERing, Epilepsy, JapaneseVowels, Libras and
+RacketSports.
 """
 
 import argparse
