@@ -159,8 +159,8 @@ def _onsets(
         steep = before + np.argmax(rises[:, before:] >= 0.45, axis=1)
         feet = [at - np.argmax(rise[at::-1] < level) for rise, at in zip(rises, steep, strict=True)]
         doubt = max(noise, 0.3) * width**0.25  # A wider rise must be clearly less noisy.
-        # The rise across a sharp step starts one width early, and grows in a straight line.
-        tried[doubt] = starts + lags[feet] + (1 - level) * width
+        # The rise across a sharp step starts one width early, and a little more with sampling.
+        tried[doubt] = starts + lags[feet] + (1 - level) * width + 0.15 / width
     return tried[min(tried)]
 
 

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,13 @@ from literal import multiplexed, tdr_states
 from numpy.testing import assert_allclose
 from waves import waves
 
+from rescore.data.alignment import MARGIN
+from rescore.model.drawing import draw_reservoir
+from rescore.model.settings import Settings
 from rescore.model.storage.file import load_model
 from rescore.reading.layout import Layout
 from rescore.reading.sources.signals import read
+from rescore.sequences.played import task_input
 
 X, Y = waves(per_class=3, steps=12, channels=2)
 
@@ -94,3 +99,74 @@ def test_a_mask_that_does_not_fit_is_refused(flags, message):
     Path("mask.csv").write_text("channel_1\n1\n-1\n1\n")
     result = rescore(f"drive two.npz -o w.csv {flags}")
     assert result.exit_code == 1 and message in result.stderr and not Path("w.csv").exists()
+
+
+def scope(played="w.csv"):
+    """Return the times, the played voltage and a device's response, at 3.7 samples per node."""
+    waveform = np.pad(pd.read_csv(played).waveform, 300)
+    times = np.arange(17.3, len(waveform), 1 / 3.7)
+    response = np.sin(waveform + 0.7 * np.roll(waveform, 1))
+    return 1e-6 * (times - 100), waveform[times.astype(int)], response[times.astype(int)]
+
+
+SAVED = {
+    "bare": ("", "{2:.6f}"),
+    "timed": ("Time (s);CH2\n", "{0:.6e};{2:.6f}"),
+    "preamble": ("Model,X 100\nRecord Length,9\n\nTIME,CH1,CH2\n", "{0:.5e},{1:.4f},{2:.6f}"),
+    "units": ("x-axis,1,2,3\nsecond,Volt,Volt,Volt\n", "{0:+.6E},{2:+.5E},0,{1:+.4E}"),
+}
+
+
+@pytest.mark.parametrize("header, row", SAVED.values(), ids=SAVED)
+def test_a_task_comes_back_from_an_oscilloscope(header, row):
+    succeeding("drive --task narma2 --steps 200 --virtual-nodes 5 --mask uniform -o w.csv")
+    Path("scope.csv").write_text(header + "\n".join(map(row.format, *scope())))
+    said = succeeding("fold scope.csv --played w.csv -o states.csv").stderr
+    assert re.search(r"Latency: 104[56]\.\d samples.*\nRate: 3\.(699|700).*\nDrift: ", said)
+    table, played = pd.read_csv("states.csv"), pd.read_csv("w.csv").waveform.to_numpy()
+    assert table.columns.tolist() == ["input", *(f"node{n}" for n in range(1, 6))]
+    assert_allclose(table.input, task_input("narma2", 200))
+    expected = np.sin(played + 0.7 * np.roll(played, 1))[MARGIN:-MARGIN].reshape(200, 5)
+    assert_allclose(table.filter(like="node"), expected, atol=0.06)
+
+
+def test_a_task_gets_the_mask_of_a_studys_trial():
+    succeeding("drive --task narma10 --steps 100 --nodes 9 --seed 3 --trial 2 -o w.csv")
+    tdr = draw_reservoir(Settings(reservoir="tdr", nodes=9, random_state=3, trial=2), 1)
+    expected = np.outer(task_input("narma10", 100, 3), tdr.alpha * tdr.mask).ravel()
+    assert_allclose(pd.read_csv("w.csv").waveform[MARGIN:-MARGIN], expected, atol=1e-8)
+
+
+def test_two_responses_are_folded_only_if_they_are_named():
+    succeeding("drive --task parity --steps 200 --virtual-nodes 2 --samples-per-node 2 -o w.csv")
+    _, played, _ = scope()
+    late = played + np.roll(played, 15)
+    pd.DataFrame({"a": late, "b": -late}).to_csv("scope.csv", index=False)
+    assert "--columns" in rescore("fold scope.csv --played w.csv -o s.csv").stderr
+    succeeding("fold scope.csv --played w.csv -o s.csv --columns a,b")
+    table = pd.read_csv("s.csv")
+    assert table.node2_a.std() > 0.1 and table.node2_a.equals(-table.node2_b + 0.0)
+
+
+def test_a_recording_without_markers_or_a_changed_waveform_is_refused():
+    succeeding("drive --task narma2 --steps 100 --virtual-nodes 2 -o w.csv")
+    np.savetxt("scope.csv", scope()[2][:-6000])
+    command = "fold scope.csv --played w.csv -o states.csv"
+    assert "Cannot find both markers" in rescore(command).stderr
+    Path("w.csv").write_text("waveform\n1\n2\n4\n")
+    assert "is not the waveform" in rescore(command).stderr
+    Path("w.csv.json").unlink()
+    assert "w.csv.json is missing" in rescore(command).stderr and not Path("states.csv").exists()
+
+
+def test_labels_stay_text_in_a_spreadsheet_and_come_back_unchanged():
+    labels = np.resize(["+x", "-x", "=1+1", "'@a", "'tis", "-1"], len(X))
+    np.savez("signed.npz", X=X, y=labels)
+    succeeding("drive signed.npz -o rows.csv --nodes 4")
+    succeeding("drive signed.npz -o w.csv --nodes 4 --markers")
+    np.savetxt("scope.csv", scope()[1])
+    succeeding("fold scope.csv --played w.csv -o traces.csv")
+    assert_allclose(waveforms("traces.csv"), waveforms("rows.csv"), atol=0.06)
+    for name in ("rows.csv", "traces.csv"):
+        assert pd.read_csv(name).label[:4].tolist() == ["'+x", "'-x", "'=1+1", "''@a"]
+        assert read(Path(name)).signals.labels.tolist() == labels.tolist()

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 from commands import succeeding, table
 
@@ -28,6 +29,7 @@ def follow(page):
     return result
 
 
+@pytest.mark.slow
 def test_the_round_trip_through_a_device_classifies_new_signals():
     assert float(follow(DOCS / "hardware.md").stdout.split()[-1]) >= 0.95
 
