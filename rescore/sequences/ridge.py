@@ -86,11 +86,14 @@ class LeastSquares:
             return np.array([solve_triangular(*top, check_finite=False)] * len(penalties))
         # The column of ones comes first, so the rows below the first describe centred data.
         nodes, outputs = slice(1, 1 + self.nodes), slice(1 + self.nodes, None)
-        left, singular, right = np.linalg.svd(self.factor[nodes, nodes])
         rounding = _PRECISION * np.abs(self.factor[:, nodes]).max()
+        # With fewer steps than nodes, the last rows fade towards zero, which an SVD may fail on.
+        centred = self.factor[nodes]
+        centred = centred[np.abs(centred[:, nodes]).max(axis=1) > 1e-3 * rounding]
+        left, singular, right = _svd(centred[:, nodes])
         rank = np.count_nonzero(singular > rounding)
         gains = singular[:rank] / (singular[:rank] ** 2 + (penalties[:, None] - self.penalty))
-        projected = left[:, :rank].T @ self.factor[nodes, outputs]
+        projected = left[:, :rank].T @ centred[:, outputs]
         slopes = right[:rank].T @ (gains[:, :, None] * projected)
         means = self.factor[0] / self.factor[0, 0]
         intercepts = means[outputs] - means[nodes] @ slopes
@@ -114,6 +117,15 @@ class LeastSquares:
         for rows in blocks:  # This QR decomposition spends no time on the triangle's zeros.
             factor = dtpqrt(0, min(32, len(factor)), factor, rows, overwrite_a=True)[0]
         return replace(self, factor=factor)
+
+
+def _svd(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    try:
+        return np.linalg.svd(matrix, full_matrices=False)
+    except np.linalg.LinAlgError:  # The usual algorithm is faster, but does not always converge.
+        from scipy.linalg import svd
+
+        return svd(matrix, full_matrices=False, lapack_driver="gesvd")
 
 
 def _factor_of_normal_equations(

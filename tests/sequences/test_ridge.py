@@ -63,3 +63,12 @@ def test_steps_can_be_added_and_the_penalty_raised_later(states, announced):
     problem = problem.joined(LeastSquares.empty(NODES, 3).with_steps(states[1201:], TARGETS[1201:]))
     for penalty in (1e-4, 1e-2):
         assert_close(problem.weights(np.array([penalty]))[0], literal(states, penalty), 1e-7)
+
+
+@pytest.mark.parametrize("steps", [1, 2, 30])
+def test_fewer_steps_than_nodes_give_the_ridge_solution(states, steps):
+    few, targets = states[:steps], TARGETS[:steps]
+    weights = LeastSquares.empty(NODES, 3).with_steps(few, targets).weights(np.array([1e-3]))[0]
+    centred = few - few.mean(axis=0)
+    duals = np.linalg.solve(centred @ centred.T + 1e-3 * np.eye(steps), targets - targets.mean(0))
+    np.testing.assert_allclose(weights[1:], centred.T @ duals, atol=1e-8)
