@@ -70,8 +70,10 @@ def _centre_and_spread(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """
     shares = np.full(points.shape[-1], 1 / points.shape[-1])
     centre = points @ shares
-    offsets = points - centre[..., None]
-    return centre, np.sqrt(np.einsum("...ds,...ds->...s", offsets, offsets)) @ shares
+    # Expanding |point - centre|^2 saves a copy of the points, which would not fit in the cache.
+    squares = np.einsum("...ds,...ds->...s", points, points) + np.vecdot(centre, centre)[..., None]
+    squares -= 2 * (centre[..., None, :] @ points)[..., 0, :]
+    return centre, np.sqrt(np.maximum(squares, 0)) @ shares
 
 
 def _ratio(centres: np.ndarray, spreads: np.ndarray) -> np.ndarray:

@@ -119,12 +119,32 @@ def principal_components(vectors: np.ndarray, rank: int) -> np.ndarray:
     count, features = vectors.shape
     # The smaller Gram matrix is several times faster than an SVD, but loses weak directions.
     gram = vectors @ vectors.T if count < features else vectors.T @ vectors
-    energies, directions = (part[..., ::-1][..., :rank] for part in np.linalg.eigh(gram))
+    energies, directions = (part[..., ::-1] for part in _largest_eigenpairs(gram, rank))
     if len(energies) and energies[-1] > 1e-7 * energies[0]:
         return (directions / np.sqrt(energies)).T @ vectors if count < features else directions.T
     _, values, components = np.linalg.svd(vectors, full_matrices=False)
     rounding = values.max(initial=0) * max(vectors.shape) * np.finfo(float).eps
     return components[values > rounding][:rank]
+
+
+def _largest_eigenpairs(gram: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the ``count`` largest eigenvalues in rising order, and their vectors as columns.
+
+    For a few vectors of many, LAPACK's steps take half the time of any of its complete drivers.
+    """
+    if gram.dtype == float and 0 < 4 * count < len(gram):
+        from scipy.linalg import lapack  # here, since it is slow to import
+
+        size, work = len(gram), 16 * len(gram)
+        reflectors, diagonal, beside, scales, _ = lapack.dsytrd(gram.T, lower=True, lwork=work)
+        values = lapack.dsterf(diagonal, beside)[0][-count:]
+        one_block = np.ones(size), np.full(size, size)
+        vectors, failures = lapack.dstein(diagonal, beside, values, *one_block)
+        if not failures and np.isfinite(vectors).all():
+            vectors[1:] = lapack.dormqr("L", "N", reflectors[1:, :-1], scales, vectors[1:], work)[0]
+            return values, vectors
+    values, vectors = np.linalg.eigh(gram)
+    return values[-count:], vectors[:, -count:]
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -95,3 +95,17 @@ def test_long_signals_need_no_square_matrix():
 
 def test_rounding_does_not_break_a_tie():
     assert decide(np.array([[0.3, 0.1 + 0.2], [0.3, 0.3 + 1e-9]])).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("nodes, signals", [(1, 3), (33, 257), (150, 600)])
+def test_ridge_follows_equation_3_at_sizes_that_fill_no_whole_tile(nodes, signals):
+    state, classes = np.random.default_rng(0).normal(size=(nodes, signals)), np.arange(signals) % 3
+    [[weights]] = output_weights([state], classes, [0.1])
+    np.testing.assert_allclose(weights, equation_3(state, classes, 0.1), atol=1e-12)
+
+
+@pytest.mark.parametrize("size", [1e-100, 1, 1e100])
+def test_a_few_components_of_many_are_those_of_the_svd(size):
+    vectors = size * np.random.default_rng(0).random((90, 70)) * (np.arange(70) % 9 > 0)
+    overlaps = principal_components(vectors, 8) @ np.linalg.svd(vectors)[2][:8].T
+    np.testing.assert_allclose(np.abs(overlaps), np.eye(8), atol=1e-9)

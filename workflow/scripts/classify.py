@@ -9,6 +9,6 @@ from rescore.study.runtime.job import job
 with job(snakemake):
     cell, files, params = CellJob.of(snakemake), snakemake.input, snakemake.params
     survey = Survey.load(files.first_split)
-    candidates = candidates_for(cell.trial, cell.values, params.sweep, survey)
-    folds = cell.trial.folds(**params.folds) if is_validated(candidates, params.sweep) else []
-    archive.save(snakemake.output[0], **classified(cell, candidates, files.features, folds))
+    search = candidates_for(cell.trial, cell.values, params.sweep, survey)
+    folds = cell.trial.folds(**params.folds) if is_validated(search, params.sweep) else []
+    archive.save(snakemake.output[0], **classified(cell, search, files.features, folds))

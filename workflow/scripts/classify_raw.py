@@ -6,10 +6,12 @@ This baseline runs on each trial's training and test split, and on many further 
 from collections import defaultdict
 
 from rescore.io import archive
-from rescore.study.classification.raw_baseline import baseline_rows, classify_raw
+from rescore.study.classification.readouts import classify_raw
 from rescore.study.classification.trial import Trial
 from rescore.study.config.survey import Survey
 from rescore.study.runtime.job import job
+
+COLUMNS = "trial", "rank", "norm", "accuracy", "balanced_accuracy"
 
 with job(snakemake):
     files, params = snakemake.input, snakemake.params
@@ -21,7 +23,9 @@ with job(snakemake):
         is_paired = number < params.trials  # The reservoirs are tested on this split too.
         folds = trial.folds(**params.folds) if is_paired else []
         outcomes = classify_raw(trial, params.settings, params.sweep, survey, folds)
-        tables["raw_baseline"] += baseline_rows(outcomes)
+        tables["raw_baseline"] += [
+            {x: row[x] for x in COLUMNS} for row in outcomes.tables["accuracy"]
+        ]
         if is_paired:
             for name, rows in outcomes.evidence.items():
                 tables[name] += rows

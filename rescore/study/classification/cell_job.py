@@ -17,6 +17,8 @@ from rescore.study.cell import Cell
 from rescore.study.classification.trial import Trial
 from rescore.study.config.values import Values
 
+_MANY_VALUES = 500_000
+
 
 @dataclass(frozen=True)
 class CellJob:
@@ -69,7 +71,33 @@ class CellJob:
             test = encoder.encode(self.trial.test)
             started = time.process_time()
             stored |= {"test": np.asarray(test), "seconds": time.process_time() - started}
+            if stored["features"] == "norms" and stored["train"].size > _MANY_VALUES:
+                stored |= {part: _packed(stored[part]) for part in ("train", "test")}
         return stored
+
+
+def _packed(norms: np.ndarray) -> list[np.ndarray]:
+    """Return each column's lowest value, a step, and how many steps above it each value lies.
+
+    The norms fill most of a study's disk space, and this halves it. They are rounded to 2e-10 of
+    their range, which is hundreds of times finer than float32.
+    """
+    low = norms.min(axis=0)
+    step = np.maximum((norms.max(axis=0) - low) / (2**32 - 2), 1e-300)
+    norms -= low
+    norms /= step
+    return [low + step / 2, step, norms.astype(np.uint32)]
+
+
+def stored_features(path: str, parts: Sequence[str] = ("train", "test")) -> dict[str, Any]:
+    """Load what ``CellJob.features`` returned, with the features of ``parts`` as arrays."""
+    stored = archive.load(path)
+    for part in parts:
+        if isinstance(stored.get(part), list):
+            low, step, counts = stored[part]
+            stored[part] = counts * step
+            stored[part] += low
+    return stored
 
 
 def tuned_values(planned: Values, tuned: Sequence[str]) -> Values:
@@ -85,5 +113,7 @@ def training_norms(stored: str, encoded: Encoded) -> np.ndarray:
 
     They are read from the features file ``stored`` if it has them, or else computed by ``encoded``.
     """
-    features = archive.load(stored) if archive.peek(stored, "features") == "norms" else {}
+    features = (
+        stored_features(stored, ["train"]) if archive.peek(stored, "features") == "norms" else {}
+    )
     return features["train"] if "train" in features else np.asarray(encoded)

@@ -1,28 +1,26 @@
 """Validate and test a readout on one reservoir, at each penalty or rank that the config lists."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from rescore.analysis.facts import RAW
 from rescore.data.splits import Fold
+from rescore.features.base import Norm
 from rescore.features.encoded import Vectors
 from rescore.io import archive
 from rescore.io.tables import Row
 from rescore.model.parts import parts_of
-from rescore.model.selection import Candidates
-from rescore.study.classification.cell_job import CellJob
+from rescore.model.selection import ReadoutSearch
+from rescore.study.classification.cell_job import CellJob, stored_features
 from rescore.study.classification.outcomes import Outcomes
 from rescore.study.classification.trial import Trial
 from rescore.study.config.survey import Survey
 from rescore.study.config.values import Values
 
-Sweep = dict[str, Any]  # a readout's name and the values to try, from `Plan.sweep`
 
-
-def candidates_for(trial: Trial, values: Values, sweep: Sweep, survey: Survey) -> Candidates:
-    """Return the versions of one readout to try on a reservoir: its penalties, ranks and norms.
+def candidates_for(trial: Trial, values: Values, sweep: Values, survey: Survey) -> ReadoutSearch:
+    """Return the penalties, ranks and norms with which to try one readout on a reservoir.
 
     ``values`` are the reservoir's settings, and ``sweep`` names the readout and lists its values.
     Ranks are clipped to what the sizes of the first trial's data, in ``survey``, allow.
@@ -31,22 +29,22 @@ def candidates_for(trial: Trial, values: Values, sweep: Sweep, survey: Survey) -
     settings = trial.settings(values, readout=sweep["readout"], time_weights=weights)
     lambdas = sweep.get("lambdas", [])
     if "ranks" not in sweep:
-        return Candidates(settings, lambdas=lambdas)
+        return ReadoutSearch(settings, lambdas=lambdas)
     ranks, headline = survey.ranks(sweep["omega_step"], sweep["ranks"], sweep["headline_rank"])
     norms = sweep["norms"] if parts_of(settings).features == "norms" else []
-    return Candidates(settings, ranks=ranks, norms=norms, timed_rank=headline)
+    return ReadoutSearch(settings, ranks=ranks, norms=norms, timed_rank=headline)
 
 
-def is_validated(candidates: Candidates, sweep: Sweep) -> bool:
+def is_validated(search: ReadoutSearch, sweep: Values) -> bool:
     """Return whether to score a readout on held-out training signals as well as testing it.
 
     A config may skip that for ridge regression at each time step (Algorithm 1), which is slow.
     """
-    return sweep.get("algorithm_1", True) or not candidates.streams_states
+    return sweep.get("algorithm_1", True) or not search.streams_states
 
 
 def classified(
-    cell: CellJob, candidates: Candidates, stored: str, folds: Sequence[Fold]
+    cell: CellJob, search: ReadoutSearch, stored: str, folds: Sequence[Fold]
 ) -> dict[str, list[Row]]:
     """Validate and test one readout on one reservoir, and return the rows of the result tables.
 
@@ -56,36 +54,45 @@ def classified(
     trial = cell.trial
     nodes = None if cell.columns["reservoir"] == RAW else archive.peek(stored, "nodes")
     outcomes = trial.outcomes(cell.row(nodes))
-    if candidates.streams_states:
-        encode = trial.encoder(candidates.settings).encode
+    if search.streams_states:
+        encode = trial.encoder(search.settings).encode
         train, test, driving = encode(trial.train), encode(trial.test), 0.0
     else:
-        features = archive.load(stored)
+        features = stored_features(stored)
         train, test, driving = features["train"], features["test"], features["seconds"]
-    add_outcomes(outcomes, candidates, train, trial.classes, test, folds, driving)
+    _add_outcomes(outcomes, search, train, trial.classes, test, folds, driving)
     return outcomes.tables
 
 
-def add_outcomes(
+def classify_raw(
+    trial: Trial, values: Values, sweep: Values, survey: Survey, folds: Sequence[Fold]
+) -> Outcomes:
+    """Validate and test class subspaces on one trial's raw signals, as a baseline."""
+    ranks, _ = survey.ranks(sweep["omega_step"], sweep["ranks"], sweep["headline_rank"])
+    norms: list[Norm] = sorted({"plain", *sweep["norms"]})  # The paper's baseline is plain.
+    search = ReadoutSearch(trial.settings(values), ranks=ranks, norms=norms)
+    encode, outcomes = trial.encoder(search.settings).encode, trial.outcomes({"reservoir": RAW})
+    train, test = np.asarray(encode(trial.train)), np.asarray(encode(trial.test))
+    _add_outcomes(outcomes, search, train, trial.classes, test, folds)
+    return outcomes
+
+
+def _add_outcomes(
     outcomes: Outcomes,
-    candidates: Candidates,
+    search: ReadoutSearch,
     train: Vectors,
     classes: np.ndarray,
     test: Vectors,
     folds: Sequence[Fold],
     driving: float = 0.0,
 ) -> None:
-    """Validate and test a readout at each of its candidate settings, recording in ``outcomes``.
-
-    ``train`` and ``test`` are the features. ``driving`` is the CPU time in seconds that computing
-    the test features took, which is added to the time of each candidate.
-    """
-    features = parts_of(candidates.settings).feature_name
-    columns = {"classifier": candidates.settings.readout, "features": features}
+    """``driving`` is the CPU time that the test features took, which each timing includes."""
+    features = parts_of(search.settings).feature_name
+    columns = {"classifier": search.settings.readout, "features": features}
     if features == "norms":
         columns["norm"] = "plain"  # A candidate that squares the norms says so.
-    validated = candidates.validated(train, classes, folds)
+    validated = search.validated(train, classes, folds)
     accuracies = {repr(choice): accuracy for choice, accuracy in validated}
-    for choice, scores, seconds in candidates.tried(train, classes, test):
+    for choice, scores, seconds in search.tried(train, classes, test):
         total = None if seconds is None else driving + seconds
         outcomes.add(scores, total, accuracies.get(repr(choice)), **columns | choice)
