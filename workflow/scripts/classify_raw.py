@@ -19,7 +19,7 @@ with job(snakemake):
     further_splits = 0 if survey.is_split_fixed else params.splits
     tables = defaultdict(list)
     for number in range(max(params.trials, further_splits)):
-        trial = Trial.draw(first.pool, number, params.split, first.copies)
+        trial = Trial.draw(first.pool, number, params.split)
         is_paired = number < params.trials  # The reservoirs are tested on this split too.
         folds = trial.folds(**params.folds) if is_paired else []
         outcomes = classify_raw(trial, params.settings, params.sweep, survey, folds)
