@@ -14,7 +14,8 @@ GAPS |= {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}  # A spread
 UNDECODED = "\N{REPLACEMENT CHARACTER}"
 NOT_UTF8 = "not UTF-8 text. Save the file as UTF-8."
 DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
-_GROUPED = re.compile(r"^\s*[+-]?[1-9]\d{0,2}(,\d{3})+(?![\d,])")  # It has thousands marks.
+# The whole part of a number with thousands marks.
+_GROUPED = re.compile(r"^\s*[+-]?[1-9]\d{0,2}([,' \xa0\u202f])\d{3}(\1\d{3})*(?![\d,])")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
@@ -41,11 +42,15 @@ def numbers(
     values = np.full(len(cells), np.nan)
     for index, cell in enumerate(cells):
         if cell.strip().lower() not in markers:
-            value = number(_GROUPED.sub(lambda found: found[0].replace(",", ""), plain[index]))
+            value = number(_ungrouped(plain[index]))
             if value is None or abs(value) == np.inf:
                 raise InputError(f"{place(index)}: {_why_refused(cell.strip(), value, decimal)}")
             values[index] = value
     return values
+
+
+def _ungrouped(cell: str) -> str:
+    return _GROUPED.sub(lambda found: found[0].replace(found[1], ""), cell)
 
 
 def _why_refused(cell: str, value: float | None, decimal: str) -> str:
@@ -71,8 +76,14 @@ def without_markers(values: np.ndarray, markers: list[str]) -> np.ndarray:
 
 def numbers_among(cells: list[str]) -> list[float]:
     """Return the values of those cells that hold a number, with either decimal mark."""
-    values = [number(cell.replace(",", ".")) for cell in cells if cell.strip()]
-    return [value for value in values if value is not None]
+    return [value for value in map(_either_way, filter(str.strip, cells)) if value is not None]
+
+
+def _either_way(cell: str) -> float | None:
+    value = number(cell.replace(",", "."))
+    if value is None and cell[-1].isdigit():
+        value = number(_ungrouped(cell)) or number(_ungrouped(cell.translate(_SWAP_MARKS)))
+    return value
 
 
 def is_word(cell: str) -> bool:

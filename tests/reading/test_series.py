@@ -32,6 +32,7 @@ def series(write):
         ("D", "%m/%d/%Y", (7,)),
         ("D", "%Y%m%d", (7,)),
         ("D", "%B %d, %Y", (7,)),
+        ("D", "%d %b %Y", (7,)),
         ("B", "%F", (5,)),
         ("bh", "%F %I:%M %p", (8, 40)),
         ("W", "%d/%m/%Y", (52,)),
@@ -158,6 +159,14 @@ def test_without_a_clock_no_row_is_lost_or_gained(series):
         series("v\n1\n2\n\n3\n4\n")
     with pytest.raises(InputError, match="pandas"):
         series(pd.DataFrame(V))
+
+
+@pytest.mark.parametrize("cells", [('"1,037.5"', '"2,000"'), ("1 037.5", "2\xa0000")])
+def test_thousands_marks_and_an_empty_first_value_lose_nothing(series, cells):
+    read = series(
+        "date,v\n2024-01-13,\n2024-01-14,{}\n2024-01-15,{}\n".format(*cells), separator=","
+    )
+    np.testing.assert_equal(read.values[:, 0], [np.nan, 1037.5, 2000])
 
 
 def test_arrays_of_one_length_are_columns(tmp_path):

@@ -24,11 +24,14 @@ from rescore.reading.columns.totals import count_captioned
 from rescore.reading.layout import Layout
 from rescore.reading.parsed import HEAD_ROWS, NumberedRow, Remarks, Sheet, Table, check_size
 from rescore.reading.schema import Schema
+from rescore.reading.stamps import stamp_formats
 from rescore.support.errors import InputError
 
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _SHOWS = {  # The numbers that have only one reading, by their decimal mark.
-    "comma": re.compile(rf"{DECIMAL_COMMA.pattern}|[+-]?\d{{1,3}}(\.\d{{3}})+(,\d+|\.\d{{3}})"),
+    "comma": re.compile(
+        rf"{DECIMAL_COMMA.pattern}|[+-]?\d{{1,3}}(([.\s]\d{{3}})+,\d+|(\.\d{{3}}){{2,}})"
+    ),
     "point": re.compile(r"[+-]?(\d*\.\d+([eE][+-]?\d+)?|\d{1,3}(,\d{3})+(\.\d+|,\d{3}))"),
 }
 
@@ -95,14 +98,20 @@ def _first_data_row(head: list[Cells], by_sample: bool) -> tuple[int, int | None
     not, or it has another width than the data and stands above a row of names.
     """
     settings, start, width = 0, None, _usual_width(head)
+    is_dated = bool(head and _is_stamp(head[len(head) // 2][0]))  # Then a row needs no number.
     for index, is_setting in enumerate(_may_be_settings(head, width)):
-        if start is not None and _is_row_of_names(head, index, width):
+        is_data = _may_be_data(head[index], width) or (is_dated and _is_stamp(head[index][0]))
+        if start is not None and not is_data and _is_row_of_names(head, index, width):
             settings, start = index, None
-        elif _may_be_data(head[index], width) and not (by_sample and is_setting):
+        elif is_data and not (by_sample and is_setting):
             start = index if start is None else start
             if len(head[index]) == width and not is_setting:
                 break
     return settings, start
+
+
+def _is_stamp(cell: str) -> bool:
+    return not numbers_among([cell]) and bool(stamp_formats(cell))
 
 
 def _usual_width(head: list[Cells]) -> int:

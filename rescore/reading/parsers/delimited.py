@@ -18,6 +18,7 @@ from rescore.reading.cells import GAPS, numbers_among
 from rescore.reading.layout import Layout
 from rescore.reading.parsed import HEAD_ROWS, NumberedRow, Remarks, Sheet, Table
 from rescore.reading.parsers.text import BLANK, batches, lines
+from rescore.reading.stamps import stamp_formats
 from rescore.support.errors import InputError
 
 SEPARATORS = "\t;|, "  # A space stands for any run of white space.
@@ -62,7 +63,9 @@ def _is_in_most(separator: str, texts: list[str]) -> bool:
 
 def _share_of_numbers(texts: list[str], separator: str) -> float:
     cells = [cell for text in texts for cell in text.split(separator) if cell.strip()]
-    return len(numbers_among(cells)) / max(len(cells), 1)
+    firsts = [text.partition(separator)[0] for text in texts]
+    dates = [cell for cell in firsts if re.search("[a-zA-Z]{3}", cell) and stamp_formats(cell)]
+    return (len(numbers_among(cells)) + len(dates)) / max(len(cells), 1)
 
 
 def read_rows(path: Path, separator: str) -> Iterator[NumberedRow]:

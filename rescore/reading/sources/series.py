@@ -48,7 +48,7 @@ def read_series(
     stated = Layout().filled_from(layout, "time_column", "ignore_columns")
     roles = Roles.stated(table, stated, by_sample=True)
     names = [name or str(index + 1) for index, name in enumerate(table.names or [""] * table.width)]
-    named = _choose_columns(roles, names, columns, layout)
+    named = _choose_columns(roles, names, columns, layout, remarks)
     samples = read_samples(roles, layout, remarks, exact_dates=True)
     kept = _with_values(roles, samples.values, names, named, remarks)
     values, names = samples.values[:, kept], [names[roles.values[index]] for index in kept]
@@ -56,7 +56,7 @@ def read_series(
         raise InputError(f"{path}: {infinite[0]!r} has an infinite value. Write a gap as NaN.")
     refuse_markers(path, values, [f"the column {name!r}" for name in names], layout)
     values *= layout.unit_factor or 1
-    values, clock = _timed(roles, samples._replace(values=values), remarks)
+    values, clock = _timed(roles, samples._replace(values=values), layout, remarks)
     return TimeSeries(values, names, clock, list(dict.fromkeys(remarks.notes)))
 
 
@@ -107,7 +107,7 @@ def _side_by_side(file: NamedArrays, layout: Layout, wanted: Sequence[str]) -> T
 
 
 def _choose_columns(
-    roles: Roles, names: list[str], wanted: Sequence[str], layout: Layout
+    roles: Roles, names: list[str], wanted: Sequence[str], layout: Layout, remarks: Remarks
 ) -> list[int]:
     """Find the clock and the columns of values, and return those that were asked for by name."""
     table = roles.table
@@ -129,6 +129,8 @@ def _choose_columns(
         if not usable.intersection(found[name]):
             known = f"The columns are {listed(names)}" if table.names else "There is no header"
             raise InputError(f"{table.path}: no column of numbers is named {name!r}. {known}.")
+    if text := {i for name in wanted for i in found[name]}.intersection(roles.free()) - usable:
+        remarks.note(f"left out {listed([names[index] for index in sorted(text)])}, with text")
     chosen = [index for name in wanted for index in found[name] if index in usable]
     roles.values = list(dict.fromkeys(chosen))
     return named
@@ -141,7 +143,8 @@ def _only_rises(roles: Roles, index: int) -> bool:
 
 def _holds_numbers(table: Table, index: int) -> bool:
     cells = [cells[index] for cells in table.head[:50] if cells[index].strip()]
-    return 2 * len(numbers_among(cells)) >= len(cells)
+    spelt_as_numbers = [cell for cell in cells if re.fullmatch(r"[^\w:/]*\d[\d\s.,']*\W*", cell)]
+    return 2 * max(len(numbers_among(cells)), len(spelt_as_numbers)) >= len(cells)
 
 
 def _with_values(
@@ -158,15 +161,18 @@ def _with_values(
     return [place for place, index in enumerate(roles.values) if index not in empty]
 
 
-def _timed(roles: Roles, samples: Samples, remarks: Remarks) -> tuple[np.ndarray, Clock]:
+def _timed(
+    roles: Roles, samples: Samples, layout: Layout, remarks: Remarks
+) -> tuple[np.ndarray, Clock]:
     import pandas as pd
 
     table, values = roles.table, samples.values
     if samples.clock.is_absent:
-        if len(samples.after_blank):
+        if len(samples.after_blank) and layout.time_column != "none":
             raise InputError(
                 f"{table.place(samples.lines[samples.after_blank[0]])}: follows an empty row, and "
-                "no clock says whether that is a lost step. Write NaN there, or delete the row."
+                "no clock says whether that is a lost step. If it is, write NaN there; if not, "
+                "set the option `time_column` to none."
             )
         return values, Clock("step", len(values), lambda n: pd.Index(len(values) + n))
     name = " ".join(table.names[i] for i in roles["time_column"] if table.names).strip()
