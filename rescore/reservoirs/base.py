@@ -1,5 +1,6 @@
 """``Reservoir``, the base class of every reservoir that has a state at each time step."""
 
+import copy
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
@@ -16,6 +17,8 @@ from rescore.support.progress import track
 from rescore.support.settings import whole_number
 
 _COUNT = whole_number()
+_PROBE_STEPS = 64
+_probed: set[type] = set()  # the classes whose `step` has passed `_remembers_on_itself`
 
 
 class FedBack(NamedTuple):
@@ -99,7 +102,7 @@ class Reservoir(BaseReservoir):
         final : ndarray of shape (state_size,)
             The whole of the last state, with any values that ``observe`` hides.
         """
-        self._check_sizes()
+        self._check_definition()
         given = finite_array(inputs, "inputs")
         inputs = given[:, None] if given.ndim == 1 else given
         if inputs.shape[1:] != (self.channels,):
@@ -281,7 +284,7 @@ class Reservoir(BaseReservoir):
             )
         return values.copy()
 
-    def _check_sizes(self) -> None:
+    def _check_definition(self) -> None:
         name = type(self).__name__
         try:
             _COUNT.check(f"{name}.nodes", self.nodes)
@@ -294,6 +297,12 @@ class Reservoir(BaseReservoir):
                 f"{name} has a `state_size` of {self._size} and {self.nodes} `nodes`, so it must "
                 "define `observe(self, state)`, which returns the values that a readout sees."
             )
+        if not self.is_thread_safe and type(self) not in _probed and _remembers_on_itself(self):
+            raise InputError(
+                f"{name}.step keeps a memory of its input on `self`, where it would pass from one "
+                "signal to the next. Keep it in `state`; `state_size` and `observe` can hide it."
+            )
+        _probed.add(type(self))
 
     def _checked(
         self, signals: ArrayLike, omega: ArrayLike | None
@@ -302,7 +311,7 @@ class Reservoir(BaseReservoir):
 
         Kernels check no index, so every batch must pass through here before it reaches one.
         """
-        self._check_sizes()
+        self._check_definition()
         given = finite_array(signals, "signals")
         signals = given[:, :, None] if given.ndim == 2 else given
         if signals.shape[2:] != (self.channels,) or not signals.shape[1]:
@@ -311,6 +320,23 @@ class Reservoir(BaseReservoir):
                 f"`signals` must have the shape (signals, time{channels}), not {given.shape}."
             )
         return signals, _checked_times(omega, signals.shape[1])
+
+
+def _remembers_on_itself(reservoir: Reservoir) -> bool:
+    """Tell whether copies of a reservoir answer equal arguments differently, after unequal ones."""
+
+    def answers(first: float) -> np.ndarray:
+        twin, state = copy.deepcopy(reservoir), np.zeros((1, reservoir._size))
+        samples = np.full((_PROBE_STEPS, 1, reservoir.channels), 0.25)
+        samples[0] = first
+        with np.errstate(all="ignore"):
+            return np.array([np.array(twin.step(state.copy(), sample)) for sample in samples])[1:]
+
+    try:
+        one, same, other = answers(0.25), answers(0.25), answers(0.75)
+        return np.array_equal(one, same) and not np.allclose(one, other)  # Noise proves nothing.
+    except Exception:  # The real run reports any fault of the user's code.
+        return False
 
 
 def _checked_times(omega: ArrayLike | None, steps: int) -> np.ndarray:

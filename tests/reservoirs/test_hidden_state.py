@@ -82,6 +82,33 @@ def test_a_mistake_in_the_class_is_named(changes, message):
         type("Wrong", (Probed,), changes)().states(SIGNALS)
 
 
+def test_a_memory_on_self_is_refused_but_scratch_space_and_noise_are_not():
+    class Scratch(Reservoir):
+        nodes = 1
+
+        def __init__(self):
+            self.rng, self.past = np.random.default_rng(0), []
+
+        def step(self, state, inputs):
+            self.past.append(inputs + self.rng.normal())
+            return state / 2 + self.past[-1]
+
+    class Unseeded(Scratch):
+        def step(self, state, inputs):
+            return inputs + np.random.default_rng().normal()
+
+    class Delayed(Scratch):
+        def step(self, state, inputs):
+            return super().step(state, inputs) + self.past[max(len(self.past) - 9, 0)]
+
+    used = Scratch()
+    assert used.states(SIGNALS).shape == Unseeded().states(SIGNALS).shape == SIGNALS.shape
+    assert len(used.past) == 12
+    for call in (Delayed().states, lambda signals: Delayed().run(signals[0])):
+        with pytest.raises(InputError, match=r"Delayed\.step keeps a memory"):
+            call(SIGNALS)
+
+
 def test_the_example_solves_the_ikeda_equation():
     nodes, inputs, ikeda = 3, [0.5, -1.0, 0.2, 0.9], Ikeda(3, 1.0, seed=0, channels=1)
     # One solution for each node's interval of time, the first nodes + 1 of which lie in the past.
