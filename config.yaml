@@ -4,7 +4,7 @@
 seed: 0
 trials: 1 # Each trial draws its own split of the data and its own random reservoirs.
 dataset: usps # A name under `datasets`, a list of such names, or null to run only the tasks.
-tasks: [] # Sequence tasks, such as narma10. config.tasks.yaml is an example.
+tasks: [] # Sequence tasks such as narma10, or recorded devices. config.tasks.yaml is an example.
 baseline_features: 104 # The most features that a tap filter, the baseline of a task, may have.
 measurement_noise: [] # Noise levels at which the tasks also test each simulated reservoir.
 console: brief # With `jobs`, Snakemake prints its usual lines on every job.

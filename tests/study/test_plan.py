@@ -105,9 +105,7 @@ def test_a_data_set_and_a_task_draw_the_same_reservoir():
     )
     [on_task] = TaskPlan.of(config).reservoirs["x"]
     on_digits = plans_of(config)["usps"].cells["x-9-features_pooled"]
-    trial = Trial.draw(
-        Pool.of(Signals(np.ones((8, 4, 1)), np.arange(8) % 2)), 2, {"seed": 3}, np.arange(8)
-    )
+    trial = Trial.draw(Pool.of(Signals(np.ones((8, 4, 1)), np.arange(8) % 2)), 2, {"seed": 3})
     drawn = trial.encoder(trial.settings(on_digits.settings)).reservoir
     assert (draw_reservoir(Settings(**on_task.settings, trial=2), 1).mask == drawn.mask).all()
 

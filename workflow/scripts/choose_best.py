@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rescore.data.pool import Pool
 from rescore.io import archive
+from rescore.model.model import Model
 from rescore.model.storage.file import save_model
-from rescore.study.classification.best import best_validated, fit_on_trial, settings_of_row
+from rescore.study.classification.best import best_validated, settings_of_row
 from rescore.study.classification.cell_job import tuned_values
 from rescore.study.classification.trial import Trial
 from rescore.study.runtime.job import job
@@ -17,8 +17,10 @@ with job(snakemake):
     trial = Trial.load(files.pools[cell["source"]], files.split)
     tuned = [] if cell["tuned"] is None else [files.tuned[cell["tuned"]]]
     values = tuned_values(cell["settings"], tuned)
-    related = archive.load_one(files.pool, Pool).groups_and_spans(trial.train_rows)
-    model = fit_on_trial(settings_of_row(trial, values, row, params.time_weights), trial, related)
+    settings = settings_of_row(trial, values, row, params.time_weights)
+    labels, related = trial.labels(trial.train_rows), trial.related_in_training
+    del related["copies"]  # The fit finds them itself.
+    model = Model.fit(settings, trial.train, labels, trial.pool.description, **related)
     save_model(snakemake.output.model, model)
 
     truth = trial.labels(trial.test_rows)

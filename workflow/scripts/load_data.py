@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rescore.data.leaks import check_for_leaks
+from rescore.data.leaks import warn_of_copies
 from rescore.data.pool import Pool
 from rescore.io import archive
 from rescore.reading.sources.datasets import load_pool
@@ -22,7 +22,7 @@ with job(snakemake):
         lambda paths: load_pool(source.builtin, paths, source.layout, params.data_dir),
     )
     log.warning("\n".join(lines))
-    check_for_leaks(pool.signals(), pool.classes, pool.given if params.keeps_split else None)
+    warn_of_copies(pool.related, pool.classes, pool.given if params.keeps_split else None)
     if params.holds_states:
         recordings.check_has_nodes(pool, source, params.key)
     for path in snakemake.input.followed:

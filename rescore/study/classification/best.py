@@ -6,7 +6,6 @@ from typing import Any
 
 from rescore.io import archive
 from rescore.io.tables import Row
-from rescore.model.model import Model
 from rescore.model.parts import unused
 from rescore.model.settings import SETTINGS, Settings
 from rescore.study.classification.trial import Trial
@@ -40,13 +39,3 @@ def settings_of_row(trial: Trial, values: Values, row: Row, time_weights: Any) -
     )
     # Some settings may have been meant for another of the cell's readouts.
     return replace(settings, **{name: SETTINGS[name].default for name in unused(settings)})
-
-
-def fit_on_trial(settings: Settings, trial: Trial, related: dict[str, Any]) -> Model:
-    """Fit a model to a trial's training signals, and calibrate its probabilities.
-
-    ``related`` says which of those signals are not independent: it holds their groups, and their
-    spans (the stretches of a recording that they were cut from).
-    """
-    labels = trial.labels(trial.train_rows)
-    return Model.fit(settings, trial.train, labels, trial.pool.description, **related)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from rescore.analysis.facts import Design
-from rescore.data.copies import find_copies
+from rescore.data.leaks import Related
 from rescore.data.pool import Pool
 from rescore.data.preparation import Preparation
 from rescore.data.signals import Batch
@@ -31,43 +31,33 @@ class Trial:
     train_rows: np.ndarray  # the indices of the training signals within the pool
     test_rows: np.ndarray
     units: np.ndarray  # for each signal, the independent unit (such as a group) it belongs to
-    copies: np.ndarray  # for each signal, the index of the first signal that is identical to it
+    related: Related  # of the data set's first source, so that its recordings share the folds
 
     @classmethod
-    def draw(
-        cls, pool: Pool, number: int, split: dict[str, Any], copies: np.ndarray | None = None
-    ) -> Self:
-        """Split the signals in ``pool`` into training and test signals for trial ``number``.
-
-        ``split`` holds the seed and the size of the training set. ``copies`` marks the duplicate
-        signals; pass it from another trial to save finding them again.
-        """
-        copies = find_copies(pool.signals()) if copies is None else copies
-        related: dict[str, Any] = pool.groups_and_spans() | {"copies": copies}
-        train_rows, test_rows = split_rows(
-            pool.classes, pool.given, trial=number, **split, **related
-        )
+    def draw(cls, pool: Pool, number: int, split: dict[str, Any]) -> Self:
+        """Split the signals for one trial. ``split`` holds the seed and the training set's size."""
+        related = pool.related._asdict()
+        rows = split_rows(pool.classes, pool.given, trial=number, **split, **related)
         units, _ = independent_units(len(pool.classes), **related)
-        return cls(pool, number, train_rows, test_rows, units, copies)
+        return cls(pool, number, *rows, units, pool.related)
 
     def save(self, path: str, survey: Survey) -> None:
         """Write the split and the data's sizes to a file. The signals are stored elsewhere."""
-        rows = [self.number, self.train_rows, self.test_rows, self.units, self.copies]
-        archive.save(path, rows=rows, survey=asdict(survey))
+        rows = [self.number, self.train_rows, self.test_rows, self.units]
+        archive.save(path, rows=rows, related=self.related, survey=asdict(survey))
 
     @classmethod
     def load(cls, pool: str, split: str) -> Self:
         """Read a trial from two files: ``pool`` with the signals, and ``split`` from ``save``."""
-        return cls(archive.load_one(pool, Pool), *archive.load(split)["rows"])
+        stored = archive.load(split)
+        return cls(archive.load_one(pool, Pool), *stored["rows"], Related(*stored["related"]))
 
     @cached_property
     def train(self) -> Batch:
-        """The training signals."""
         return self.pool.signals(self.train_rows)
 
     @cached_property
     def test(self) -> Batch:
-        """The test signals."""
         return self.pool.signals(self.test_rows)
 
     @property
@@ -75,24 +65,23 @@ class Trial:
         """The class of each training signal."""
         return self.pool.classes[self.train_rows]
 
+    @property
+    def related_in_training(self) -> dict[str, Any]:
+        """The groups, spans and copies of the training signals."""
+        every = self.related._asdict().items()
+        return {name: None if x is None else x[self.train_rows] for name, x in every}
+
     def labels(self, rows: np.ndarray) -> np.ndarray:
         """Return the labels of the signals at the indices ``rows``, as the data spelt them."""
         return np.array(self.pool.names)[self.pool.classes[rows]]
 
     def without_test_signals(self) -> Self:
         """Return this trial with only its training signals, for work that must not see the rest."""
-        rows = self.train_rows
-        pool = replace(
-            self.pool,
-            samples=np.concatenate(self.train),
-            lengths=self.pool.lengths[rows],
-            classes=self.classes,
-            given=None,
-            groups=None if self.pool.groups is None else self.pool.groups[rows],
-            spans=None if self.pool.spans is None else self.pool.spans[rows],
-        )
+        rows, related = self.train_rows, self.related_in_training
+        samples, lengths = np.concatenate(self.train), self.pool.lengths[rows]
+        pool = replace(self.pool, samples=samples, lengths=lengths, classes=self.classes, **related)
         every = np.arange(len(rows))
-        return type(self)(pool, self.number, every, every[:0], self.units[rows], self.copies[rows])
+        return type(self)(pool, self.number, every, every[:0], self.units[rows], pool.related)
 
     def survey(self, preparation: dict[str, Any], split: dict[str, Any]) -> Survey:
         """Return the sizes of the trial's data, after the preprocessing in ``preparation``."""
@@ -101,7 +90,7 @@ class Trial:
             raise InputError("A study needs two classes, and a signal left over to test.")
         prepared = self.preparation(preparation | {"reservoir": "none"})
         lengths = np.unique(pool.lengths).tolist()
-        related = pool.groups_and_spans() | {"copies": self.copies}
+        related = self.related._asdict()
         return Survey(
             class_sizes=np.bincount(pool.classes).tolist(),
             training_sizes=sizes,
@@ -116,8 +105,7 @@ class Trial:
 
     def all_folds(self, seed: int, folds: int) -> list[Fold]:
         """Divide the training signals into cross-validation folds, as indices into ``train``."""
-        related = self.pool.groups_and_spans(self.train_rows)
-        return fold_rows(self.classes, folds, seed, copies=self.copies[self.train_rows], **related)
+        return fold_rows(self.classes, folds, seed, **self.related_in_training)
 
     def folds(self, seed: int, folds: int, enough: int) -> list[Fold]:
         """Return the fewest cross-validation folds that hold out ``enough`` signals, or all."""

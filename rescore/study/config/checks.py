@@ -3,8 +3,7 @@
 import math
 
 from rescore.model.config import bad_key
-from rescore.readouts.ranks import largest_rank
-from rescore.readouts.weighting import is_uneven
+from rescore.readouts.weighting import is_uneven, largest_rank
 from rescore.study.config.survey import Survey
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from rescore.data.builtin import SIZES
 from rescore.data.splits import split_rows
 from rescore.io import archive
-from rescore.readouts.ranks import largest_rank
+from rescore.readouts.weighting import largest_rank
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,11 @@ from rescore.study.plan.entries import Budgets, Entry, as_list, budgets_of, give
 RECORDED = "recorded"  # both the kind of reservoir and the name of a data set's own recorded states
 _EVERY_FEATURE = list(dict.fromkeys(["norms", "states", "pooled", "last", *feature_names()]))
 # Nothing is known of what suits a device, so validation chooses among all of these.
-_RECORDING = {"kind": RECORDED, "features": _EVERY_FEATURE, "readout": [*paper.READOUTS]}
+_RECORDING = {
+    "kind": RECORDED,
+    "features": _EVERY_FEATURE,
+    "readout": ["ordinary_ridge", *paper.READOUTS],
+}
 
 
 def plans_of(config: Config) -> dict[str, "Plan"]:

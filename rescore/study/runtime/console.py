@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rescore.io import archive
 from rescore.io.download import without_credentials
-from rescore.study.runtime.folders import OVERVIEW
+from rescore.study.runtime.folders import OVERVIEW, TABLES
 
 # Snakemake logs these events and lines for every job. Its log file keeps them all.
 _ROUTINE_EVENTS = {
@@ -75,7 +75,8 @@ def closing_lines(folders: list[str]) -> str:
     finished = [folder for folder in map(Path, folders) if (folder / "summary.md").exists()]
     if not finished:
         return ""
-    in_full = [folder for folder in finished if folder.name == OVERVIEW] or finished
+    has_overview = any(folder.name == OVERVIEW for folder in finished)
+    in_full = [folder for folder in finished if folder.name in TABLES or not has_overview]
     lines = [line for folder in finished for line in _finding_lines(folder, folder in in_full)]
     pages = " and ".join(str(folder / "summary.md") for folder in in_full)
     return "\n".join([*lines, "", f"Read on in {pages}."])

@@ -17,7 +17,9 @@ _PRELOADED = [
     "snakemake.cli",  # Each forked process runs the imports of the command that started the run.
     "rescore.study.runtime.job",
     "rescore.study.classification.readouts",
-    "rescore.kernels.runtime",
+    "rescore.kernels.cache",
+    "scipy.linalg.lapack",
+    "llvmlite.binding",
     "rescore.paper.distances",
 ]
 
