@@ -1,18 +1,16 @@
 """Follow docs/contributing.md in a copy of the package, and use what it adds."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from checkout import NEW_READOUT, NEW_RESERVOIR, NEW_SETTING
 
+pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[1]
-SETTING, READOUT, RESERVOIR = re.findall(
-    r"```python\n(.*?)```", (ROOT / "docs/contributing.md").read_text("utf-8"), re.DOTALL
-)
 # A setting that is also a stored field, and so is missing twice from an older file.
 STORED_SETTING = 'stride: int = setting(1, whole_number(), "A setting for this test.")\n'
 
@@ -42,7 +40,8 @@ for name, expected in json.loads((root / "tests/models/scores.json").read_text()
 
 signals, labels = waves()
 np.savez("waves.npz", X=signals, y=labels)
-for flags in ("--reservoir leaky --readout centroid", "--readout subspace --fewest-signals 3"):
+new_parts = "--reservoir leaky --leak 3 --readout centroid"
+for flags in (new_parts, "--readout subspace --fewest-signals 3"):
     main(f"fit waves.npz -o new.model {flags}".split(), standalone_mode=False)
     new = ReservoirClassifier.load("new.model")
     has_learnt = new.score(signals, labels) > 0.6
@@ -68,10 +67,10 @@ def add_field(path, before, field):
 def printed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("contributor")
     package = shutil.copytree(ROOT / "rescore", folder / "rescore")
-    add_field(package / "readouts/subspace.py", "    rank: int = setting(", SETTING)
+    add_field(package / "readouts/subspace.py", "    rank: int = setting(", NEW_SETTING)
     add_field(package / "features/base.py", "    omega_step: int = setting(", STORED_SETTING)
-    (package / "readouts/centroid.py").write_text(READOUT, "utf-8")
-    (package / "reservoirs/leaky.py").write_text(RESERVOIR, "utf-8")
+    (package / "readouts/centroid.py").write_text(NEW_READOUT, "utf-8")
+    (package / "reservoirs/leaky.py").write_text(NEW_RESERVOIR, "utf-8")
     path = os.pathsep.join([str(folder), str(ROOT / "tests/helpers")])
     done = subprocess.run(
         [sys.executable, "-c", PROGRAM, ROOT],

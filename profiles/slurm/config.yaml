@@ -22,9 +22,12 @@ cores: 1
 groups:
   - generate_states=cells
   - classify_ridge=cells
+  - classify_ordinary_ridge=cells
   - classify_subspace=cells
   - verify_bounds=cells
   - measure_capacity=cells
+  - score_task=task
+  - measure_task_capacity=task
   - compare_support_vector_rbf=rbf
   - compare_classical_rbf=rbf
 group-components: [cells=6]

@@ -21,6 +21,10 @@ SMALL = "config.digits.yaml"
 TINY = "{esn: {nodes: [10], alphas: [0.3]}, tdr: {nodes: [10], alphas: [0.3]}}"
 ONE_CELL = "{esn: {nodes: [10], alphas: [0.3]}, tdr: null}"
 ACCURACY = "results/digits/accuracy.csv"
+# The examples of the contributors' page.
+NEW_SETTING, NEW_READOUT, NEW_RESERVOIR = re.findall(
+    r"```python\n(.*?)```", (CHECKOUT / "docs/contributing.md").read_text("utf-8"), re.DOTALL
+)
 
 
 class Study:
@@ -49,6 +53,11 @@ class Study:
         config = yaml.safe_load((self.folder / SMALL).read_text())
         update_config(config, yaml.safe_load(edits))
         (self.folder / SMALL).write_text(yaml.safe_dump(config))
+        return self
+
+    def with_new_reservoir(self):
+        """Add the kind `leaky`, as the contributors' page says to."""
+        (self.folder / "rescore/reservoirs/leaky.py").write_text(NEW_RESERVOIR, "utf-8")
         return self
 
     def touch_code(self, *paths):

@@ -110,6 +110,28 @@ def test_a_data_set_and_a_task_draw_the_same_reservoir():
     assert (draw_reservoir(Settings(**on_task.settings, trial=2), 1).mask == drawn.mask).all()
 
 
+def test_the_shipped_tasks_and_their_reservoirs():
+    tasks = TaskPlan.of(configured(DEFAULTS.with_name("config.tasks.yaml").read_text()))
+    assert tasks.design["controls"] == {
+        "designed": ["designed (best random mask)", "designed (one random mask)"]
+    }
+    assert [tasks.data_trial(task, 3) for task in ("narma10", "laser")] == [3, 0]
+
+
+@pytest.mark.parametrize(
+    "entry, message",
+    [
+        ("x: {kind: esn, alphas: {low: 0.1, high: 2}}", "`reservoirs.x`.*radius"),
+        ("x: {kind: tdr, leak: 0.5}", "the kind tdr takes no `leak`"),
+        ("cold: {kind: esn}", "`reservoirs.cold`: the name"),
+    ],
+)
+def test_the_tasks_check_an_entry_as_a_data_set_does(entry, message):
+    task = "{path: a.csv, task: narma2, inputs: u, operating_points: {cold: b.csv}}"
+    with pytest.raises(InputError, match=message):
+        TaskPlan.of(configured(f"{{dataset: null, tasks: [{task}], reservoirs: {{{entry}}}}}"))
+
+
 @pytest.mark.parametrize("kind", ["recorded", "bank"])
 def test_the_tasks_never_run_a_kind_that_simulates_no_states(kind):
     edits = f"tasks: [narma10]\nreservoirs: {{x: {{kind: {kind}}}}}"

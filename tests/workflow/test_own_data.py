@@ -108,7 +108,7 @@ def test_the_overview_sets_the_data_sets_side_by_side(several):
     overview = several.table("accuracy", "overview").set_index(["dataset", "reservoir"]).accuracy
     standings = several.table("standings", "lab").set_index("reservoir").accuracy
     assert overview["lab"].to_dict() == standings.to_dict()
-    assert set(several.table("pairs", "overview").verdict) == {"inconclusive"}
+    assert set(several.table("pairs", "overview").verdict) == {"undecided"}
     assert "results/overview/summary.md" in several.output
 
 

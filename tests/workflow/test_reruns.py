@@ -1,3 +1,5 @@
+import shutil
+
 import yaml
 from checkout import ACCURACY, ONE_CELL, TINY, Study
 
@@ -52,10 +54,10 @@ def test_editing_an_activation_changes_the_numbers(study, tmp_path):
 
 
 def test_editing_code_reruns_only_the_rules_that_use_it(study):
-    jobs = study.touch_code("figures/ranks.py").planned()
+    jobs = study.touch_code("paper/figures/ranks.py").planned()
     assert jobs["plot_figures_1"] and {rule for rule in jobs if "plot" not in rule} <= WRITING
-    jobs = study.touch_code("analysis/claims.py", "readouts/ridge.py").planned()
-    assert grid_jobs(jobs) == {"classify_ridge": 8} and jobs["judge_claims"]
+    jobs = study.touch_code("paper/claims/accuracy.py", "readouts/ridge.py").planned()
+    assert grid_jobs(jobs) == {"classify_ridge": 8} and jobs["judge_results"]
     jobs = study.touch_code("reservoirs/tdr.py").planned()
     assert jobs["generate_states"] == jobs["classify_subspace"] == 4
 
@@ -63,3 +65,8 @@ def test_editing_code_reruns_only_the_rules_that_use_it(study):
 def test_the_comparison_belongs_to_usps_runs_only(finished, tmp_path):
     assert not (finished.folder / "results/comparison").exists()
     assert Study.new(tmp_path, "dataset: usps_standard").planned()["compare_original"] == 1
+
+
+def test_without_the_memory_of_the_last_run_no_old_result_is_trusted(study):
+    shutil.rmtree(study.folder / ".snakemake")
+    assert study.planned()["generate_states"] == 8

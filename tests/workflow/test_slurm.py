@@ -83,7 +83,11 @@ datasets:
   chirps: {builtin: chirps, split: {train_per_class: 20}}
 esn: null
 tdr: null
-reservoirs: {ring: {kind: "workflow.examples.ring:PhaseRing", nodes: [10], phase: [0.1]}}
+tasks: [narma10]
+baseline_features: 9
+reservoirs:
+  ring: {kind: "workflow.examples.ring:PhaseRing", nodes: [10], phase: [0.1], readout: subspace}
+  new: {kind: leaky, nodes: 9, leak: {low: 1, high: 3}, search: 2, features: pooled, readout: ridge}
 """
 
 
@@ -93,6 +97,8 @@ def studied(tmp_path_factory):
         name: ClusterStudy.new(tmp_path_factory.mktemp(name), OWN_STUDY) for name in PROFILES
     }
     studies["local"] = Study.new(tmp_path_factory.mktemp("local"), OWN_STUDY)
+    for study in studies.values():
+        study.with_new_reservoir()
     studies["local"].run("tables")
     return studies | side_by_side({name: studies[name] for name in PROFILES}, "tables")
 
@@ -102,3 +108,4 @@ def test_a_profile_gives_the_local_tables(studied, profile):
     study, local = studied[profile], studied["local"].repeatable_tables()
     assert study.status == 0, study.output
     assert study.repeatable_tables() == local and b"ring" in local["overview/pairs.csv"]
+    assert b"\nnew," in local["shapes/accuracy.csv"] and b",new," in local["tasks/standings.csv"]

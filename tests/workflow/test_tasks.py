@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from checkout import Study
 
 CONFIG = """
@@ -38,3 +39,32 @@ def test_a_study_of_a_series_and_what_a_change_reruns(tmp_path):
     assert (planned["score_task"], planned["measure_task_capacity"]) == (1, 1)
     assert "scores/ring.npz" in study.output
     assert "prepare_task" not in planned
+
+
+BOTH = """
+dataset: shapes
+datasets: {shapes: {builtin: shapes, split: {train_per_class: 20}}}
+esn: null
+tdr: null
+baseline_features: 9
+tasks: [{path: chip.csv, task: narma2, inputs: [drive], operating_points: {cold: {states: ["e*"]}}}]
+measurement_noise: [0, 0.5]
+reservoirs: {new: {kind: leaky, nodes: 8, leak: [1, 3], features: pooled, readout: ridge}}
+"""
+
+
+def test_a_contributed_reservoir_classifies_and_meets_a_recorded_device(tmp_path):
+    study = Study.new(tmp_path, BOTH).with_new_reservoir()
+    drive = np.random.default_rng(0).uniform(0, 0.5, 800)
+    states = {f"e{lag}": np.tanh(np.roll(drive, lag)) for lag in range(4)}
+    pd.DataFrame({"drive": drive} | states).to_csv(tmp_path / "chip.csv", index=False)
+    study.run(
+        "results/shapes/accuracy.csv", "results/tasks/noise_errors.csv", "results/tasks/errors.csv"
+    )
+
+    accuracy = study.table("accuracy", "shapes").query("reservoir == 'new'")
+    assert list(accuracy.leak) == [1, 3] and accuracy.accuracy.min() > 0.6
+    errors = study.table("errors", "tasks").set_index("reservoir").error
+    assert errors["new"] < 0.5 and errors["cold"] < 0.5
+    quiet, noisy = study.table("noise_errors", "tasks").error
+    assert noisy > quiet == pytest.approx(errors["new"])

@@ -74,8 +74,8 @@ for system, (files, own) in OTHER_SYSTEMS.items():
         name:
             f"compare_{system}"
         input:
-            split=rules.load_standard_split.output.split,
             **files,
+            split=rules.load_standard_split.output.split,
         output:
             f"{COMPARED_IN}/work/{system}.npz",
         log:

@@ -56,6 +56,7 @@ rule load_data:
         f"{LOGS}/{{source}}/load_data.log",
     localrule: True
     params:
+        **reading_params(source_of),
         source=lambda w: source_of(w).model_dump(include=set(Source.model_fields)),
         key=key_of_source,
         holds_states=lambda w: w.source in plans[w.dataset].recorded,
@@ -63,7 +64,6 @@ rule load_data:
         follows_played_samples=of_plan(lambda x: x.has_inputs and x.entry.front_end != "spectrum"),
         keeps_split=of_plan(lambda plan: plan.entry.split is None),
         code=code("load_data"),
-        **reading_params(source_of),
     script:
         "../scripts/load_data.py"
 

@@ -9,7 +9,6 @@ from rescore.study.runtime.provenance import code_record, own_record
 FOLDER = "results/{folder}"
 
 
-
 wildcard_constraints:
     folder=one_of(FOLDERS),
 
@@ -108,7 +107,9 @@ def inputs_to_draw(names):
         folder, plan = wildcards.folder, plans.get(wildcards.folder)
         if plan and "capacity" in names:
             return {"rows": CAPACITIES[folder], "facts": [], "signals": []}
-        signals = [main_pool(plan), FIRST_SPLIT.format(dataset=folder)] if "samples" in names else []
+        signals = (
+            [main_pool(plan), FIRST_SPLIT.format(dataset=folder)] if "samples" in names else []
+        )
         return measured(wildcards) | {"judged": judged_in(folder), "signals": signals}
 
     return inputs
@@ -167,7 +168,10 @@ for number, ((names, are_tasks), folders) in enumerate(drawings.items()):
 rule write_summary:
     input:
         unpack(measured),
-        judged=lambda w: [*judged_in(w.folder), *expand(f"{WORK}/best.npz", dataset={w.folder} & set(plans))],
+        judged=lambda w: [
+            *judged_in(w.folder),
+            *expand(f"{WORK}/best.npz", dataset={w.folder} & set(plans)),
+        ],
         provenance=provenance_of("{folder}"),
     output:
         summary=f"{FOLDER}/summary.md",

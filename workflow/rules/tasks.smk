@@ -27,10 +27,10 @@ rule prepare_task:
         f"{TASK_LOGS}/prepare_task.log",
     localrule: True  # A cluster's compute nodes often have no network.
     params:
+        **reading_params(series_of),
         seed=settings.seed,
         series=lambda w: series_of(w) and series_of(w).model_dump(exclude_unset=True),
         code=code("prepare_task", *package_files("rescore.reading.parsers")),
-        **reading_params(series_of),
     script:
         "../scripts/prepare_task.py"
 
@@ -139,7 +139,10 @@ rule measure_task_capacity:
 def scores_of(task, trials=TRIALS):
     baselines = {of_data(rules.score_baselines.output, task, trial): None for trial in trials}
     contenders = task_plan.reservoirs
-    return [*baselines, *expand(rules.score_task.output, task=task, contender=contenders, trial=trials)]
+    return [
+        *baselines,
+        *expand(rules.score_task.output, task=task, contender=contenders, trial=trials),
+    ]
 
 
 rule save_predictions:
