@@ -1,4 +1,1 @@
-"""The statistics of a study: intervals, standings, bounds and verdicts on the paper's claims.
-
-These modules return numbers and short keys. The sentences are in ``rescore/report/templates``.
-"""
+"""The standings of a study and the effects of its settings, as numbers and short keys."""

@@ -6,23 +6,16 @@ curvature along the grid counts as chance too, so the estimate errs on the high 
 """
 
 from collections import defaultdict
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rescore.statistics.intervals import UNKNOWN, Noise
-
-FEWEST_DRAWS = 3
-_ENOUGH_TO_REMOVE_A_SLOPE = 8
+from rescore.statistics.intervals import FEWEST_DRAWS, Noise, roughness
 
 
 class Draw(NamedTuple):
-    """One set of random reservoir weights, identified by the reservoir's name, size and input gain.
-
-    Models that differ only in other settings share these weights.
-    """
+    """What identifies a set of random weights. Cells that differ in other settings share it."""
 
     reservoir: str
     nodes: float
@@ -87,26 +80,3 @@ class Draws:
         )
         same_size = [other for other in alike if other.nodes == draw.nodes]
         return tuple(same_size if len(same_size) >= FEWEST_DRAWS else alike)
-
-
-def roughness(values: np.ndarray) -> Noise:
-    """Return the variance of one value in a series, from differences between neighbours.
-
-    This is the successive-difference estimator (Ash 2014). A long series is differenced twice, so
-    that a steady slope does not count as noise.
-
-    >>> float(roughness(np.arange(9.0)).variance)
-    0.0
-    """
-    if len(values) < FEWEST_DRAWS:
-        return UNKNOWN
-    differences, freedom = _differences(len(values))
-    return Noise(np.square(differences @ values).sum() / np.square(differences).sum(), freedom)
-
-
-@cache
-def _differences(count: int) -> tuple[np.ndarray, float]:
-    """Return the matrix that differences a series, and the degrees of freedom that it leaves."""
-    differences = np.diff(np.eye(count), 2 if count >= _ENOUGH_TO_REMOVE_A_SLOPE else 1, axis=0)
-    form = differences.T @ differences
-    return differences, form.trace() ** 2 / np.square(form).sum()

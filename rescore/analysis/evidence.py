@@ -1,6 +1,6 @@
 """Which test signals each readout got right, lined up so that readouts can be compared."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from rescore.analysis.draws import FEWEST_DRAWS, Draws
+from rescore.analysis.draws import Draws
 from rescore.analysis.facts import IMPROVED, RAW
 from rescore.analysis.tables import Tables
 from rescore.statistics.experiment import Experiment
-from rescore.statistics.intervals import Estimate, Interval, Noise
+from rescore.statistics.intervals import FEWEST_DRAWS, Estimate, Interval
 
 # Where a study sees how much accuracy varies with a reservoir's random weights.
 DrawSource = Literal["not random", "trials", "cells", "not measured"]
@@ -24,15 +24,7 @@ _KINDS_THAT_ARE_NOT_RANDOM = ("none", "recorded")
 class Evidence:
     """A study's results on one data set, from which accuracies and their differences are estimated.
 
-    A *cell* is one reservoir with one combination of settings, and a *trial* is one repetition of
-    the study with new random weights.
-
-    Parameters
-    ----------
-    tables : dict of DataFrame
-        The rows that the study's jobs stored, by the name of their table.
-    kinds : mapping, optional
-        The kind of each reservoir, by name. A reservoir that is not listed is taken to be random.
+    ``kinds`` gives the kind of each reservoir by name. One that is not listed counts as random.
 
     Attributes
     ----------
@@ -44,18 +36,18 @@ class Evidence:
         The rows of the paper's baseline, which is Algorithm 2 on the signal itself.
     cells : DataFrame
         The rows of the reservoirs, without the baselines.
-    experiment : Experiment
-        Which signals or groups each trial tested and trained on.
     """
 
     def __init__(self, tables: Tables, kinds: Mapping[str, str] | None = None) -> None:
         numbers = sorted(tables["accuracy"].trial.unique())
-        self.experiment = _trials(tables["units"], numbers)
+        splits = tables["units"].drop_duplicates("trial").set_index("trial").loc[numbers]
+        self.experiment = Experiment(list(splits.units), list(splits.training_units))
         rows = tables["hits"][tables["hits"].trial.isin(numbers)].astype({"rank": float})
         validation = tables["validation"][[*_KEY, "validation"]].astype({"rank": float})
         self.rows = rows.merge(validation, "left", _KEY).assign(
             accuracy=[own.mean() for own in rows.hits]
         )
+        self._outcomes = list(zip(self.rows.trial, self.rows.hits, strict=True))
         # With recorded states the raw input also gets the other features, which the paper lacks.
         self.raw = self.rows[(self.rows.reservoir == RAW) & (self.rows.features == "states")]
         self.cells = self.rows[~self.rows.reservoir.isin([RAW, IMPROVED])]
@@ -72,17 +64,25 @@ class Evidence:
         If ``draw_source`` says "not measured", the 95% interval holds only for the very weights
         that were drawn, and not for that kind of reservoir.
         """
-        draws = Estimate(0.0, (), draws=self.draw_noises(rows)).given_the_draws().draws
-        return self.experiment.accuracy(hits(rows), draws)
+        weights = _equal_weights(rows)
+        draws = Estimate(0.0, (), draws=self._draws.noises(weights)).given_the_draws().draws
+        return self.experiment.accuracy(self._hits(weights), draws)
 
     def lead(self, first: pd.DataFrame, second: pd.DataFrame) -> Estimate:
-        """Return the mean test accuracy of the first results minus the second's, in points.
+        """Return the mean test accuracy of one selection of ``rows`` minus another's, in points."""
+        weights = _equal_weights(first)
+        for index, weight in _equal_weights(second).items():
+            weights[index] = weights.get(index, 0) - weight
+        return self.contrast(weights)
 
-        Both are selections of ``rows``. The interval is unbounded if either holds a random
-        reservoir whose weights were drawn too few times to show how much they matter.
+    def contrast(self, weights: dict[int, float]) -> Estimate:
+        """Return a weighted sum of accuracies in each trial, averaged over the trials, in points.
+
+        ``weights`` maps an index of ``rows`` to its weight. The interval is unbounded if a random
+        reservoir was drawn too few times to show how much its weights matter.
         """
-        estimate = self.experiment.mean(hits(first) - hits(second))
-        return replace(estimate, draws=estimate.draws + self.draw_noises(first, second))
+        estimate = self.experiment.mean(self._hits(weights))
+        return replace(estimate, draws=estimate.draws + self._draws.noises(weights))
 
     def draw_source(self, reservoir: str) -> DrawSource:
         """Return where the study sees how much a reservoir's random weights sway its accuracy.
@@ -96,32 +96,17 @@ class Evidence:
             return "trials"
         return "cells" if self._draws.count(reservoir) >= FEWEST_DRAWS else "not measured"
 
-    def draw_noises(
-        self, first: pd.DataFrame, second: pd.DataFrame | None = None
-    ) -> tuple[Noise, ...]:
-        """Return the variance that random reservoir weights add to a difference in accuracy.
-
-        The difference is the mean of the ``first`` results less that of the ``second``, if given.
-        With several trials nothing is returned, since their scatter already holds this variance.
-        """
-        weights: dict[int, float] = defaultdict(float)
-        for index in first.index:
-            weights[index] += 1 / len(first)
-        if second is not None:
-            for index in second.index:
-                weights[index] -= 1 / len(second)
-        return self._draws.noises(weights)
+    def _hits(self, weights: dict[int, float]) -> np.ndarray:
+        """Return the weighted sum of some rows' hits on each test signal, trial after trial."""
+        sums: dict[int, np.ndarray] = {}
+        for index, weight in weights.items():
+            trial, hits = self._outcomes[index]
+            sums[trial] = sums.get(trial, 0) + weight * hits
+        # Without the rounding, weights that cancel would leave a tie slightly off zero.
+        return np.concatenate([sums[trial] for trial in sorted(sums)]).round(12)
 
 
-def hits(rows: pd.DataFrame) -> np.ndarray:
-    """Return, for each test signal of each trial, the share of the models that got it right.
-
-    Each of ``rows`` is the result of one model in one trial, as in ``Evidence.rows``.
-    """
-    trials, each = rows.trial.to_numpy(), rows.hits.to_numpy()
-    return np.concatenate([np.mean(list(each[trials == t]), axis=0) for t in np.unique(trials)])
-
-
-def _trials(units: pd.DataFrame, numbers: list[int]) -> Experiment:
-    splits = units.drop_duplicates("trial").set_index("trial").loc[numbers]
-    return Experiment(list(splits.units), list(splits.training_units))
+def _equal_weights(rows: pd.DataFrame) -> dict[int, float]:
+    """Return the weights that average some rows within each trial."""
+    counts = Counter(rows.trial)
+    return {index: 1 / counts[trial] for index, trial in rows.trial.items()}

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import wilcoxon
 
-from rescore.analysis.tables import Tables, records
-from rescore.analysis.verdicts import columns, place
+from rescore.analysis.standings import UNDECIDED, verdict
+from rescore.analysis.tables import Tables, columns, records
 from rescore.io.tables import Row
 from rescore.statistics.intervals import LEVEL, Estimate, Noise, mean_over_data_sets
 
@@ -20,14 +20,13 @@ PAIR_COLUMNS = (
 FEWEST_SETS = math.ceil(math.log2(2 / LEVEL))
 
 
-def overview(judged: dict[str, Tables]) -> dict[str, list[Row]]:
-    """Return the tables that compare reservoirs across data sets, from ``judge``'s for each set.
+def overview(tables: Tables) -> dict[str, list[Row]]:
+    """Compare reservoirs across data sets, from their standings with a column ``dataset``.
 
-    ``accuracy``, ``mean_ranks`` and ``pairs`` hold the rows of the CSV files of those names.
     ``drawn_once`` lists the reservoirs whose random weights were drawn too few times, on some data
-    set, to show how much they matter.
+    set, to show how much they matter. The other tables are those of the overview's CSV files.
     """
-    standings, leads = _stacked(judged, "standings"), _stacked(judged, "leads")
+    standings, leads = tables["standings"], tables.get("leads", ())
     means = _mean_ranks(standings)
     by_pair = dict(list(leads.groupby(["first", "second"]))) if len(leads) else {}
     pairs = [
@@ -42,18 +41,8 @@ def overview(judged: dict[str, Tables]) -> dict[str, list[Row]]:
         "accuracy": records(standings[shown]),
         "mean_ranks": records(means),
         "pairs": pairs,
-        "drawn_once": _drawn_once(_stacked(judged, "scope")),
+        "drawn_once": _drawn_once(tables["scope"]),
     }
-
-
-def _stacked(judged: dict[str, Tables], table: str) -> pd.DataFrame:
-    """Join the named table of every data set into one, with a new column ``dataset``."""
-    return pd.DataFrame(
-        {"dataset": name} | row
-        for name, tables in judged.items()
-        if table in tables
-        for row in records(tables[table])
-    )
 
 
 def _mean_ranks(standings: pd.DataFrame) -> pd.DataFrame:
@@ -69,7 +58,6 @@ def _mean_ranks(standings: pd.DataFrame) -> pd.DataFrame:
 
 
 def _drawn_once(scopes: pd.DataFrame) -> list[Row]:
-    """List the reservoirs whose weights were drawn too few times to measure their variance."""
     sources = (pair for scope in records(scopes) for pair in scope["draw_sources"].items())
     names = dict.fromkeys(name for name, source in sources if source == "not measured")
     return [{"reservoir": name} for name in names]
@@ -98,7 +86,7 @@ def paired(first: str, second: str, leads: pd.DataFrame) -> Row:
         "clear_wins": int(np.sum(leads.low.astype(float) > 0)),
         "clear_losses": int(np.sum(leads.high.astype(float) < 0)),
         "p_value": p_value,
-        "verdict": place(interval) if p_value < LEVEL else "inconclusive",
+        "verdict": verdict(interval) if p_value < LEVEL else UNDECIDED,
     }
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from rescore.analysis.evidence import Evidence
-from rescore.analysis.tables import chosen, value_name
-from rescore.analysis.verdicts import columns, place
+from rescore.analysis.standings import verdict
+from rescore.analysis.tables import chosen, columns, value_name
 from rescore.io.tables import Row
 
 
@@ -45,7 +45,7 @@ def _effect_of_setting(evidence: Evidence, cells: pd.DataFrame, values: pd.Serie
     # The test signals picked this pair, so its interval must be one that holds for every pair.
     pairs = math.comb(len(accuracy), 2)
     lead = evidence.lead(cells[values == best], cells[values == worst]).interval(pairs)
-    return {"best": best, "worst": worst, **columns(lead), "verdict": place(lead)}
+    return {"best": best, "worst": worst, **columns(lead), "verdict": verdict(lead)}
 
 
 def _effect_of_readout(evidence: Evidence, rows: pd.DataFrame) -> Row:
@@ -58,4 +58,4 @@ def _effect_of_readout(evidence: Evidence, rows: pd.DataFrame) -> Row:
     best, worst = ranked.drop_duplicates("trial"), ranked.drop_duplicates("trial", keep="last")
     lead = evidence.lead(best, worst).interval()
     names = {"best": best.method.mode()[0], "worst": worst.method.mode()[0]}
-    return names | columns(lead) | {"verdict": place(lead)}
+    return names | columns(lead) | {"verdict": verdict(lead)}

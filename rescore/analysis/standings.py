@@ -1,104 +1,83 @@
-"""Compare the reservoirs and baselines, each at the settings and readout that validation chose."""
+"""Set reservoirs beside each other and beside baselines, on a data set or on a task."""
 
 import itertools
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import pandas as pd
 
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import RAW
-from rescore.analysis.tables import choice_name, chosen
-from rescore.analysis.verdicts import columns, place
+from rescore.analysis.tables import choice_name, chosen, columns
 from rescore.io.tables import Row
-from rescore.statistics.intervals import Estimate
+from rescore.statistics.intervals import Estimate, Interval, smallest
 from rescore.statistics.sample_size import needed
 
+BETTER, WORSE, UNDECIDED = "better", "worse", "undecided"
 
+
+def verdict(lead: Interval) -> str:
+    """Return "better" or "worse" if the interval of a lead excludes zero, and else "undecided"."""
+    if lead.low > 0:
+        return BETTER
+    return WORSE if lead.high < 0 else UNDECIDED
+
+
+@dataclass(frozen=True)
 class Standings:
-    """The reservoirs and baselines of one data set, in order of test accuracy.
+    """The reservoirs and baselines that were tested on the same signals or steps."""
 
-    The summary reports on whichever reservoir tested best. To allow for that choice, the intervals
-    of the differences in accuracy have Bonferroni's correction: all those against the raw input
-    hold at once, and so do all those between two reservoirs.
+    reservoirs: list[str]
+    baselines: list[str]
+    lead: Callable[[str, str], Estimate]  # positive if the first of two contenders is the better
 
-    Attributes
-    ----------
-    picks : dict of DataFrame
-        For each reservoir and baseline, the result of the model that validation chose in each
-        trial.
-    reservoirs : list of str
-        The names in ``picks`` without the baselines. The first is the best.
+    def between(self, first: str, second: str) -> Interval:
+        """Return one reservoir's lead over another. The intervals of all pairs hold at once."""
+        return self.lead(first, second).interval(math.comb(len(self.reservoirs), 2))
+
+    def over_baselines(self, name: str, among: int = 1) -> Interval:
+        """Return the lead over the best baseline, of a contender picked ``among`` several."""
+        leads = [self.lead(name, baseline) for baseline in self.baselines]
+        return smallest([lambda count, own=own: own.interval(count * among) for own in leads])
+
+
+def accuracy_standings(evidence: Evidence, is_split_fixed: bool) -> dict[str, list[Row]]:
+    """Compare the contenders on a data set, each at the settings and readout that validation chose.
+
+    ``standings`` gives each one's accuracy, its ``lead`` over the raw input and its ``gap`` to the
+    best reservoir. ``leads_of_the_best`` sets the best beside each rival, the raw input last, with
+    the size of study that would be ``needed`` to settle it. ``leads`` has every ordered pair with
+    the parts of its variance, so that several data sets can be combined.
     """
+    by_name = chosen(evidence.rows, "reservoir").groupby("reservoir", sort=False)
+    picks = dict(sorted(by_name, key=lambda pick: -pick[1].accuracy.mean()))
+    leads = {(a, b): evidence.lead(picks[a], picks[b]) for a, b in itertools.permutations(picks, 2)}
+    reservoirs = [name for name in picks if name in set(evidence.cells.reservoir)]
+    standings = Standings(reservoirs, [RAW] if RAW in picks else [], lambda *pair: leads[pair])
+    best, *others = reservoirs
 
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence = evidence
-        picks = chosen(evidence.rows, "reservoir").groupby("reservoir", sort=False)
-        self.picks = dict(sorted(picks, key=lambda pick: -pick[1].accuracy.mean()))
-        names = set(evidence.cells.reservoir)
-        self.reservoirs = [name for name in self.picks if name in names]
-
-    def rows(self) -> list[Row]:
-        """Return the rows of standings.csv: the test accuracy of each reservoir and baseline.
-
-        ``lead`` is the accuracy minus the raw input's, and ``gap`` the accuracy minus that of the
-        best reservoir.
-        """
-        best, *others = self.reservoirs
-        rows = []
-        for name, picks in self.picks.items():
-            row = {"reservoir": name} | columns(self.evidence.accuracy(picks), "accuracy")
-            row |= dict.fromkeys(["lead", "lead_low", "lead_high", "gap", "gap_low", "gap_high"])
-            if RAW in self.picks and name != RAW:
-                row |= columns(self._lead(name, RAW).interval(self._among(RAW)), "lead", "lead_")
-            if name in others:
-                row |= columns(self._lead(name, best).interval(self._among(best)), "gap", "gap_")
-            rows.append(row | {"chosen": _usual_choice(picks)})
-        return rows
-
-    def leads_of_the_best(self, is_split_fixed: bool) -> list[Row]:
-        """Return how much more accurate the best reservoir is than each other and the raw input.
-
-        The raw input's row is last. Under ``needed``, each row has the size of a study that would
-        probably make that difference significant, or None if no reasonable size would.
-        """
-        best, *rivals = self.reservoirs
-        if RAW in self.picks:
-            rivals.append(RAW)
-        rows = []
-        for rival in rivals:
-            lead, among = self._lead(best, rival), self._among(rival)
-            interval = lead.interval(among)
-            size = needed(lead, self.evidence.experiment, is_split_fixed, among)
-            rows.append(
-                {
-                    "rival": rival,
-                    **columns(interval),
-                    "verdict": place(interval),
-                    "is_draw_measured": lead.is_draw_measured,
-                    "needed": size._asdict() if size else None,
-                }
-            )
-        return rows
-
-    def pairs(self) -> list[Row]:
-        """Return the difference in accuracy for each ordered pair of reservoirs and baselines.
-
-        Each row keeps the parts of its variance, so that several data sets can be combined.
-        """
-        rows = []
-        for first, second in itertools.permutations(self.picks, 2):
-            lead = self._lead(first, second)
-            luck = {"noises": lead.noises, "draws": lead.draws}
-            rows.append({"first": first, "second": second} | columns(lead.interval()) | luck)
-        return rows
-
-    def _lead(self, first: str, second: str) -> Estimate:
-        """Return the accuracy of one named reservoir or baseline minus another's, in points."""
-        return self.evidence.lead(self.picks[first], self.picks[second])
-
-    def _among(self, rival: str) -> int:
-        """Return the number of comparisons for Bonferroni's correction, when testing ``rival``."""
-        return len(self.reservoirs) if rival == RAW else math.comb(len(self.reservoirs), 2)
+    tables: dict[str, list[Row]] = {"standings": [], "leads_of_the_best": [], "leads": []}
+    for name, own in picks.items():
+        row = {"reservoir": name} | columns(evidence.accuracy(own), "accuracy")
+        row |= dict.fromkeys(["lead", "lead_low", "lead_high", "gap", "gap_low", "gap_high"])
+        if standings.baselines and name != RAW:
+            row |= columns(standings.over_baselines(name, len(reservoirs)), "lead", "lead_")
+        if name in others:
+            row |= columns(standings.between(name, best), "gap", "gap_")
+        tables["standings"].append(row | {"chosen": _usual_choice(own)})
+    for rival in others + standings.baselines:
+        lead = leads[best, rival]
+        among = len(reservoirs) if rival == RAW else math.comb(len(reservoirs), 2)
+        interval = lead.interval(among)
+        size = needed(lead, evidence.experiment, is_split_fixed, among)
+        row = {"rival": rival, **columns(interval), "verdict": verdict(interval)}
+        row |= {"is_draw_measured": lead.is_draw_measured, "needed": size and size._asdict()}
+        tables["leads_of_the_best"].append(row)
+    for (first, second), lead in leads.items():
+        luck = {"noises": lead.noises, "draws": lead.draws}
+        tables["leads"].append({"first": first, "second": second} | columns(lead.interval()) | luck)
+    return tables | {"scope": [_scope(evidence, reservoirs)]}
 
 
 def _usual_choice(picks: pd.DataFrame) -> str:
@@ -107,3 +86,19 @@ def _usual_choice(picks: pd.DataFrame) -> str:
     usual = max(names, key=names.count)
     times = names.count(usual)
     return usual if times == len(names) else f"{usual} (in {times} of {len(names)} trials)"
+
+
+def _scope(evidence: Evidence, reservoirs: list[str]) -> Row:
+    """Return what the study measured, for the summary's account of its methods."""
+    validated = evidence.rows.dropna(subset="validation")
+    readouts = validated.groupby("reservoir").method.agg(set)
+    of_reservoirs = set().union(*(readouts.get(name, ()) for name in reservoirs))
+    return {
+        "trials": len(evidence.experiment.sizes),
+        "units": evidence.experiment.units_in_all,
+        "tested_units": len(evidence.experiment.counts),
+        "draw_sources": {name: evidence.draw_source(name) for name in reservoirs},
+        "readouts": sorted(set(evidence.cells.method)),
+        "readouts_without_raw": sorted(of_reservoirs - readouts.get(RAW, set())),
+        "unvalidated_readouts": sorted(set(evidence.cells.method) - of_reservoirs),
+    }

@@ -1,9 +1,10 @@
 """Select and label the rows of the result tables, in the same way for claims, figures and text.
 
-A cell is one reservoir with one combination of its settings. Each row of a result table belongs
-to one cell, one trial and one readout.
+A *cell* is one reservoir with one combination of its settings. Each row of a data set's results
+belongs to one cell, one trial and one readout.
 """
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 
 from rescore.analysis.facts import RESERVED
 from rescore.io.tables import Row
+from rescore.statistics.intervals import Interval
 
 # A study's tables by name, such as "accuracy". A table with no rows is left out.
 Tables = dict[str, pd.DataFrame]
@@ -23,20 +25,34 @@ _FEATURE_NAMES = {"pooled": "pooled states", "last": "the last state"}
 def frame(rows: Iterable[Row]) -> pd.DataFrame:
     """Return result rows as a DataFrame, with columns that identify each reservoir and readout.
 
-    The columns are added to rows that have a ``trial``. ``settings`` holds the reservoir's settings
-    as a dict, ``cell`` is a text that identifies the reservoir with those settings, and ``method``
-    is the name of the readout without its rank.
+    They are added to the rows of a trial on a data set: ``settings`` is a dict, ``cell`` a text
+    that identifies the cell, and ``method`` the name of the readout without its rank.
     """
-    return pd.DataFrame([row | _labels(row) if "trial" in row else row for row in rows])
+    return pd.DataFrame([row | _labels(row) for row in rows])
 
 
-def records(table: pd.DataFrame) -> list[Row]:
+def records(table: pd.DataFrame | None) -> list[Row]:
     """Return the rows of a table as dicts, with None for each missing value."""
+    if table is None:
+        return []
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
+def columns(interval: Interval, effect: str = "effect", prefix: str = "") -> Row:
+    """Return an interval as three columns of a table, with None for an infinite end.
+
+    >>> columns(Interval(1.0, 0.5, math.inf), "lead", "lead_")
+    {'lead': 1.0, 'lead_low': 0.5, 'lead_high': None}
+    """
+    names = (effect, f"{prefix}low", f"{prefix}high")
+    # Adding zero turns -0.0 into 0.0.
+    values = [round(float(value), 6) + 0.0 if math.isfinite(value) else None for value in interval]
+    return dict(zip(names, values, strict=True))
+
+
 def _labels(row: Row) -> Row:
-    """Return the ``settings``, the ``cell`` and any ``method`` that ``frame`` adds to a result."""
+    if "trial" not in row or "task" in row:
+        return {}
     settings = {
         key: value for key, value in row.items() if key not in RESERVED and value is not None
     }
@@ -52,8 +68,9 @@ def _method_name(row: Row) -> str:
     if not classifier:
         return ""
     if classifier == "subspace" and norm:
-        return subspace_name(norm)
-    if row["ridge_lambda"] is not None and features in (None, "states"):
+        return f"subspace, {norm} norm"
+    classifier = classifier.replace("_", " ")
+    if classifier == "ridge" and row["ridge_lambda"] is not None and features in (None, "states"):
         return f"ridge, λ = {_penalty_name(row['ridge_lambda'])}"
     if norm:
         return f"{classifier} on {norm} norms"
@@ -61,15 +78,9 @@ def _method_name(row: Row) -> str:
 
 
 def _penalty_name(penalty: float) -> str:
-    """Return a ridge penalty as text, such as "1e-4" or "0.5"."""
     if penalty < 0.01:
         return np.format_float_scientific(penalty, trim="-", exp_digits=1)
     return value_name(penalty)
-
-
-def subspace_name(norm: str) -> str:
-    """Return the label of the subspace readout (Algorithm 2) with the "plain" or "squared" norm."""
-    return f"subspace, {norm} norm"
 
 
 def reservoir_name(reservoir: str) -> str:
@@ -151,13 +162,3 @@ def chosen(table: pd.DataFrame, *within: str) -> pd.DataFrame:
     """
     ranked = table.sort_values("validation", ascending=False, kind="stable")
     return ranked.drop_duplicates(["trial", *within]).sort_index()
-
-
-def featured(table: pd.DataFrame) -> pd.DataFrame:
-    """Keep each reservoir's results at the settings nearest to 100 nodes and an input gain of 0.5.
-
-    Those are the settings of the paper's Figure 5.
-    """
-    nodes, alpha = table.nodes.astype(float).fillna(100), table.alpha.astype(float).fillna(0.5)
-    distance = 10 * np.abs(np.log(nodes / 100)) + (alpha - 0.5).abs()
-    return table[table.cell.isin(table.cell[distance.groupby(table.reservoir).idxmin()])]

@@ -1,101 +1,123 @@
-"""Compare reservoirs and baselines on sequence tasks: their mean errors, and each pair.
+"""Compare reservoirs and baselines on sequence tasks.
 
 A normalised mean squared error (NMSE) can differ by orders of magnitude between trials and models.
 So NMSEs are averaged in their logarithms and compared as ratios. The other metrics are compared as
 differences.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 
 import numpy as np
 
+from rescore.analysis.standings import Standings, verdict
 from rescore.io.tables import Row
-from rescore.sequences.taps import BASELINES
-from rescore.sequences.tasks import NMSE, SYMBOL_ERROR_RATE, TEST_BLOCKS, VALID_TIME
+from rescore.sequences.tasks import BASELINE, NMSE, SYMBOL_ERROR_RATE, VALID_TIME
 from rescore.statistics.experiment import Experiment
-from rescore.statistics.intervals import Interval
-
-BETTER, WORSE, UNDECIDED = "better", "worse", "undecided"
+from rescore.statistics.intervals import Estimate, Interval
 
 _SMALLEST_NMSE = 1e-20  # smaller errors come from rounding, and count as equal
-
-
-@dataclass(frozen=True)
-class Scores:
-    """The scores of every reservoir and baseline on one metric of one sequence task.
-
-    All were scored on the same consecutive blocks of the test sequence.
-    """
-
-    metric: str
-    blocks: dict[str, np.ndarray]  # by model, its score on each block, with the trials end to end
-    experiment: Experiment
-
-    def mean(self, name: str) -> Interval:
-        """Return a reservoir's or baseline's mean score, which is geometric for an NMSE."""
-        effect, low, high = self._unlogged(self.experiment.mean_of(self.blocks[name]).interval())
-        is_rate = self.metric == SYMBOL_ERROR_RATE
-        return Interval(effect, max(low, 0.0), min(high, 1.0) if is_rate else high)
-
-    def compare(self, name: str, other: str) -> Row:
-        """Return the ratio or difference of two models' scores, with an interval and a verdict."""
-        interval = self.experiment.mean_of(self.blocks[name] - self.blocks[other]).interval()
-        verdict = UNDECIDED
-        if interval.low > 0 or interval.high < 0:
-            verdict = BETTER if (interval.low > 0) == (self.metric == VALID_TIME) else WORSE
-        return {
-            "compared_with": other,
-            "measure": "ratio" if self.metric == NMSE else "difference",
-            **self._unlogged(interval)._asdict(),
-            "verdict": verdict,
-        }
-
-    def _unlogged(self, interval: Interval) -> Interval:
-        values = np.exp(interval) if self.metric == NMSE else interval
-        return Interval(*map(float, values))
 
 
 def judge_tasks(
     block_rows: Sequence[Row], tasks: Sequence[Row], controls: Mapping[str, Sequence[str]]
 ) -> dict[str, list[Row]]:
-    """Return each model's mean score on each sequence task, and how it compares with its rivals.
+    """Return the tables ``standings`` and ``comparisons`` of some sequence tasks.
 
-    These are the tables ``standings`` and ``comparisons``. Each of ``block_rows`` holds a ``task``,
-    ``metric``, ``reservoir``, ``trial`` and ``blocks``, the scores on consecutive blocks of the
-    test sequence. Each of ``tasks`` holds a task's ``name``, its sizes and ``is_generated``.
-    ``controls`` maps each reservoir with a designed input mask to the names of its copies with a
-    random mask.
+    Each of ``block_rows`` holds a ``task``, ``metric``, ``reservoir``, ``role``, ``trial`` and
+    ``blocks``, the scores on consecutive blocks of the test steps. Each of ``tasks`` holds a task's
+    ``name``, its sizes and ``is_generated``. ``controls`` maps each reservoir with a designed input
+    mask to the names of its copies with a random mask.
     """
-    standings, comparisons = [], []
-    by_name = {task["name"]: task for task in tasks}
-    for task, metric in dict.fromkeys((row["task"], row["metric"]) for row in block_rows):
-        own = [row for row in block_rows if (row["task"], row["metric"]) == (task, metric)]
-        scores = _scores(metric, own, by_name[task])
-        for name in scores.blocks:
-            opening = {"task": task, "metric": metric, "reservoir": name}
-            others = [] if name in BASELINES else [*BASELINES, *controls.get(name, ())]
-            pairs = [opening | scores.compare(name, other) for other in others]
-            mean = dict(zip(("error", "low", "high"), scores.mean(name), strict=True))
-            standings.append(opening | mean | {"verdict": _against_baselines(pairs)})
-            comparisons += pairs
-    return {"standings": standings, "comparisons": comparisons}
+    tables: dict[str, list[Row]] = {"standings": [], "comparisons": []}
+    for task in tasks:
+        of_task = [row for row in block_rows if row["task"] == task["name"]]
+        for rows in _grouped(of_task, "metric").values():
+            for table, row in _judged(_Scores(task, _grouped(rows, "reservoir")), controls):
+                tables[table].append(row)
+    return tables
 
 
-def _scores(metric: str, rows: Sequence[Row], task: Row) -> Scores:
-    by_name: dict[str, list[np.ndarray]] = {}
-    for row in sorted(rows, key=lambda row: row["trial"]):
-        blocks = np.array(row["blocks"])
-        by_name.setdefault(row["reservoir"], []).append(_logs(blocks) if metric == NMSE else blocks)
-    joined = {name: np.concatenate(each) for name, each in by_name.items()}
-    return Scores(metric, joined, _trials(len({row["trial"] for row in rows}), task))
+class _Scores:
+    """Several models' scores on the same blocks of one task, from a row for each trial of each."""
+
+    def __init__(self, task: Row, rows: Mapping) -> None:
+        self.rows = {name: sorted(own, key=lambda row: row["trial"]) for name, own in rows.items()}
+        trials = next(iter(self.rows.values()))
+        self.metric = trials[0]["metric"]
+        self.opening = {"task": task["name"], "metric": self.metric}
+        self.experiment = _experiment(task, len(trials), len(trials[0]["blocks"]))
+        scaled = _logs if self.metric == NMSE else np.asarray
+        self.blocks = {
+            name: np.concatenate([scaled(row["blocks"]) for row in own])
+            for name, own in self.rows.items()
+        }
+
+    def mean(self, name: object) -> Row:
+        """Return a model's mean ``error``, which is geometric for an NMSE, and its interval."""
+        error, low, high = self._unlogged(self.experiment.mean_of(self.blocks[name]).interval())
+        most = 1.0 if self.metric == SYMBOL_ERROR_RATE else np.inf
+        return {"error": error, "low": max(low, 0.0), "high": min(high, most)}
+
+    def lead(self, first: object, second: object) -> Estimate:
+        gain = self.blocks[first] - self.blocks[second]
+        return self.experiment.mean_of(gain if self.metric == VALID_TIME else -gain)
+
+    def effect(self, lead: Interval) -> Interval:
+        """Return a lead as the first model's score divided by the second's, or minus it."""
+        if self.metric != VALID_TIME:
+            lead = Interval(0.0 - lead.effect, -lead.high, -lead.low)
+        return self._unlogged(lead)
+
+    def _unlogged(self, interval: Interval) -> Interval:
+        return Interval(*map(float, np.exp(interval) if self.metric == NMSE else interval))
 
 
-def _logs(blocks: np.ndarray) -> np.ndarray:
-    """Put the errors on blocks of a test sequence on a log scale, keeping the log of their mean.
+def _judged(scores: _Scores, controls: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, Row]]:
+    """Yield the rows for one metric of one task, each with the name of its table."""
+    roles = {name: rows[0]["role"] for name, rows in scores.rows.items()}
+    baselines = [name for name in roles if roles[name] == BASELINE]
+    copies = set(itertools.chain(*controls.values()))
+    standings = Standings(
+        [n for n in roles if n not in {*baselines, *copies}], baselines, scores.lead
+    )
+    for name, role in roles.items():
+        opening = scores.opening | {"reservoir": name}
+        row = opening | scores.mean(name) | {"verdict": None, "role": role}
+        if name in copies:
+            row["role"] = "control"
+        row |= dict.fromkeys(["best_baseline", "effect", "effect_low", "effect_high"])
+        if role == BASELINE:
+            yield "standings", row
+            continue
+        leads = {other: scores.lead(name, other).interval() for other in baselines}
+        if baselines:
+            lead = standings.over_baselines(name)
+            row["verdict"] = verdict(lead)
+            row["best_baseline"] = min(leads, key=lambda other: leads[other].effect)
+            row["effect"], row["effect_low"], row["effect_high"] = scores.effect(lead)
+        yield "standings", row
+        leads |= {other: scores.lead(name, other).interval() for other in controls.get(name, ())}
+        if name in standings.reservoirs:
+            rivals = [other for other in standings.reservoirs if other != name]
+            leads |= {other: standings.between(name, other) for other in rivals}
+        measure = "ratio" if scores.metric == NMSE else "difference"
+        for other, lead in leads.items():
+            pair = {"compared_with": other, "measure": measure, **scores.effect(lead)._asdict()}
+            yield "comparisons", opening | pair | {"verdict": verdict(lead)}
 
-    The mean of the result is the logarithm of the mean error, and its scatter gives the uncertainty
-    of that logarithm.
+
+def _grouped(rows: Sequence[Row], *names: str) -> dict:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[itemgetter(*names)(row)].append(row)
+    return groups
+
+
+def _logs(blocks: Sequence[float]) -> np.ndarray:
+    """Return values whose mean is the logarithm of the mean error, and whose scatter is its doubt.
 
     This is the delta method: near the mean m, the logarithm of b is log(m) + (b - m) / m.
     """
@@ -103,22 +125,12 @@ def _logs(blocks: np.ndarray) -> np.ndarray:
     return np.log(floored.mean()) + floored / floored.mean() - 1
 
 
-def _trials(count: int, task: Row) -> Experiment:
+def _experiment(task: Row, trials: int, blocks: int) -> Experiment:
     """Return which blocks of time each trial tested and trained on."""
-    blocks = np.arange(TEST_BLOCKS)
-    if task["is_generated"] and count > 1:
+    tested = np.arange(blocks)
+    if task["is_generated"] and trials > 1:
         # Each trial has new data, so the scatter between trials includes that of training.
-        return Experiment([blocks + trial * TEST_BLOCKS for trial in range(count)])
+        return Experiment([tested + trial * blocks for trial in range(trials)])
     fitted = task["training_steps"] + task["validation_steps"]
-    trained = TEST_BLOCKS + np.arange(np.ceil(TEST_BLOCKS * fitted / task["test_steps"]))
-    return Experiment([blocks] * count, [trained])
-
-
-def _against_baselines(pairs: Sequence[Row]) -> str | None:
-    """Return "better" if a reservoir beats both baselines, and "worse" if either one beats it."""
-    verdicts = {pair["verdict"] for pair in pairs if pair["compared_with"] in BASELINES}
-    if not verdicts:
-        return None
-    if WORSE in verdicts:
-        return WORSE
-    return BETTER if verdicts == {BETTER} else UNDECIDED
+    trained = blocks + np.arange(np.ceil(blocks * fitted / task["test_steps"]))
+    return Experiment([tested] * trials, [trained])

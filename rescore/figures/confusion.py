@@ -5,15 +5,15 @@ import math
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
-from matplotlib.image import AxesImage
 
 from rescore.analysis.facts import Facts
 from rescore.analysis.tables import Tables, cell_name, chosen
+from rescore.figures.marks import confusion_matrix
 from rescore.figures.style import new_figure, wrapped
 
 _MOST_TICKS, _MOST_RESERVOIRS = 10, 3
+_DIGITS_PER_INCH = 105  # at a size of one point
 
 
 def draw(tables: Tables, _: Facts) -> Figure:
@@ -26,19 +26,27 @@ def draw(tables: Tables, _: Facts) -> Figure:
     best = chosen(validation, "reservoir").nlargest(_MOST_RESERVOIRS, "validation").cell
     cells = list(best) or [table.cell.iloc[0]]
     names = [wrapped(str(name), 10, 1) for name in table.names.iloc[0]]
-    figure = new_figure(0.9 + 0.06 * max(map(len, names)) + 1.6 * len(cells))
-    columns = table.classifier.nunique()
-    panels = figure.subplots(len(cells), columns, squeeze=False, sharex=True, sharey=True)
-    for row, cell in zip(panels, cells, strict=True):
-        own = table[table.cell == cell]
-        name = cell_name(own.reservoir.iloc[0], own.settings.iloc[0])
-        row[0].set_ylabel(wrapped(name, 24), size=7)
-        shown = _best_readouts(own, validation[validation.cell == cell])
-        for axes, rows in zip(row, shown, strict=False):
-            image = _draw_matrix(axes, np.sum(list(rows.counts), axis=0), names)
-            axes.set_title(wrapped(_readout_name(rows.iloc[0]), 22), size=7, pad=2)
-        for axes in row[len(shown) :]:
-            axes.set_axis_off()
+    shown = [
+        rows
+        for cell in cells
+        for rows in _best_readouts(table[table.cell == cell], validation[validation.cell == cell])
+    ]
+    matrices = [np.sum(list(rows.counts), axis=0) for rows in shown]
+    # A matrix takes the figure's whole width if its numbers need that room.
+    digits = len(names) * (len(str(np.max(matrices))) + 0.5)
+    columns = min(len(shown), 2 if digits <= 24 else 1)
+    lines, margin = math.ceil(len(shown) / columns), 0.06 * max(map(len, names))
+    height = np.clip(0.13 * len(names), 1, 2.8) + margin + 0.55
+    figure = new_figure(0.7 + height * lines)
+    panels = figure.subplots(lines, columns, squeeze=False, sharey=True)
+    text_size = min(6.5, _DIGITS_PER_INCH * (3 - margin) / columns / digits)
+    for axes, rows, counts in zip(panels.flat, shown, matrices, strict=False):
+        image, first = confusion_matrix(axes, counts, text_size), rows.iloc[0]
+        _name_classes(axes, names)
+        title = [cell_name(first.reservoir, first.settings), _readout_name(first)]
+        axes.set_title("\n".join(wrapped(line, 52 // columns, 2) for line in title), size=7, pad=2)
+    for axes in panels.flat[len(shown) :]:
+        axes.set_axis_off()
     label = "share (%) of the true class (row)\nthat is taken for each class (column)"
     ticks = [0, 1, 5, 20, 50, 100]
     figure.colorbar(
@@ -59,14 +67,8 @@ def _readout_name(row: pd.Series) -> str:
     return row.method if pd.isna(row["rank"]) else f"{row.method}, R = {row['rank']:.0f}"
 
 
-def _draw_matrix(axes: Axes, counts: np.ndarray, names: list[str]) -> AxesImage:
+def _name_classes(axes: Axes, names: list[str]) -> None:
     ticks = range(0, len(names), math.ceil(len(names) / _MOST_TICKS))
     labels = [names[tick] for tick in ticks]
     axes.set_xticks(ticks, labels, rotation=90 if max(map(len, labels)) > 1 else 0)
     axes.set_yticks(ticks, labels)
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
-    shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    # The scale is steep, so that errors of one percent show beside the diagonal. Seaborn's heat map
-    # is not used, because it renders the whole figure once for each panel.
-    return axes.imshow(shares, cmap="Blues", norm=PowerNorm(0.4, 0, 100))

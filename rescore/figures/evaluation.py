@@ -4,10 +4,10 @@ import textwrap
 
 import numpy as np
 import seaborn as sns
-from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
 from rescore.analysis.measures import Measures
+from rescore.figures.marks import confusion_matrix
 from rescore.figures.style import new_figure
 from rescore.io.tables import printable
 
@@ -27,17 +27,8 @@ def draw(measures: Measures, split: str | None = None) -> Figure:
     figure = new_figure(side + margin + 1, side + margin + 2.8)
     matrix, rates = figure.subplots(1, 2, width_ratios=[side, 1.5])
     is_annotated = size <= _MOST_ANNOTATED
-    sns.heatmap(
-        100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
-        ax=matrix,
-        cmap="Blues",
-        norm=PowerNorm(0.5, 0, 100),  # steep, so that a few errors show beside the diagonal
-        annot=np.where(counts, counts.astype(str), "") if is_annotated else False,
-        fmt="",
-        cbar_kws={"label": "share of the true class (%)", "ticks": [0, 5, 20, 50, 100]},
-        xticklabels=False,
-        yticklabels=False,
-    )
+    image = confusion_matrix(matrix, counts, 7.5 if is_annotated else 0)
+    figure.colorbar(image, label="share of the true class (%)", ticks=[0, 1, 5, 20, 50, 100])
     sns.heatmap(
         np.column_stack([measures.precision, measures.recall, measures.f1]),
         ax=rates,
@@ -53,8 +44,8 @@ def draw(measures: Measures, split: str | None = None) -> Figure:
     named = np.arange(0, size, -(-size // _MOST_NAMED))
     labels = [names[number] for number in named]
     is_tight = 0.07 * max(map(len, labels)) > side / len(labels)
-    matrix.set_xticks(named + 0.5, labels, rotation=90 if is_tight else 0)
-    matrix.set_yticks(named + 0.5, labels)
+    matrix.set_xticks(named, labels, rotation=90 if is_tight else 0)
+    matrix.set_yticks(named, labels)
     matrix.set(xlabel="predicted class", ylabel="true class")
     rates.set_yticks(named + 0.5, labels if margin < 0.5 else [])
     rates.tick_params(labelrotation=0)

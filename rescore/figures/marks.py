@@ -6,29 +6,22 @@ interval. If an end is missing or infinite, no interval is drawn, just as the su
 
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
+from matplotlib.colors import PowerNorm
+from matplotlib.image import AxesImage
+from matplotlib.ticker import LogLocator, NullFormatter
 
-from rescore.figures.style import BLUE, CYAN, DARK_RED, GREY, RED, wrapped
+from rescore.figures.style import BLUE, GREY, Look, wrapped
 
-Look = dict[str, Any]  # the keyword arguments of a Matplotlib line, such as its marker
+_SMALLEST_TEXT = 3.5  # in points
 
 FILLED: Look = {"color": BLUE, "marker": "o"}
 HOLLOW: Look = {"color": GREY, "marker": "s", "markerfacecolor": "white"}
 BASELINE: Look = {"color": GREY, "linestyle": "--", "marker": ""}
-# The paper's markers: a blue star and a cyan square for Algorithm 1, a red circle for Algorithm 2.
-STAR: Look = {"color": BLUE, "marker": (6, 2, 0), "markersize": 4}
-CIRCLE: Look = {"color": RED, "marker": "o", "markerfacecolor": "none", "markersize": 3}
-_RIDGE = [STAR, {"color": CYAN, "marker": "s", "markerfacecolor": "none", "markersize": 3}]
-_SUBSPACE = {
-    "subspace, squared norm": CIRCLE,
-    "subspace, plain norm": {"color": DARK_RED, "marker": "o", "markersize": 2.5},
-}
 
 
 def looks(names: Iterable[str]) -> dict[str, Look]:
@@ -40,25 +33,6 @@ def looks(names: Iterable[str]) -> dict[str, Look]:
         name: {"color": colour, "marker": marker, "markerfacecolor": face or colour}
         for name, colour, marker, face in zip(names, colours, markers, faces, strict=False)
     }
-
-
-def method_looks(methods: list[str]) -> dict[str, Look]:
-    """Return a colour and marker for each readout: the paper's own, if it has all of them."""
-    ridge = [method for method in methods if method.startswith("ridge, ")]
-    papers = dict(zip(ridge, _RIDGE, strict=False)) | _SUBSPACE
-    if set(methods) <= set(papers):
-        return {method: papers[method] for method in methods}
-    return looks(methods)
-
-
-def handles(shown: dict[str, Look]) -> dict[str, Line2D]:
-    """Return a Matplotlib legend handle for each label, drawn in that label's line style."""
-    return {name: Line2D([], [], **look) for name, look in shown.items()}
-
-
-def _without_line(look: Look) -> Look:
-    """Return the same look with no line between its markers."""
-    return look | {"linestyle": "none"}
 
 
 def curve(axes: Axes, table: pd.DataFrame, look: Look, is_joined: bool = True) -> None:
@@ -73,14 +47,14 @@ def curve(axes: Axes, table: pd.DataFrame, look: Look, is_joined: bool = True) -
         axes.plot(x, effect, **look)
     else:
         axes.vlines(x, low, high, color=look["color"])
-        axes.plot(x, effect, **_without_line(look))
+        axes.plot(x, effect, **look | {"linestyle": "none"})
 
 
 def bars(axes: Axes, table: pd.DataFrame, heights: Iterable[float], look: Look) -> None:
     """Plot each row's ``effect`` at its height, with a horizontal bar from ``low`` to ``high``."""
     heights, (effect, low, high) = list(heights), _values(table)
     axes.hlines(heights, low, high, color=look["color"])
-    axes.plot(effect, heights, zorder=3, **_without_line(look))
+    axes.plot(effect, heights, zorder=3, **look | {"linestyle": "none"})
 
 
 def forest(axes: Axes, table: pd.DataFrame, row_looks: Sequence[Look] | None = None) -> None:
@@ -99,11 +73,50 @@ def label_rows(axes: Axes, labels: list[str]) -> None:
     axes.grid(axis="x")
 
 
-def print_values(axes: Axes, values: Iterable[float]) -> None:
+def rule_between_rows(axes: Axes, rows: int) -> None:
+    """Draw a faint line between neighbouring rows that each hold several marks."""
+    axes.set_yticks(np.arange(rows - 1) + 0.5, minor=True)
+    axes.tick_params(axis="y", which="minor", length=0)
+    axes.grid(axis="y", which="minor")
+
+
+def choose_scale(axes: Axes, along: str, values: pd.Series) -> None:
+    """Give the "x" or "y" axis a log scale if the values span a wide range, or else start at 0."""
+    if values.min() <= 0 or values.max() < 10 * values.min():
+        axes.set(**{f"{along}lim": (0, None)})
+        axes.locator_params(along, nbins=5)
+        return
+    axes.set(**{f"{along}scale": "log"})
+    is_narrow = along == "y" and values.max() < 300 * values.min()
+    getattr(axes, f"{along}axis").set(
+        major_locator=LogLocator(
+            subs=(1, 2, 5) if is_narrow else (1,), numticks=10 if is_narrow else 5
+        ),
+        major_formatter="{x:g}",
+        minor_formatter=NullFormatter(),
+    )
+
+
+def confusion_matrix(axes: Axes, counts: np.ndarray, text_size: float) -> AxesImage:
+    """Shade each entry by its share of the true class, and write its count in it if that fits."""
+    shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    if text_size >= _SMALLEST_TEXT:
+        for row, column in np.argwhere(counts):
+            look = {"color": "white" if shares[row, column] > 35 else "black", "size": text_size}
+            axes.text(column, row, counts[row, column], look, ha="center", va="center_baseline")
+            axes.texts[-1].set_in_layout(False)  # Measuring each number would be slow.
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    # The scale is steep, so that errors of one percent show beside the diagonal. Seaborn's heat map
+    # is not used, because it renders the whole figure once for each panel.
+    return axes.imshow(shares, cmap="Blues", norm=PowerNorm(0.4, 0, 100), aspect="auto")
+
+
+def print_values(axes: Axes, values: Iterable[float], form: str = ".2f") -> None:
     """Print each row's value at the right edge of a forest plot, as the summary rounds it."""
     for height, value in enumerate(values):
         place = axes.get_yaxis_transform()
-        axes.text(1.03, height, f"{value:.2f}", transform=place, va="center", size=7)
+        axes.text(1.03, height, format(value, form), transform=place, va="center", size=7)
 
 
 def _values(table: pd.DataFrame) -> np.ndarray:

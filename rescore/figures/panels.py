@@ -1,8 +1,7 @@
 """A grid of small panels that follows whatever settings a study swept.
 
 The horizontal axis of a reservoir's panels is its setting with the most values, and each
-combination of its other settings gets a panel. A *cell* is one reservoir with one combination of
-settings. Reservoirs that have a single cell share one panel.
+combination of its other settings gets a panel. Reservoirs that have a single cell share one panel.
 """
 
 import math
@@ -16,8 +15,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rescore.analysis.tables import reservoir_name, setting_name, value_name
-from rescore.figures.marks import Look, curve
-from rescore.figures.style import new_figure, wrapped
+from rescore.figures.marks import curve
+from rescore.figures.style import Look, new_figure, wrapped
 from rescore.io.tables import Row
 from rescore.statistics.intervals import Interval
 
@@ -27,10 +26,7 @@ LETTERS_ACROSS = 48  # about how many letters of a tick label fit across a whole
 
 @dataclass(frozen=True)
 class Panel:
-    """The title and horizontal axis of one subplot, along which a reservoir's setting varies.
-
-    Each point on the axis is a *cell*: one reservoir with one combination of settings.
-    """
+    """The title and horizontal axis of one subplot, along which a reservoir's setting varies."""
 
     title: str
     axis: str  # the name of the setting on the horizontal axis
@@ -43,7 +39,7 @@ class Panel:
 
     @property
     def places(self) -> dict[str, float]:
-        """The horizontal position of each point, keyed by the reservoir and settings it shows."""
+        """The horizontal position of each cell."""
         return self.values if self.is_numeric else {cell: i for i, cell in enumerate(self.values)}
 
     def label_axis(self, axes: Axes, letters: int = LETTERS_ACROSS) -> None:
@@ -65,7 +61,7 @@ def swept_settings(settings: Iterable[Row]) -> list[str]:
 
 
 def panels_of(table: pd.DataFrame) -> list[Panel]:
-    """Lay out the subplots that show every reservoir and combination of settings in a table."""
+    """Lay out the subplots that show every cell in a table."""
     panels: list[Panel] = []
     single = {}
     for reservoir, cells in table.drop_duplicates("cell").groupby("reservoir", sort=False):
@@ -113,18 +109,17 @@ class Grid:
 
     def plot(
         self,
-        series: dict[str, pd.DataFrame],
+        lines: dict[str, pd.DataFrame],
         looks: dict[str, Look],
         interval: Callable[[pd.DataFrame], Interval],
     ) -> None:
         """Draw each named table of results across the subplots, in its style from ``looks``.
 
-        ``interval`` turns the rows of one reservoir with one combination of settings into the value
-        and the interval to plot.
+        ``interval`` turns the rows of one cell into the value and the interval to plot.
         """
-        for index, (name, rows) in enumerate(series.items()):
+        for index, (name, rows) in enumerate(lines.items()):
             intervals = {cell: interval(own) for cell, own in rows.groupby("cell")}
-            side_step = 0.7 * ((index + 0.5) / len(series) - 0.5)
+            side_step = 0.7 * ((index + 0.5) / len(lines) - 0.5)
             for panel, axes in zip(self.panels, self.axes, strict=True):
                 places = {cell: x for cell, x in panel.places.items() if cell in intervals}
                 if places:
@@ -144,10 +139,11 @@ def _tick_names(axes: Axes, names: list[str], letters: int) -> None:
 
 def _tick_numbers(axes: Axes, values: np.ndarray, letters: int) -> None:
     """Tick as many of the sorted values as have room, on a log scale if they span a wide range."""
-    is_wide = values[0] > 0 and values[-1] >= 15 * values[0]
-    axes.set_xscale("log" if is_wide else "linear")
+    least = min(values[values > 0], default=np.inf)
+    if values[0] >= 0 and values[-1] >= 15 * least:
+        axes.set_xscale("symlog", linthresh=least)  # a log scale that also has a place for 0
     axes.margins(x=0.1)
-    places = np.log(values) if is_wide else values
+    places = axes.xaxis.get_transform().transform(values)
     room = np.ptp(places) * (2 + max(len(f"{value:g}") for value in values)) / letters
     ticked = [0]
     for index in range(1, len(places)):

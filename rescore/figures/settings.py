@@ -16,9 +16,9 @@ from matplotlib.patheffects import withStroke
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import Facts
 from rescore.analysis.tables import Tables, chosen, reservoir_name, setting_name, value_name
-from rescore.figures.marks import FILLED, Look, curve, handles
+from rescore.figures.marks import FILLED, curve
 from rescore.figures.panels import Panel, swept_settings
-from rescore.figures.style import add_legend, new_figure, notice, wrapped
+from rescore.figures.style import Look, add_legend, new_figure, notice, wrapped
 
 _MOST_RESERVOIRS, _MOST_COLUMNS_WITH_NUMBERS = 6, 10
 _CHOICE: Look = {
@@ -51,7 +51,7 @@ def draw(tables: Tables, facts: Facts) -> Figure:
             title += f", with {', '.join(map(setting_name, swept[2:]))} chosen by validation"
         axes.set_title(wrapped(title, 48))
     when = " in one or more trials" if len(evidence.experiment.sizes) > 1 else ""
-    add_legend(figure, handles({f"chosen by validation{when}": _CHOICE}))
+    add_legend(figure, {f"chosen by validation{when}": _CHOICE})
     if len(sweeps) > len(shown):
         figure.supxlabel(f"These are the first {len(shown)} of {len(sweeps)} reservoirs.")
     return figure

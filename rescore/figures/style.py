@@ -1,21 +1,25 @@
 """The sizes, colours and fonts that all figures share, and the function that saves a figure."""
 
+import functools
 import textwrap
 import warnings
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import matplotlib
-from matplotlib.figure import Figure, SubFigure
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.ft2font import FT2Font
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
-from rescore.figures.fonts import FONT, fonts_for
+Look = dict[str, Any]  # the keyword arguments of a Matplotlib line, such as its marker
 
+FONT = "DejaVu Sans"  # comes with Matplotlib
 COLUMN = 3.4  # the width of one column of a journal, in inches
-BLUE, CYAN, RED, DARK_RED, GREY, GREEN = (
-    "#1f4fd8", "#00a8c0", "#e02b20", "#8b0f14", "#666666", "#1a7f4b",
-)  # fmt: skip
+BLUE, CYAN, RED, DARK_RED, GREY = "#1f4fd8", "#00a8c0", "#e02b20", "#8b0f14", "#666666"
 _SETTINGS: dict[Any, Any] = {
     "font.family": [FONT],
     "font.size": 7.5,
@@ -64,10 +68,11 @@ def wrapped(text: str, width: int, lines: int = 3) -> str:
     return "\n".join(parts).replace(unbreakable, " = ")
 
 
-def add_legend(figure: Figure | SubFigure, entries: dict[str, Any], columns: int = 2) -> None:
-    """Put a legend above the figure. ``entries`` maps each label to the mark that it explains."""
+def add_legend(figure: Figure, shown: dict[str, Look], columns: int = 2) -> None:
+    """Put a legend above the figure, with each label beside a mark in its look."""
     place: Any = "outside upper center"
-    figure.legend(entries.values(), entries, loc=place, ncols=columns, columnspacing=1.2)
+    marks = [Line2D([], [], **look) for look in shown.values()]
+    figure.legend(marks, shown, loc=place, ncols=columns, columnspacing=1.2)
 
 
 def save_figure(draw: Callable[[], Figure], paths: Iterable[str]) -> None:
@@ -79,7 +84,7 @@ def save_figure(draw: Callable[[], Figure], paths: Iterable[str]) -> None:
     with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = draw()
-        fonts, missing = fonts_for("".join(text.get_text() for text in figure.findobj(Text)))
+        fonts, missing = _fonts_for("".join(text.get_text() for text in figure.findobj(Text)))
         if fonts != [FONT]:
             matplotlib.rcParams["font.family"] = fonts
             figure = draw()
@@ -92,3 +97,23 @@ def save_figure(draw: Callable[[], Figure], paths: Iterable[str]) -> None:
             "boxes for them. Install a font that has them, such as Noto Sans, and draw it again.",
             stacklevel=2,
         )
+
+
+@functools.cache
+def _fonts_for(text: str) -> tuple[list[str], str]:
+    """Return the font families needed to show a text, and the characters that no font has."""
+    families, missing = [FONT], _lacking(FT2Font(font_manager.findfont(FONT)), text)
+    # Search the system, because Matplotlib's own list misses fonts installed after its first run.
+    installed = font_manager.findSystemFonts() if missing else []
+    for path in sorted(installed, key=lambda path: ("Sans" not in path, path)):
+        with suppress(OSError, RuntimeError):  # a font that Matplotlib cannot draw with
+            font = FT2Font(path)
+            left = _lacking(font, missing)
+            if font.scalable and left != missing:
+                font_manager.fontManager.addfont(path)
+                families, missing = [*families, font.family_name], left
+    return families, missing
+
+
+def _lacking(font: FT2Font, text: str) -> str:
+    return "".join(c for c in dict.fromkeys(text) if c != "\n" and not font.get_char_index(ord(c)))

@@ -10,7 +10,8 @@ from functools import singledispatch
 
 import numpy as np
 
-from rescore.reservoirs.esn import EchoStateNetwork, spectral_radius
+from rescore.reservoirs.esn import EchoStateNetwork
+from rescore.reservoirs.links import as_dense, spectral_radius
 from rescore.reservoirs.tdr import TimeDelayReservoir
 
 # The distances between the states of paired signals during one sample, of shape (time steps,
@@ -35,7 +36,8 @@ def bounds_of(reservoir: object, first: np.ndarray, second: np.ndarray) -> Itera
 def esn_bounds(esn: EchoStateNetwork, first: np.ndarray, second: np.ndarray) -> Iterator[Steps]:
     """Yield, step by step, the distance between an ESN's states for two signals, and its bounds."""
     lipschitz, w_in = esn.lipschitz, esn.w_in.reshape(esn.nodes, -1)
-    spectral_norm, magnitudes = float(np.linalg.norm(esn.w_res, 2)), np.abs(esn.w_res)
+    w_res = as_dense(esn.w_res)
+    spectral_norm, magnitudes = float(np.linalg.norm(w_res, 2)), np.abs(w_res)
     differences = first - second
     drive = lipschitz * np.linalg.norm(w_in, 2) * np.linalg.norm(differences, axis=2).max(axis=1)
     gains = {"paper": spectral_radius(esn.w_res), "corrected": spectral_norm}

@@ -14,7 +14,7 @@ import numpy as np
 from rescore.data.pool import Split
 from rescore.features.base import Norm
 from rescore.io.tables import Row
-from rescore.model.selection import Candidates
+from rescore.model.selection import ReadoutSearch
 from rescore.model.settings import Settings
 from rescore.readouts.decision import accuracy, decide
 from rescore.statistics.experiment import Experiment
@@ -48,7 +48,7 @@ def in_excerpt_scale(split: Split) -> Split:
     return replace(split, train=2 * split.train[:, :, 0] - 1, test=2 * split.test[:, :, 0] - 1)
 
 
-def paper_candidates(kind: str, settings: dict[str, Any]) -> dict[str, list[Candidates]]:
+def paper_candidates(kind: str, settings: dict[str, Any]) -> dict[str, list[ReadoutSearch]]:
     """Return, for each of the paper's readouts, the models among which validation chooses.
 
     ``kind`` is "esn", "tdr" or "raw", and ``settings`` is the config's section `comparison` with
@@ -64,7 +64,7 @@ def paper_candidates(kind: str, settings: dict[str, Any]) -> dict[str, list[Cand
         cells = [replace(base, reservoir=kind, nodes=nodes, alpha=alpha) for nodes, alpha in sizes]
         sweeps = {"ridge": {"lambdas": settings["lambdas"]}} | sweeps
     return {
-        readout: [Candidates(replace(cell, readout=readout), **swept) for cell in cells]
+        readout: [ReadoutSearch(replace(cell, readout=readout), **swept) for cell in cells]
         for readout, swept in sweeps.items()
     }
 

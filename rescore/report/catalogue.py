@@ -10,51 +10,43 @@ from matplotlib.figure import Figure
 
 from rescore.analysis.facts import Facts
 from rescore.analysis.tables import Tables
-from rescore.figures import (
-    accuracy,
-    capacity,
-    confusion,
-    critical_difference,
-    improved,
-    operating_points,
-    overview,
-    settings,
-    standings,
-)
+from rescore.figures import capacity, confusion, overview, settings, standings, tasks
 from rescore.figures.samples import draw as draw_samples
 from rescore.figures.style import notice, save_figure
-from rescore.paper.figures import (
-    architectures,
-    bounds,
-    comparison,
-    ranks,
-    separation,
-    timing,
-    verdicts,
-)
+from rescore.io.tables import Row
+from rescore.paper.figures import architectures, bounds, comparison, grids, ranks, verdicts
 
 # The function that draws each figure, and the table without which there is nothing to draw.
 _FIGURES: dict[str, tuple[Callable[..., Figure], str]] = {
     "standings": (standings.draw, "standings"),
-    "verdicts": (verdicts.draw, "verdicts"),
-    "operating_points": (operating_points.draw, "standings"),
+    "improved": (standings.draw_improved, "improved"),
+    "operating_points": (standings.draw_operating_points, "standings"),
     "settings": (settings.draw, "accuracy"),
-    "timing": (timing.draw, "timing"),
-    "accuracy": (accuracy.draw, "accuracy"),
-    "ranks": (ranks.draw, "accuracy"),
     "confusion": (confusion.draw, "confusion"),
-    "separation": (separation.draw, "separation"),
-    "bounds": (bounds.draw, "curves"),
-    "improved": (improved.draw, "improved"),
     "capacity": (capacity.draw, "capacity"),
-    "comparison": (comparison.draw, "errors"),
     "overview": (overview.draw, "mean_ranks"),
-    "critical_difference": (critical_difference.draw, "pairs"),
+    "critical_difference": (overview.draw_ranks, "pairs"),
+    "verdicts": (verdicts.draw, "verdicts"),
+    "separation": (grids.draw_separation, "separation"),
+    "accuracy": (grids.draw_accuracy, "accuracy"),
+    "timing": (grids.draw_timing, "timing"),
+    "ranks": (ranks.draw, "accuracy"),
+    "bounds": (bounds.draw, "curves"),
+    "comparison": (comparison.draw, "errors"),
+}
+# A figure of the tasks has one of these names, followed by "_" and its task if it has one.
+_TASK_FIGURES: dict[str, tuple[Callable[..., Figure], str]] = {
+    "errors": (tasks.draw_errors, "standings"),
+    "capacity": (capacity.draw_degrees, "capacity"),
+    "memory": (capacity.draw_memory, "memory"),
 }
 
 
 def draw_figures(
-    tables: Tables, facts: Facts | None, paths: Iterable[str], samples: dict[str, Any] | None = None
+    tables: Tables,
+    facts: Facts | Row | None,
+    paths: Iterable[str],
+    samples: dict[str, Any] | None = None,
 ) -> None:
     """Draw a figure into each path, whose file name says which figure it is.
 
@@ -63,12 +55,17 @@ def draw_figures(
     files = defaultdict(list)
     for path in paths:
         files[Path(path).stem].append(path)
-    drawings: dict[str, Callable[[], Figure]] = {
+    special: dict[str, Callable[[], Figure]] = {
         "architectures": architectures.draw,
         "samples": partial(draw_samples, **samples or {}),
     }
-    for name, (draw, table) in _FIGURES.items():
-        missing = partial(notice, f"This study has no {table} to show.")
-        drawings[name] = partial(draw, tables, facts) if table in tables else missing
     for name, own in files.items():
-        save_figure(drawings[name], own)
+        save_figure(special.get(name) or partial(_drawn, tables, facts, name), own)
+
+
+def _drawn(tables: Tables, facts: Facts | Row | None, name: str) -> Figure:
+    kind, _, task = name.partition("_")
+    draw, table = _TASK_FIGURES[kind] if "tasks" in tables else _FIGURES[name]
+    if table not in tables:
+        return notice(f"This study has no {table.replace('_', ' ')} to show.")
+    return draw(tables, task if "tasks" in tables else facts)

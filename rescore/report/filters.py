@@ -1,13 +1,12 @@
 """The filters with which the templates write numbers and lists. Each returns plain text."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from jinja2.runtime import LoopContext
 
 
-def is_missing(value: float | None) -> bool:
-    """Return whether a value is None, NaN or infinite, which the reports treat as missing."""
+def _is_missing(value: float | None) -> bool:
     return value is None or not math.isfinite(value)
 
 
@@ -17,7 +16,7 @@ def number(value: float | None, form: str = ".2f") -> str:
     >>> number(0.5), number(0.5, ".1%"), number(0.012345, ".3g"), number(None)
     ('0.50', '50.0%', '0.0123', '')
     """
-    return "" if is_missing(value) else format(value, form)
+    return "" if _is_missing(value) else format(value, form)
 
 
 def with_interval(
@@ -30,9 +29,9 @@ def with_interval(
     >>> with_interval(95.2, None, None, ".1f", "%")
     '95.2% (no interval)'
     """
-    if is_missing(value):
+    if _is_missing(value):
         return ""
-    if is_missing(low) or is_missing(high):
+    if _is_missing(low) or _is_missing(high):
         return f"{value:{form}}{unit} (no interval)"
     return f"{value:{form}}{unit} ({low:{form}} to {high:{form}})"
 
@@ -80,11 +79,6 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {plural or noun + 's'}"
 
 
-FILTERS: dict[str, Callable[..., str]] = {
-    "number": number,
-    "with_interval": with_interval,
-    "listed": listed,
-    "separator": separator,
-    "sentence": sentence,
-    "counted": counted,
+FILTERS = {
+    own.__name__: own for own in (number, with_interval, listed, separator, sentence, counted)
 }

@@ -1,4 +1,4 @@
-"""Fill in the Jinja templates under ``templates/``, which hold all the prose of the reports.
+"""Fill in the Jinja templates of ``report/`` and ``paper/``, which hold all the reports' prose.
 
 A template's name says what it produces. In ``NAME.md.j2``, every ``{{ value }}`` is escaped, so a
 name that a user chose cannot act as Markdown. ``NAME.txt.j2`` produces plain text and escapes
@@ -19,7 +19,7 @@ from tabulate import tabulate
 
 from rescore.report import filters
 
-_TEMPLATES = Path(__file__).parent / "templates"
+_FOLDERS = [Path(__file__).parents[1] / package / "templates" for package in ("report", "paper")]
 _MARKDOWN_SYNTAX = re.compile(
     r"""
     [\\`*\[\]<>|&$~#]
@@ -34,15 +34,7 @@ _WRAPPED_LINE = re.compile(r"(?<=\S) *\n(?!- |\|) *(?=\S)")
 
 
 def render(template: str, **values: object) -> str:
-    """Return the text of a template, filled in with the given values.
-
-    Parameters
-    ----------
-    template : str
-        The name of a file under ``templates/``, such as ``"summary.md.j2"``.
-    **values
-        The variables that the template uses. A missing one is an error.
-    """
+    """Return the text of a template, filled in with the given values. A missing one is an error."""
     text = _unwrap(environment().get_template(template).render(values))
     return re.sub(r"\s*\n\s*\n *", "\n\n", text).strip() + "\n"
 
@@ -77,7 +69,7 @@ def escape_markdown(value: object) -> str:
 
 def template_files() -> list[Path]:
     """Return the path of every template, so that the workflow can notice an edit to one."""
-    return sorted(_TEMPLATES.rglob("*.j2"))
+    return sorted(path for folder in _FOLDERS for path in folder.rglob("*.j2"))
 
 
 @functools.cache
@@ -86,7 +78,7 @@ def environment() -> jinja2.Environment:
     from rescore.analysis import tables  # imported late, so that the Snakefile need not load pandas
 
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        loader=jinja2.FileSystemLoader(_FOLDERS),
         undefined=jinja2.StrictUndefined,
         finalize=_escape_in_markdown,
         trim_blocks=True,

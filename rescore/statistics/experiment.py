@@ -1,6 +1,5 @@
 """Means over the test signals of one or more trials, with their 95% intervals.
 
-The commands `score` and `evaluate` and the studies all take their intervals from here.
 docs/intervals.md explains each step. A *unit* is what is independent in the data: a signal, or a
 group of signals that tend to be right or wrong together, such as all those of one person.
 """
@@ -27,10 +26,7 @@ _FEWEST_UNITS = 3  # two units agree by chance too often to support any differen
 
 
 class Experiment:
-    """The train/test splits of an experiment, from which test results get their 95% intervals.
-
-    It records which *units* (independent signals, or groups such as one person's signals) each
-    *trial* (repetition of the experiment) tested and trained on.
+    """Which units each trial of an experiment tested and trained on.
 
     The methods take one value for each test signal, with the trials laid end to end.
 
@@ -63,8 +59,8 @@ class Experiment:
         )
         self.units_per_trial = float(np.mean([len(np.unique(own)) for own in units]))
         self.units_in_all = len(np.unique(np.concatenate([*units, *training_units])))
-        # Nadeau and Bengio's (2003) correction: a unit is taken to sway the result as much by
-        # being trained on as by being tested.
+        # A unit is taken to sway the result as much by being trained on as by being tested. This
+        # is adapted from Nadeau and Bengio (2003), who correct the variance between splits.
         self.tested_per_trained = 0.0
         if len(training_units):
             trained = len(np.unique(np.concatenate(training_units)))
@@ -107,7 +103,7 @@ class Experiment:
     def accuracy(self, hits: np.ndarray, draws: tuple[Noise, ...] = ()) -> Interval:
         """Return an accuracy in percent, from whether each signal was classified correctly.
 
-        ``draws`` is any variance from random reservoir weights that the trials do not show.
+        ``draws`` is any variance from random weights that the trials do not show.
         """
         estimate = self._mean_of_hits(hits)
         percent, of_data = estimate.effect, margin(estimate.noises)
@@ -120,7 +116,7 @@ class Experiment:
 
     @property
     def _effective_units(self) -> float:
-        """The effective number of independent signals or groups, given their unequal weights."""
+        """The effective number of units, given their unequal weights."""
         return self.counts.sum() ** 2 / np.square(self.counts).sum()
 
     @property

@@ -1,12 +1,14 @@
 """Estimates and their 95% confidence intervals. docs/intervals.md explains the method.
 
 A result depends on luck: which signals were tested, which were trained on, and which random
-reservoir was drawn. Each source of luck gets its own margin of error, and the margins are added in
-squares. This is the square-and-add method (Banerjee 1960; Newcombe 2013).
+weights were drawn (a *draw*). Each source of luck gets its own margin of error, and the margins are
+added in squares. This is the square-and-add method (Banerjee 1960; Newcombe 2013).
 """
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from statistics import NormalDist
 from typing import NamedTuple, Self
 
@@ -14,6 +16,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 LEVEL = 0.05  # the share of intervals that may miss the truth
+FEWEST_DRAWS = 3  # fewer random draws do not show how much a draw matters
+_ENOUGH_TO_REMOVE_A_SLOPE = 8
 
 
 class Interval(NamedTuple):
@@ -49,7 +53,7 @@ class Estimate:
     most : float
         The largest size that the effect can have, in either direction.
     draws : tuple of Noise
-        The variance from random reservoir weights and data splits, which more trials would reduce.
+        The variance from random weights and data splits, which more trials would reduce.
 
     Examples
     --------
@@ -77,13 +81,13 @@ class Estimate:
 
     @property
     def is_draw_measured(self) -> bool:
-        """Whether it is known how much this value varies with the reservoirs' random weights."""
+        """Whether it is known how much this value varies with the random weights."""
         return UNKNOWN not in self.draws
 
     def given_the_draws(self) -> Self:
-        """Return the estimate without any unmeasured variance from random reservoir weights.
+        """Return the estimate without any unmeasured variance from random weights.
 
-        Its interval describes the very reservoir that was drawn, and not that kind of reservoir.
+        Its interval describes the very model that was drawn, and not that kind of model.
         """
         return replace(self, draws=tuple(noise for noise in self.draws if noise != UNKNOWN))
 
@@ -98,6 +102,20 @@ class Estimate:
         if math.isfinite(reach):
             low, high = max(low, -self.most), min(high, self.most)
         return Interval(self.effect, low, high)
+
+
+# Given a number n, this returns an interval that is wide enough to hold together with n - 1 others.
+IntervalAmong = Callable[[int], Interval]
+
+
+def smallest(parts: Sequence[IntervalAmong]) -> Interval:
+    """Return the smallest of several quantities, with its interval.
+
+    Any one of them can pull the high end down, so that end has Bonferroni's correction. The low end
+    must hold for every one of them, and so needs no correction.
+    """
+    effects, lows, _ = np.transpose([part(1) for part in parts])
+    return Interval(effects.min(), lows.min(), min(part(len(parts)).high for part in parts))
 
 
 def quantile(freedom: float = math.inf, among: int = 1) -> float:
@@ -134,12 +152,31 @@ def jackknife(replicates: np.ndarray) -> Noise:
     return Noise(freedom * replicates.var(), freedom) if freedom > 0 else UNKNOWN
 
 
-def line_fit(x: np.ndarray, y: np.ndarray, means: int = 1) -> Estimate:
-    """Return the least-squares slope of ``y`` on ``x``.
+def roughness(values: np.ndarray) -> Noise:
+    """Return the variance of one value in a row, from differences between neighbours.
 
-    Both must be centred already. ``means`` is the number of group means that centring removed,
-    each of which costs a degree of freedom.
+    This is the successive-difference estimator (Ash 2014). A long row is differenced twice, so
+    that a steady slope does not count as noise.
+
+    >>> float(roughness(np.arange(9.0)).variance)
+    0.0
     """
+    if len(values) < FEWEST_DRAWS:
+        return UNKNOWN
+    differences, freedom = _differences(len(values))
+    return Noise(np.square(differences @ values).sum() / np.square(differences).sum(), freedom)
+
+
+@cache
+def _differences(count: int) -> tuple[np.ndarray, float]:
+    """Return the matrix that differences a row, and the degrees of freedom that it leaves."""
+    differences = np.diff(np.eye(count), 2 if count >= _ENOUGH_TO_REMOVE_A_SLOPE else 1, axis=0)
+    form = differences.T @ differences
+    return differences, form.trace() ** 2 / np.square(form).sum()
+
+
+def line_fit(x: np.ndarray, y: np.ndarray, means: int = 1) -> Estimate:
+    """Return the least-squares slope of ``y`` on ``x``, both centred within ``means`` groups."""
     slope, freedom = x @ y / (x @ x), len(x) - means - 1
     residual = np.sum((y - slope * x) ** 2)
     return Estimate(slope, (Noise(residual / freedom / (x @ x), freedom) if freedom else UNKNOWN,))
@@ -148,7 +185,7 @@ def line_fit(x: np.ndarray, y: np.ndarray, means: int = 1) -> Estimate:
 def mean_over_data_sets(estimates: list[Estimate]) -> Estimate:
     """Return the mean of a quantity over several data sets, each of which is one observation.
 
-    A trial draws its reservoirs' weights from the same seeds on every data set. So the variance
+    A trial draws its random weights from the same seeds on every data set. So the variance
     from those weights does not show in the scatter between data sets and does not average out, and
     it is added.
     """

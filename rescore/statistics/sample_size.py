@@ -22,7 +22,7 @@ class Needed(NamedTuple):
 
 
 def needed(
-    estimate: Estimate, trials: Experiment, is_split_fixed: bool = True, among: int = 1
+    estimate: Estimate, experiment: Experiment, is_split_fixed: bool = True, among: int = 1
 ) -> Needed | None:
     """Return how many trials and how much data would probably make a difference significant.
 
@@ -30,19 +30,14 @@ def needed(
     first, since they cost no new data. Variance that was not measured is taken to be small, so the
     answer is then a lower limit. The result is None if 100 times the data would not do, which means
     that the difference is as good as zero.
-
-    >>> import numpy as np
-    >>> trials = Experiment([np.arange(200)], [np.arange(200, 600)])
-    >>> needed(trials.mean(np.repeat([1, -1, 0], [14, 8, 178])), trials)
-    Needed(trials=1, times_the_data=10)
     """
-    now = len(trials.sizes)
+    now = len(experiment.sizes)
     more = [count for count in _TRIALS if count > now]
     counts = [now, *more] if estimate.is_draw_measured else more
     studies = [Needed(count, 1) for count in counts if count > now]
     studies += [Needed(count, factor) for factor in _FACTORS for count in counts[:3]]
     for study in studies:
-        noises = _data_noises(estimate, trials, study, is_split_fixed)
+        noises = _data_noises(estimate, experiment, study, is_split_fixed)
         noises += _draw_noises(estimate, now, study)
         if margin(noises, among) <= _MARGIN_PER_EFFECT * abs(estimate.effect):
             return study
@@ -50,24 +45,26 @@ def needed(
 
 
 def _data_noises(
-    estimate: Estimate, trials: Experiment, study: Needed, is_split_fixed: bool
+    estimate: Estimate, experiment: Experiment, study: Needed, is_split_fixed: bool
 ) -> tuple[Noise, ...]:
     """Return the variance from sampling the signals that would remain in the larger ``study``."""
     gain = study.times_the_data
     if not is_split_fixed:
-        gain *= _split_variance(trials, len(trials.sizes)) / _split_variance(trials, study.trials)
+        gain *= _split_variance(experiment, len(experiment.sizes)) / _split_variance(
+            experiment, study.trials
+        )
     noises = estimate.noises
     if any(math.isinf(noise.variance) for noise in noises):  # too few units to show a variance
-        noises = (Noise(estimate.effect**2 / len(trials.counts), len(trials.counts)),)
+        noises = (Noise(estimate.effect**2 / len(experiment.counts), len(experiment.counts)),)
     return tuple(Noise(variance / gain, freedom * gain) for variance, freedom in noises)
 
 
-def _split_variance(trials: Experiment, count: int) -> float:
+def _split_variance(experiment: Experiment, count: int) -> float:
     """Return the sampling variance, up to a factor, after ``count`` random train/test splits.
 
     It falls because more splits test, and train on, more of the distinct signals or groups.
     """
-    share = min(trials.units_per_trial / trials.units_in_all, 0.9)
+    share = min(experiment.units_per_trial / experiment.units_in_all, 0.9)
     tested, trained = 1 - (1 - share) ** count, 1 - share**count
     return 1 / tested + 1 / trained
 

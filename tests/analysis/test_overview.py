@@ -1,4 +1,5 @@
 import itertools
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
@@ -6,7 +7,7 @@ import pytest
 
 from rescore.analysis.overview import overview, paired
 from rescore.analysis.tables import frame
-from rescore.report.summary import overview_summary
+from rescore.report.summary import write_up
 from rescore.statistics.intervals import UNKNOWN
 
 
@@ -27,15 +28,19 @@ def judged(draws=(), **scores):
     ]
     sources = dict.fromkeys(scores, "not measured" if draws else "trials")
     tables = {"standings": standings, "leads": leads, "scope": [{"draw_sources": sources}]}
-    return {name: frame(rows) for name, rows in tables.items() if rows}
+    return tables
 
 
 def of(*sets):
-    return overview({f"set {index}": judged(**scores) for index, scores in enumerate(sets)})
+    stacked = defaultdict(list)
+    for index, scores in enumerate(sets):
+        for name, rows in judged(**scores).items():
+            stacked[name] += [{"dataset": f"set {index}"} | row for row in rows]
+    return overview({name: frame(rows) for name, rows in stacked.items() if rows})
 
 
 def page(found):
-    return overview_summary({name: frame(rows) for name, rows in found.items() if rows})
+    return write_up({name: frame(rows) for name, rows in found.items() if rows}, None).summary
 
 
 def test_ranks_share_ties_and_leave_out_what_missed_a_set():
@@ -47,10 +52,10 @@ def test_ranks_share_ties_and_leave_out_what_missed_a_set():
     ]
     pair, lone, _ = found["pairs"]
     assert [pair[key] for key in ("effect", "wins", "ties", "clear_wins")] == [5, 1, 1, 1]
-    assert (lone["datasets"], lone["low"], lone["verdict"]) == (1, None, "inconclusive")
+    assert (lone["datasets"], lone["low"], lone["verdict"]) == (1, None, "undecided")
 
 
-@pytest.mark.parametrize("count, verdict", [(3, "inconclusive"), (5, "inconclusive"), (6, "ahead")])
+@pytest.mark.parametrize("count, verdict", [(3, "undecided"), (5, "undecided"), (6, "better")])
 def test_it_takes_six_sets_to_settle_a_pair(count, verdict):
     found = of(*({"a": 90 + index, "b": 70, "c": 50 - index} for index in range(count)))
     assert {row["verdict"] for row in found["pairs"]} == {verdict}
@@ -61,7 +66,7 @@ def test_it_takes_six_sets_to_settle_a_pair(count, verdict):
 def test_equal_reservoirs_are_rarely_told_apart():
     leads = np.random.default_rng(0).normal(0, 3, (800, 8))
     tables = [pd.DataFrame(map(lead, effects)) for effects in leads]
-    assert np.mean([paired("a", "b", own)["verdict"] != "inconclusive" for own in tables]) <= 0.05
+    assert np.mean([paired("a", "b", own)["verdict"] != "undecided" for own in tables]) <= 0.05
 
 
 def test_sets_with_no_reservoir_in_common():
@@ -71,7 +76,7 @@ def test_sets_with_no_reservoir_in_common():
 def test_many_sets_give_no_verdict_on_reservoirs_that_were_drawn_once():
     found = of(*({"draws": [UNKNOWN], "a": 90 + index, "b": 70} for index in range(8)))
     (pair,) = found["pairs"]
-    assert (pair["wins"], pair["low"], pair["verdict"]) == (8, None, "inconclusive")
+    assert (pair["wins"], pair["low"], pair["verdict"]) == (8, None, "undecided")
     assert '"trials: 5"' in page(found)
 
 

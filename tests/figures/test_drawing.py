@@ -1,22 +1,15 @@
 import warnings
 
 import pytest
-from simulated import FACTS, RIDGE, SUBSPACE, grid, simulate, with_separation
+from simulated import FACTS, RIDGE, SUBSPACE, grid, judged, simulate, with_separation
 
 from rescore.analysis.tables import frame
-from rescore.figures import fonts
+from rescore.figures import style
 from rescore.figures.panels import panels_of
 from rescore.figures.style import notice, save_figure
 from rescore.report.catalogue import draw_figures
-from rescore.report.results import result_tables
 
 MARKUP = r"# <b>$\x$|*a*_b_[c](d)`e`&amp;"
-
-
-def judged(tables):
-    return tables | {
-        name: frame(rows) for name, rows in result_tables(tables, FACTS).items() if rows
-    }
 
 
 @pytest.fixture(scope="module")
@@ -70,15 +63,15 @@ def test_panels_follow_what_was_swept():
 
 
 def test_a_script_that_no_font_has_warns_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(fonts.font_manager, "findSystemFonts", list)
+    monkeypatch.setattr(style.font_manager, "findSystemFonts", list)
     with pytest.warns(UserWarning, match="characters 歩行, so a.png shows boxes") as caught:
         save_figure(lambda: notice("ходьба 歩行"), [tmp_path / "a.png"])
     assert len(caught) == 1
 
 
 def test_an_installed_font_fills_in(tmp_path, monkeypatch):
-    other = fonts.font_manager.findfont("STIXGeneral")
-    monkeypatch.setattr(fonts.font_manager, "findSystemFonts", lambda: [other])
+    other = style.font_manager.findfont("STIXGeneral")
+    monkeypatch.setattr(style.font_manager, "findSystemFonts", lambda: [other])
     with warnings.catch_warnings(action="error"):
         save_figure(lambda: notice("の"), [tmp_path / "a.pdf"])
     assert b"STIXGeneral" in (tmp_path / "a.pdf").read_bytes()

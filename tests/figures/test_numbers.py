@@ -6,22 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
-from simulated import FACTS, RIDGE, SUBSPACE, grid, simulate
+from simulated import FACTS, RIDGE, SUBSPACE, grid, judged, simulate
 
 from rescore.analysis.facts import RAW
-from rescore.analysis.tables import frame
-from rescore.figures import accuracy, critical_difference, operating_points, settings, standings
+from rescore.figures import accuracy, overview, settings, standings
 from rescore.figures.marks import FILLED, bars
-from rescore.report.results import result_tables
+from rescore.paper.figures.grids import draw_accuracy
 
 POINTS = ["12mA", "9.5mA", "30mA"]
 DEVICE = replace(FACTS, kinds=dict.fromkeys(POINTS, "recorded"), own_reservoirs=POINTS)
 RIDGE_ON_NORMS = {"classifier": "ridge", "features": "norms", "norm": "plain"}
-
-
-def judged(tables, facts=FACTS):
-    results = result_tables(tables, facts)
-    return tables | {name: frame(rows) for name, rows in results.items() if rows}
 
 
 def row_of(tables, reservoir):
@@ -49,7 +43,7 @@ def test_the_standings_figure_shows_the_table(device):
 
 
 def test_a_device_is_drawn_against_its_operating_point_and_the_tables_raw_input(device):
-    points, raw, *_ = operating_points.draw(device, DEVICE).axes[0].lines
+    points, raw, *_ = standings.draw_operating_points(device, DEVICE).axes[0].lines
     assert list(points.get_xdata()) == [9.5, 12, 30]
     assert list(points.get_ydata()) == [
         row_of(device, x).accuracy for x in ("9.5mA", "12mA", "30mA")
@@ -72,13 +66,13 @@ def test_each_readout_stands_beside_the_raw_input_with_that_readout(device):
 def test_ridge_is_never_drawn_above_a_baseline_that_used_another_readout(ridge, has_line):
     truth = {"ridge": ridge, "subspace": 0.8}
     tables = simulate(lambda classifier, **_: truth[classifier], grid(nodes=[10]))
-    labels = [text.get_text() for text in accuracy.draw(tables, FACTS).legends[0].texts]
+    labels = [text.get_text() for text in draw_accuracy(tables, FACTS).legends[0].texts]
     assert any(RAW in label for label in labels) == has_line
 
 
 def test_the_accuracy_figure_shows_the_computed_interval():
     tables = judged(simulate(lambda **_: 0.8, grid(nodes=[5], alphas=[1]), [RIDGE]))
-    (bars,) = accuracy.draw(tables, FACTS).axes[0].collections
+    (bars,) = draw_accuracy(tables, FACTS).axes[0].collections
     ends = tables["standings"].iloc[0][["low", "high"]]
     assert bars.get_segments()[0][:, 1] == pytest.approx(list(ends))
 
@@ -121,12 +115,12 @@ def test_two_settings_get_a_heat_map_with_the_choice_of_validation():
 def test_bars_join_the_pairs_that_have_no_firm_verdict(firm, spans):
     names = ["ab", "ac", "ad", "bc", "bd", "cd"]
     pairs = pd.DataFrame(
-        {"first": a, "second": b, "verdict": "ahead" if a + b in firm else "inconclusive"}
+        {"first": a, "second": b, "verdict": "better" if a + b in firm else "undecided"}
         for a, b in names
     )
-    assert critical_difference.undecided_spans(list("abcd"), pairs) == spans
+    assert overview.undecided_spans(list("abcd"), pairs) == spans
     ranks = pd.DataFrame({"reservoir": list("abcd"), "mean_rank": [1, 2, 3, 4], "datasets": 7})
-    (axes,) = critical_difference.draw({"mean_ranks": ranks, "pairs": pairs}, None).axes
+    (axes,) = overview.draw_ranks({"mean_ranks": ranks, "pairs": pairs}, None).axes
     assert len(axes.lines) == 4 + len(spans)
 
 

@@ -7,6 +7,7 @@ from scipy.special import ndtri
 
 from rescore.analysis.facts import RAW, Facts
 from rescore.analysis.tables import frame
+from rescore.report.results import judge
 from rescore.study.classification.outcomes import Outcomes
 
 FACTS = Facts("made up", "A few signals.", rank=2, kinds={"esn": "esn", "tdr": "tdr"})
@@ -62,6 +63,11 @@ def simulate(
             for name, rows in rows_of(cell | {"trial": trial}, own_readouts, test).items():
                 tables[name] += rows
     return _frames(tables)
+
+
+def judged(tables, facts=FACTS):
+    """Return a study's tables together with those that are computed from them."""
+    return tables | _frames(judge(tables, facts))
 
 
 def _algorithm_2(readouts):

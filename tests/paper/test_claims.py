@@ -11,7 +11,7 @@ from rescore.analysis.tables import frame
 from rescore.paper.claims.accuracy import against_raw, against_ridge, published_raw_accuracy
 from rescore.paper.claims.separation import norms_separate_better, ridge_against_separation
 from rescore.paper.claims.timing import timing_claims
-from rescore.report.judgement import judge
+from rescore.report.results import judge
 
 ALWAYS = "beats_ridge.plain"
 AGAINST = "ridge_against_separation"
@@ -53,6 +53,7 @@ def test_real_effects_are_found(truth, lead, verdict, trials):
         assert row["low"] > 0 if verdict == "supported" else row["high"] < 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trials, runs", [(1, 50), (3, 25)])
 def test_without_an_effect_few_verdicts_claim_one(trials, runs):
     rows = []
@@ -63,9 +64,7 @@ def test_without_an_effect_few_verdicts_claim_one(trials, runs):
         tables, evidence = with_separation(tables, separation(0), seed), Evidence(tables)
         rows += [*against_ridge(evidence, 2), next(against_raw(evidence, 2))]
         rows += ridge_against_separation(evidence, tables["separation"])
-        rows += norms_separate_better(
-            evidence, tables["separation"], tables["separation_replicates"]
-        )
+        rows += norms_separate_better(tables["separation"], tables["separation_replicates"])
     claims = (
         pd.DataFrame(rows).groupby("key").verdict.agg(lambda own: (own != "inconclusive").sum())
     )
@@ -104,21 +103,26 @@ def test_a_lead_at_the_headline_rank_can_be_lost_when_each_chooses_its_own():
     }
 
 
-def test_one_draw_of_a_reservoir_gets_no_firm_verdict_and_a_recording_does():
-    cells = [{"reservoir": "chip", "nodes": 4, "alpha": 0.8, "leak": leak} for leak in range(4)]
-    tables = simulate(as_the_paper_says, cells, pool=4000)
-    tables = with_separation(tables, lambda leak, **cell: separation(0.3)(**cell) + leak / 99)
-    assert set(verdicts(tables).values()) == {"inconclusive"}
-    recorded = judge(tables, replace(FACTS, kinds={"chip": "recorded"}))["claims"]
-    assert [row["verdict"] for row in recorded[:2]] == ["supported", "supported"]
+def test_one_draw_of_a_reservoir_gets_no_firm_verdict():
+    tables = simulate(as_the_paper_says, grid(nodes=[4], alphas=[0.8]), pool=4000)
+    found = verdicts(with_separation(tables, separation(0.3)))
+    assert set(found.values()) == {"inconclusive"}
+    assert not [claim for claim in found if "sensitive" in claim or claim == AGAINST]
 
 
-def test_a_claim_that_does_not_apply_is_left_out():
-    cell = [{"reservoir": "chip", "nodes": 4, "alpha": None}]
-    tables = with_separation(simulate(lambda **_: 0.8, cell), lambda **_: 1)
-    assert not [claim for claim in verdicts(tables) if "sensitive" in claim or claim == AGAINST]
-    judged = judge(simulate(lambda **_: 0.8, cell, [RIDGE]), replace(FACTS, is_paper_set=True))
-    assert judged["claims"] == judged["timing_claims"] == []
+def test_the_claims_are_judged_on_the_papers_reservoirs_and_readouts_alone():
+    def truth(reservoir, **cell):
+        return (the_opposite if reservoir == "chip" else as_the_paper_says)(reservoir, **cell)
+
+    facts = replace(FACTS, kinds=FACTS.kinds | {"chip": "recorded"}, own_reservoirs=["chip"])
+    both, alone = (
+        with_separation(simulate(truth, grid(names), trials=4, pool=2000), separation(0.3))
+        for names in (["esn", "chip"], ["chip"])
+    )
+    assert {row["verdict"] for row in judge(both, facts)["claims"]} == {"supported"}
+    without_subspace = simulate(truth, readouts=[RIDGE], cells=grid(nodes=[4]))
+    for judged in (judge(alone, facts), judge(without_subspace, replace(FACTS, is_paper_set=True))):
+        assert judged["claims"] == judged["timing_claims"] == []
 
 
 def test_standings_take_the_choice_of_validation_and_not_of_the_test_set():

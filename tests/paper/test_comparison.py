@@ -5,7 +5,7 @@ from waves import waves
 
 from rescore.data.pool import Split
 from rescore.data.splits import fold_rows
-from rescore.model.selection import Candidates, best_model
+from rescore.model.selection import ReadoutSearch, best_model
 from rescore.model.settings import Settings
 from rescore.paper.comparison import error_row
 from rescore.readouts.decision import accuracy
@@ -24,12 +24,12 @@ def test_an_error_row_is_in_percent_with_wilsons_interval():
 def test_selection_passes_over_settings_that_cannot_work():
     classes, train, test = np.repeat([0, 1, 2], 12), waves()[0] + 1.5, waves(seed=1)[0] + 1.5
     folds = fold_rows(classes, 3, seed=0)
-    blind = Candidates(Settings(reservoir="tdr", nodes=8, alpha=0), ranks=[2])
+    blind = ReadoutSearch(Settings(reservoir="tdr", nodes=8, alpha=0), ranks=[2])
     model, _ = best_model(
-        [blind, Candidates(Settings(reservoir="none"), ranks=[2])], train, classes, folds
+        [blind, ReadoutSearch(Settings(reservoir="none"), ranks=[2])], train, classes, folds
     )
     assert model.settings.reservoir == "none" and accuracy(model.scores(test), classes) == 1
-    ridge = Candidates(Settings(reservoir="tdr", nodes=8, readout="ridge"), lambdas=[1e30, 1e-4])
+    ridge = ReadoutSearch(Settings(reservoir="tdr", nodes=8, readout="ridge"), lambdas=[1e30, 1e-4])
     model, choice = best_model([ridge], train, classes, folds)
     assert choice == {"ridge_lambda": 1e-4} and accuracy(model.scores(test), classes) == 1
 
@@ -37,7 +37,7 @@ def test_selection_passes_over_settings_that_cannot_work():
 def test_validation_scores_only_what_a_fold_held_out():
     """Each vector is an axis of its own, so it can be recalled but never foreseen."""
     classes, vectors = np.arange(12) % 3, np.eye(12)
-    candidates = Candidates(Settings(reservoir="none"), ranks=[4])
+    candidates = ReadoutSearch(Settings(reservoir="none"), ranks=[4])
     assert accuracy(next(candidates.tried(vectors, classes, vectors)).scores, classes) == 1
     assert candidates.validated(vectors, classes, fold_rows(classes, 4, 0)) == [
         ({"rank": 4}, 1 / 3)

@@ -4,12 +4,11 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
-from simulated import FACTS, RIDGE, SUBSPACE, grid, simulate, with_separation
+from simulated import FACTS, RIDGE, SUBSPACE, grid, judged, simulate, with_separation
 
 from rescore.analysis.facts import CLAIM_COLUMNS, RAW
 from rescore.analysis.tables import frame
-from rescore.report.results import result_tables
-from rescore.report.summary import results_page, study_findings, study_page, study_summary
+from rescore.report.summary import results_page, write_up
 
 MARKUP = r"# <b>$\x$|*a*_b_[c](d)`e`&amp;"
 DESIGN = {
@@ -20,9 +19,8 @@ DESIGN = {
 SQUARED = SUBSPACE | {"norm": "squared"}
 
 
-def judged(tables, facts):
-    found = result_tables(tables, facts)
-    return tables | {name: frame(rows) for name, rows in found.items() if rows}
+def study_summary(tables, facts, figures):
+    return write_up(tables, facts, figures).summary
 
 
 def own_study(accuracies, kind="recorded", readouts=(SUBSPACE,), **options):
@@ -35,7 +33,7 @@ def own_study(accuracies, kind="recorded", readouts=(SUBSPACE,), **options):
 
 
 def opening(*study):
-    return " ".join(study_findings(*study))
+    return " ".join(write_up(*study).findings)
 
 
 @pytest.fixture(scope="module")
@@ -98,11 +96,20 @@ def test_the_claims_keep_their_released_sentences_and_gain_unique_keys(papers_st
     ]
 
 
-def test_no_claim_is_shown_twice_or_beside_its_negation(papers_study):
+def test_the_papers_study_opens_with_one_row_for_each_claim(papers_study):
     summary = study_summary(*papers_study, [])
-    titles = re.findall(r"(?m)^\*\*(.*?)\.\*\*", summary)
-    assert len(titles) == len(set(titles)) == 10 and "Subspace is faster" in titles
+    table = [
+        line.split("|")[1:-1] for line in summary.split("\n## ")[0].splitlines() if "|" in line
+    ]
+    header, _, *rows = [[cell.strip() for cell in row] for row in table]
+    assert header == ["claim", "the paper reports", "we measure", "verdict"]
+    titles = [row[0] for row in rows if row[0]]
+    assert len(titles) == len(set(titles)) == 13 and "Subspace is faster" in titles
+    first = papers_study[0]["claims"].iloc[0]
+    assert f"{first.effect:+.2f} points ({first.low:+.2f} to {first.high:+.2f})" in rows[0][2]
+    assert rows[0][3] == f"**{first.verdict}**"
     assert "slower" not in summary and "ESN, N = 10, α = 0.8; ESN, N = 100" in summary
+    assert write_up(*papers_study).findings[0].startswith("The claims of Prater's paper")
 
 
 def test_the_results_page_has_one_title_and_no_sample_images(papers_study):
@@ -171,15 +178,13 @@ def test_only_a_setting_with_an_effect_is_said_to_matter():
     assert "no firm effect of the setting “radius” of “leaky”" in text
 
 
-def test_a_users_question_comes_first_and_the_papers_claims_only_where_they_apply():
-    tables, facts = own_study({"chip": 0.9, RAW: 0.7}, readouts=(RIDGE, SUBSPACE))
-    summary = study_summary(tables, facts, [])
+@pytest.mark.parametrize("names", [["chip"], ["chip", "esn"]])
+def test_a_users_question_comes_first_and_the_papers_claims_only_where_they_apply(names):
+    facts = replace(FACTS, own_reservoirs=["chip"])
+    summary = study_summary(judged(simulate(lambda **_: 0.8, grid(names)), facts), facts, [])
     sections = re.findall(r"(?m)^## (.*)", summary)
-    assert sections[0] == "Methods" and "The paper's claims" in sections
-    assert "paper" not in summary.split("## Methods")[0]
-    assert "Subspace always beats ridge" in summary
-    assert "beat raw input" not in summary and "faster" not in summary
-    assert "chip beats raw input (plain norm)" in set(tables["claims"].claim)
+    assert sections[0] == "Methods" and "paper" not in summary.split("## Methods")[0]
+    assert ("The paper's claims" in sections) == ("always beats" in summary) == ("esn" in names)
 
 
 @pytest.mark.parametrize(
@@ -215,7 +220,7 @@ def test_the_summary_gives_each_recipe_its_own_mean(odd_study):
 
 def test_a_users_text_stays_text(odd_study):
     rendered = MarkdownIt().enable("table").render(study_summary(*odd_study, []))
-    for page in (rendered, study_page(*odd_study)):
+    for page in (rendered, write_up(*odd_study).page):
         tags = set(re.findall(r"<(\w+)", page)) - {"meta", "strong"}
         assert tags == {"h1", "h2", "p", "ul", "li", "table", "thead", "tbody", "tr", "th", "td"}
         assert page.count("<h1") == 1 and "<strong>a<" not in page

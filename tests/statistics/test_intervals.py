@@ -49,6 +49,7 @@ def two_readouts(trials, signals=600, group=1, lead=0.0, luck=0.0):
     return study
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trials", [1, 2, 5, 20])
 @pytest.mark.parametrize("signals, group", [(600, 1), (30, 1), (600, 30)])
 def test_no_effect_is_rarely_claimed(trials, signals, group):

@@ -1,16 +1,18 @@
-"""Judge the paper's claims on accuracy. docs/method.md gives the rule for each."""
+"""Judge the paper's claims on accuracy."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rescore.analysis.evidence import Evidence
-from rescore.analysis.tables import algorithms, chosen, headline, methods
-from rescore.analysis.verdicts import IntervalAmong, claim_row, columns, weakest_part
+from rescore.analysis.tables import algorithms, chosen, columns, headline, methods
 from rescore.io.tables import Row
-from rescore.statistics.intervals import UNKNOWN, Estimate, Interval, scatter
+from rescore.paper.claims.verdicts import claim_row, weakest_part
+from rescore.statistics.intervals import UNKNOWN, Estimate, IntervalAmong, scatter
 
 PUBLISHED_RAW_ACCURACY = 95.27
 # Our accuracy matches the published one if it is within this many points of it.
@@ -52,49 +54,41 @@ def _less_sensitive(
 ) -> Iterator[Row]:
     """Judge whether accuracy varies less with the subspace readout than with ridge.
 
-    The variation is the range of accuracy over the reservoir's size N and input gain alpha. Nothing
-    is yielded if no reservoir has two values of either.
+    The variation is the standard deviation over the reservoir's size N and input gain alpha.
+    Nothing is yielded if no reservoir has two values of either.
     """
-    ranges = []
+    spreads = []
     parts: list[IntervalAmong] = []
     for reservoir, own in subspace.groupby("reservoir", sort=False):
-        of_subspace = _deviations(evidence, own)
-        if len(of_subspace) < 2:
+        if own.cell.nunique() < 2:
             continue
         rivals = ridge[ridge.reservoir == reservoir]
-        of_ridges = [_deviations(evidence, rivals[rivals.method == m]) for m in methods(rivals)]
-        parts += [partial(_excess_range, of_ridge, of_subspace) for of_ridge in of_ridges]
-        ranges.append(
-            {
-                "reservoir": reservoir,
-                "subspace": _range(of_subspace, 1).effect,
-                "ridge": [_range(of_ridge, 1).effect for of_ridge in of_ridges],
-            }
-        )
+        narrow = _spread(evidence, own)
+        wide = [_spread(evidence, rivals[rivals.method == method]) for method in methods(rivals)]
+        for spread in wide:
+            excess = evidence.contrast((spread.weights.sub(narrow.weights, fill_value=0)).to_dict())
+            parts.append(replace(excess, slack=max(spread.from_noise, narrow.from_noise)).interval)
+        sizes = {"subspace": narrow.size, "ridge": [spread.size for spread in wide]}
+        spreads.append({"reservoir": reservoir} | sizes)
     if parts:
-        yield claim_row("less_sensitive", weakest_part(parts), {"ranges": ranges}, norm=norm)
+        yield claim_row("less_sensitive", weakest_part(parts), {"spreads": spreads}, norm=norm)
 
 
-def _deviations(evidence: Evidence, rows: pd.DataFrame) -> list[Estimate]:
-    """Return the accuracy at each reservoir size and input gain, less the mean of all ``rows``."""
-    return [evidence.lead(own, rows) for _, own in rows.groupby(["nodes", "alpha"], dropna=False)]
+class _Spread(NamedTuple):
+    """The standard deviation of the cells' accuracies, in points."""
+
+    size: float
+    weights: pd.Series  # by row, the weights of the sum of accuracies that equals it
+    from_noise: float  # how much of it would go if the cells were measured without noise
 
 
-def _range(values: list[Estimate], among: int) -> Interval:
-    """Return the largest value minus the smallest, with its interval.
-
-    Noise alone widens a range, so the low end uses intervals that hold for all values at once.
-    """
-    effects, lows, highs = np.transpose([value.interval(among) for value in values])
-    _, floors, ceilings = np.transpose([value.interval(among * len(values)) for value in values])
-    least = max(0, floors.max() - ceilings.min())
-    return Interval(np.ptp(effects), least, highs.max() - lows.min())
-
-
-def _excess_range(wide: list[Estimate], narrow: list[Estimate], among: int) -> Interval:
-    """Return by how much the range of the first values exceeds the range of the second."""
-    first, second = _range(wide, among), _range(narrow, among)
-    return Interval(first.effect - second.effect, first.low - second.high, first.high - second.low)
+def _spread(evidence: Evidence, rows: pd.DataFrame) -> _Spread:
+    cells = 100 * rows.groupby("cell").accuracy.mean()
+    deviations = cells - cells.mean()
+    size = deviations.std(ddof=0)
+    noise = np.mean([evidence.lead(own, rows).variance for _, own in rows.groupby("cell")])
+    weights = rows.cell.map(deviations / len(cells) / max(size, 1e-9))
+    return _Spread(size, weights, size - np.sqrt(max(size**2 - noise, 0)))
 
 
 def against_raw(evidence: Evidence, rank: int) -> Iterator[Row]:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from rescore.analysis.verdicts import claim_row
 from rescore.io.tables import Row
+from rescore.paper.claims.verdicts import claim_row
 from rescore.paper.verification import counterexample
 
 # For each theorem, the kind of reservoir that it is about and its name in the column `bound`.
@@ -19,13 +19,10 @@ _THEOREMS = {
 }
 
 
-def theorem_claims(bounds: pd.DataFrame, kinds: dict[str, str]) -> Iterator[Row]:
-    """Yield a verdict on each of the paper's theorems that ``bounds``, the table bounds.csv, tests.
-
-    ``kinds`` gives the kind of each reservoir by its name.
-    """
+def theorem_claims(bounds: pd.DataFrame) -> Iterator[Row]:
+    """Yield a verdict on each of the paper's theorems that the rows of bounds.csv test."""
     for theorem, (kind, bound) in _THEOREMS.items():
-        rows = bounds[(bounds.reservoir.map(kinds) == kind) & (bounds.bound == bound)]
+        rows = bounds[(bounds.reservoir == kind) & (bounds.bound == bound)]
         if rows.empty:
             continue
         measured = {

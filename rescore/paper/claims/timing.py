@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from rescore.analysis.tables import algorithms
-from rescore.analysis.verdicts import claim_row, weakest_part
 from rescore.io.tables import Row
+from rescore.paper.claims.verdicts import claim_row, weakest_part
 from rescore.statistics.intervals import Estimate, line_fit, scatter
 
 # The power of the number of nodes with which the paper expects each reservoir's time to grow.

@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.tables import Tables, cell_name, featured
-from rescore.figures.marks import BASELINE, Look, handles
-from rescore.figures.style import BLUE, add_legend, new_figure, wrapped
+from rescore.analysis.tables import Tables, cell_name
+from rescore.figures.marks import BASELINE
+from rescore.figures.style import BLUE, Look, add_legend, new_figure, wrapped
 
 # The bounds that are drawn for each kind of reservoir. Theorem 2 needs no correction.
 _BOUNDS = {
@@ -28,7 +28,7 @@ def draw(tables: Tables, facts: Facts) -> Figure:
 
     There is a panel for each bound of each reservoir, at the settings nearest to the paper's.
     """
-    curves = featured(tables["curves"]).groupby(["reservoir", "bound"], sort=False)
+    curves = _featured(tables["curves"]).groupby(["reservoir", "bound"], sort=False)
     shown = [
         (facts.kinds[reservoir], bound, rows)
         for (reservoir, bound), rows in curves
@@ -44,7 +44,7 @@ def draw(tables: Tables, facts: Facts) -> Figure:
     figure.supylabel("distance / bound")
     figure.supxlabel("time step")
     label = wrapped(str(rows.label.iloc[0]), 12, 1)
-    add_legend(figure, handles({f"a pair of class {label}": _ONE_PAIR, "highest pair": _ALL_PAIRS}))
+    add_legend(figure, {f"a pair of class {label}": _ONE_PAIR, "highest pair": _ALL_PAIRS})
     return figure
 
 
@@ -57,3 +57,13 @@ def _draw_ratios(axes: Axes, trials: pd.DataFrame, kind: str) -> None:
     axes.plot(times[:length], highest, **_ALL_PAIRS)
     axes.plot(times, example, **_ONE_PAIR)
     axes.axhline(1, zorder=1, **BASELINE)
+
+
+def _featured(table: pd.DataFrame) -> pd.DataFrame:
+    """Keep each reservoir's results at the settings nearest to 100 nodes and an input gain of 0.5.
+
+    Those are the settings of the paper's Figure 5.
+    """
+    nodes, alpha = table.nodes.astype(float).fillna(100), table.alpha.astype(float).fillna(0.5)
+    distance = 10 * np.abs(np.log(nodes / 100)) + (alpha - 0.5).abs()
+    return table[table.cell.isin(table.cell[distance.groupby(table.reservoir).idxmin()])]

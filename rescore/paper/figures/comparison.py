@@ -4,8 +4,8 @@ from matplotlib.figure import Figure
 
 from rescore.analysis.facts import Facts
 from rescore.analysis.tables import Tables
-from rescore.figures.marks import FILLED, Look, forest, handles, print_values
-from rescore.figures.style import RED, add_legend, new_figure
+from rescore.figures.marks import FILLED, forest, print_values
+from rescore.figures.style import RED, Look, add_legend, new_figure
 from rescore.paper.comparison import SYSTEM_NAMES
 
 _PUBLISHED: Look = {"color": RED, "marker": "D", "markerfacecolor": "none", "linestyle": "none"}
@@ -22,5 +22,5 @@ def draw(tables: Tables, _: Facts | None) -> Figure:
     print_values(axes, ours.effect)
     axes.set_xlabel("test error (%)")
     axes.set_xlim(left=0)
-    add_legend(figure, handles({"ours, with 95% interval": FILLED, "published": _PUBLISHED}))
+    add_legend(figure, {"ours, with 95% interval": FILLED, "published": _PUBLISHED})
     return figure

@@ -8,8 +8,8 @@ from matplotlib.ticker import MaxNLocator
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import RAW, Facts
 from rescore.analysis.tables import Tables, algorithms, methods, reservoir_name
-from rescore.figures.marks import BASELINE, Look, curve, handles, looks
-from rescore.figures.style import GREY, add_legend, new_figure, notice, wrapped
+from rescore.figures.marks import BASELINE, curve, looks
+from rescore.figures.style import GREY, Look, add_legend, new_figure, notice, wrapped
 from rescore.statistics.intervals import Interval
 
 _MOST_READOUTS = 2
@@ -45,7 +45,7 @@ def draw(tables: Tables, facts: Facts) -> Figure:
         key[RAW] = BASELINE
     panels[0, 0].set_ylabel("test accuracy (%),\nmean of the cells")
     figure.supxlabel("subspace rank R")
-    add_legend(figure, handles(key | {f"R = {facts.rank}": _HEADLINE}), 3)
+    add_legend(figure, key | {f"R = {facts.rank}": _HEADLINE}, 3)
     return figure
 
 

@@ -1,13 +1,12 @@
 """A forest plot of the measured difference or trend behind each verdict on the paper's claims."""
 
-import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from rescore.analysis.facts import Facts
 from rescore.analysis.tables import Tables
-from rescore.figures.marks import BASELINE, Look, forest, handles
-from rescore.figures.style import BLUE, GREY, RED, add_legend, new_figure, notice, wrapped
+from rescore.figures.marks import BASELINE, forest
+from rescore.figures.style import BLUE, GREY, RED, Look, add_legend, new_figure, notice, wrapped
 
 _LOOKS: dict[str, Look] = {
     "supported": {"color": BLUE, "marker": "o"},
@@ -22,7 +21,8 @@ def draw(tables: Tables, _: Facts) -> Figure:
 
     Each kind of claim gets a panel, since the measurements differ in unit and in size.
     """
-    claims = _with_an_effect(tables["verdicts"])
+    claims = tables["verdicts"].query("is_general and not is_timed and effect.notna()")
+    claims = claims[claims.verdict.isin(_LOOKS)]
     if claims.empty:
         return notice("None of the paper's statistical claims applies to this study.")
     kinds = claims.groupby("kind", sort=False)
@@ -30,19 +30,13 @@ def draw(tables: Tables, _: Facts) -> Figure:
     panels = figure.subplots(len(kinds), height_ratios=kinds.size(), squeeze=False)
     for axes, (_kind, rows) in zip(panels.flat, kinds, strict=True):
         looks = [_LOOKS[verdict] for verdict in rows.verdict]
-        forest(axes, rows.assign(label=rows.label.fillna("")), looks)
+        forest(axes, rows, looks)
         axes.axvline(0, zorder=1, **BASELINE)
         axes.xaxis.set_major_locator(MaxNLocator(5))
-        title = rows.title.fillna(rows.claim).iloc[0]
+        title = rows.title.iloc[0]
         axes.set_title(wrapped(title, 46), loc="right", size=7, weight="bold", pad=3)
         axes.set_xlabel(rows.unit.iloc[0], size=7, labelpad=1)
     figure.supxlabel("An effect to the right of zero favours the claim.", size=7)
     found = {verdict: look for verdict, look in _LOOKS.items() if verdict in set(claims.verdict)}
-    add_legend(figure, handles(found), 3)
+    add_legend(figure, found, 3)
     return figure
-
-
-def _with_an_effect(claims: pd.DataFrame) -> pd.DataFrame:
-    """Return the claims that were judged by an interval, without those on a single reservoir."""
-    is_general = claims.version.map(lambda version: "reservoir" not in version)
-    return claims[claims.verdict.isin(_LOOKS) & is_general].dropna(subset="unit")

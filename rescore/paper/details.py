@@ -1,4 +1,4 @@
-"""Condense a study's long tables into the few numbers that the end of its summary shows."""
+"""Condense the long tables of the grids and the bounds into the numbers that a summary shows."""
 
 import pandas as pd
 
@@ -33,26 +33,6 @@ def accuracy_ranges(tables: Tables, rank: int) -> list[Row]:
                 }
             )
     return ranges
-
-
-def raw_baseline(tables: Tables, rank: int) -> Row | None:
-    """Return the subspace readout's mean accuracy without a reservoir, at the given rank.
-
-    The result holds that accuracy ``by_norm`` and the number of train/test ``splits`` in
-    raw_baseline.csv. It is None if the study has no such table.
-    """
-    if "raw_baseline" not in tables:
-        return None
-    rows = tables["raw_baseline"]
-    by_norm = rows[rows["rank"] == rank].groupby("norm").accuracy.mean()
-    return {"splits": rows.trial.nunique(), "by_norm": by_norm.to_dict()}
-
-
-def recipe_accuracies(tables: Tables) -> dict[str, float]:
-    """Return the mean accuracy of each of rescore's recipes (its ready-tuned models), by name."""
-    if "improved" not in tables:
-        return {}
-    return tables["improved"].groupby("recipe", sort=False).accuracy.mean().to_dict()
 
 
 def bounds(tables: Tables) -> Row | None:
