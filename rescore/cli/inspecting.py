@@ -38,12 +38,13 @@ _ROWS = {"samples": "each row is one time step", "signals": "each row is one sig
 @with_layout
 def inspect(data: Path, part: str | None, layout: Layout) -> None:
     """Show how the file or folder DATA is read, without fitting anything."""
-    from rescore.data.leaks import check_for_leaks
+    from rescore.data.leaks import find_related, warn_of_copies
     from rescore.reading.sources.signals import read
 
     contents = chosen_part(read(data, layout), part or "train")
-    if contents.signals.labels is not None:
-        check_for_leaks(contents.signals.values, contents.signals.labels)
+    signals, labels = contents.signals, contents.signals.labels
+    if labels is not None:
+        warn_of_copies(find_related(signals.values, labels, signals.groups, signals.spans), labels)
     form = [contents.layout.format, _ROWS.get(contents.schema.rows or "")]
     click.echo(f"{printable(str(data))}: {', '.join(filter(None, form))}")
     if contents.roles:

@@ -10,7 +10,7 @@ import numpy as np
 
 HOUR, DAY = 3600, 86_400
 
-_DATES = ["", "%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%Y%m%d"]
+_DATES = ["", "%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y"]
 _DATES += ["%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%b %d, %Y", "%b %d %Y"]
 _MONTHS = ["%Y-%m", "%Y/%m", "%YM%m", "%m/%Y", "%m-%Y", "%b %Y", "%b-%Y", "%b-%y", "%Y %b"]
 _TIMES = ["", "%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%M:%S.%f"]
@@ -28,13 +28,15 @@ def stamp_formats(example: str) -> list[str]:
     (['ISO8601'], ['%d/%m/%Y', '%m/%d/%Y'])
     """
     shape = re.sub(r"\d", "1", _plain(example.strip()[:60]))
-    return _formats_of_shape(shape) if re.search("1[-:/. M]|[- ]1|^1{8}$", shape) else []
+    return _formats_of_shape(shape) if re.search("1[-:/. M]|[- ]1|^1{6}(11)?$", shape) else []
 
 
 @cache
 def _formats_of_shape(shape: str) -> list[str]:
     if re.match(r"1111[-/.]11?[-/.]1", shape) and not shape.upper().endswith("M"):
         return ["ISO8601"]
+    if shape.isdigit():
+        return ["%Y%m%d" if len(shape) == 8 else "%Y%m"]
     if re.fullmatch(r"(1+ days?,? )?1+:11:11(\.1+)?", shape):
         return ["duration"]
     formats, dates = [], [*_DATES, "%Y-%m-%d", "%Y/%m/%d"]
@@ -64,6 +66,8 @@ def to_seconds(cells: list[str], stamp_format: str) -> np.ndarray:
     stamps = pd.to_datetime(cells, format=stamp_format, utc=True, errors="coerce")
     origin = pd.Timestamp("1970" if has_date(stamp_format) else "1900", tz="UTC").as_unit("s")
     seconds = np.array((stamps - origin).total_seconds())
+    if "%y" in stamp_format:  # A year such as 49 lies in the past, and not far in the future.
+        seconds[stamps.year > datetime.now().year + 5] -= 36_525 * DAY
     for row in np.flatnonzero(np.isnan(seconds)):  # A day's last hour may end at 24:00.
         if (midnight := re.sub(r"(?<=[ T])24:00", "00:00", cells[row])) != cells[row]:
             seconds[row] = to_seconds([midnight], stamp_format)[0] + DAY

@@ -116,7 +116,7 @@ def test_a_recording_shorter_than_the_window_is_named(write, load):
 
 def test_a_stream_longer_than_one_block_names_the_line_of_a_fault(read_text, monkeypatch):
     monkeypatch.setattr("rescore.reading.parsers.text.BATCH_CHARACTERS", 5000)
-    rows = [(t, t % 7, t % 5, 1 + t // 6000) for t in range(12000)]
+    rows = [(t, t * t % 7, t * t % 11, 1 + t // 6000) for t in range(12000)]
     options = {"window": 100, "time_column": "first", "label": "last"}
     values = read_text(rows, **options).signals.values
     np.testing.assert_equal(values.reshape(-1, 2), np.array(rows)[:, 1:3])

@@ -103,6 +103,25 @@ def test_years_quarters_and_times_of_day_are_clocks(series, name, times, followi
     assert (read.names, read.clock.text(read.clock.following(1))) == (["v"], [following])
 
 
+@pytest.mark.parametrize(
+    ("freq", "forms"),
+    [
+        ("MS", {"Year": "%Y", "Month": "%m"}),
+        ("MS", {"month": "%Y%m"}),
+        ("MS", {"month": "%b-%y"}),
+        ("D", {"day": "%d", "month": "%m", "year": "%Y"}),
+        ("h", {"Date": "%F", "Hour": "%H"}),
+        ("h", {"time": "%F %T", "checked": "2020-01-01", "note": "1,5"}),
+    ],
+)
+def test_a_clock_may_be_spread_over_columns(series, freq, forms):
+    times = pd.date_range("1960-01-01", periods=201, freq=freq)
+    table = pd.DataFrame({name: times[:200].strftime(form) for name, form in forms.items()})
+    read = series(table.assign(v=V).drop(9), "v")
+    assert np.flatnonzero(read.values[:, 0] != V).tolist() == [9]
+    assert read.clock.following(1)[0] == times[200]
+
+
 def test_a_clock_that_jitters_loses_no_step(series):
     times = np.arange(200) + np.random.default_rng(1).uniform(-0.15, 0.15, 200)
     read = series({"Time[s]": 0.2 * times, "v": V})

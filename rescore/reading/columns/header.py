@@ -1,6 +1,7 @@
 """Tell a sheet's titles and header from its rows of data, and find its decimal mark."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -249,15 +250,16 @@ def _decimal(
         _refuse_split_numbers(sheet, body)
     doubtful: dict[str, tuple[int, str]] = {}
     for rows in chain([body], ([row] for row in rest) if sheet.separator != "," else ()):
-        shown = set()
+        shown = Counter[str]()
         for line, cells in rows:
             for cell in map(str.strip, cells) if re.search("[.,]", "".join(cells)) else ():
-                if _THOUSANDS.fullmatch(cell):
+                if _THOUSANDS.fullmatch(cell) and not (sheet.separator == "," and "." in cell):
                     doubtful.setdefault(cell[-4], (line, cell))
                 else:
-                    shown |= {name for name, form in _SHOWS.items() if form.fullmatch(cell)}
+                    shown.update(name for name, form in _SHOWS.items() if form.fullmatch(cell))
         if shown:
-            return min(shown)  # A comma wins, since a point also occurs in dates and versions.
+            wins_tie = "point" if sheet.separator == "," else "comma"
+            return max(shown, key=lambda name: (shown[name], name == wins_tie))
     if doubtful and trained:
         return trained
     usual = "," if sheet.separator == ";" else "."

@@ -13,7 +13,7 @@ from rescore.reading.columns.edges import edges_of, label_side
 from rescore.reading.columns.roles import SIDES, Roles, ends_one_hot
 from rescore.reading.layout import Layout
 from rescore.reading.parsed import Remarks, Table
-from rescore.reading.stamps import stamp_formats
+from rescore.reading.stamps import has_date, stamp_formats
 from rescore.support.errors import InputError
 
 # A column so named may hold the time, but also a temperature, a stride or a sound sample.
@@ -75,9 +75,12 @@ def _columns_of_stamps(roles: Roles) -> list[int]:
 
 def _finest(roles: Roles, clocks: list[int]) -> list[int]:
     cells = {index: roles.cells(index) for index in clocks}
-    clocks = sorted(clocks, key=lambda index: -len(set(cells[index])))
+    counts = {index: len(set(cells[index])) for index in clocks}
+    clocks = sorted(clocks, key=lambda index: -round(2 * counts[index] / max(counts.values())))
     days = [i for i in clocks if number(cells[i][0]) is None and ":" not in cells[i][0]]
-    return days[:1] + [index for index in clocks if index not in days][:1]
+    times = [index for index in clocks if index not in days][:1]
+    is_dated = any(has_date(form) for index in times for form in stamp_formats(cells[index][0]))
+    return times if is_dated else days[:1] + times
 
 
 def _is_clock(roles: Roles, index: int) -> bool:

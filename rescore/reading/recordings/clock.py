@@ -8,12 +8,13 @@ import numpy as np
 from rescore.reading.cells import number
 from rescore.reading.columns.roles import Roles
 from rescore.reading.layout import Layout
-from rescore.reading.stamps import DAY, elapsed_time, has_date, stamp_formats, to_seconds
+from rescore.reading.stamps import DAY, HOUR, elapsed_time, has_date, stamp_formats, to_seconds
 from rescore.support.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
+CALENDAR = ("year", "quarter", "month", "day", "hour", "minute", "second")
 NO_CLOCK = "To take the rows as they stand, name the clock in the option `ignore_columns`."
 
 
@@ -26,9 +27,13 @@ class ClockColumns:
 
     def __init__(self, roles: Roles, layout: Layout = Layout()) -> None:  # noqa: B008
         examples = {i: next(filter(None, roles.cells(i)), "") for i in roles["time_column"]}
-        self.numeric = [i for i, cell in examples.items() if _is_count(roles, i, cell)]
+        names = {i: "".join(roles.table.names[i : i + 1]).lower() for i in examples}
+        self.numeric = [index for index, cell in examples.items() if _is_count(names[index], cell)]
+        self._parts = [names[index] for index in self.numeric]
+        if len(examples) < 2 or not set(self._parts) <= set(CALENDAR):
+            self._parts = []
         self.textual = [index for index in examples if index not in self.numeric]
-        self.is_absent = not examples
+        self.is_absent, self.is_plain = not examples, not (self.textual or self._parts)
         unwanted = {"day-first": "%m.%d.%y", "month-first": "%d.%m.%y"}.get(layout.date_order or "")
         self._formats = [
             [x for x in stamp_formats(examples[i]) if not re.match(unwanted or "$", x.lower())]
@@ -39,11 +44,15 @@ class ClockColumns:
         self.is_time_of_day = bool(self.textual) and not has_dates
         self._path, self._numbers = roles.table.path, bytearray()
         self._stamps = [[bytearray() for _ in formats] for formats in self._formats]
-        self._ends = [examples[index] for index in self.textual[-1:]] * 2
+        self._ends = [examples[self.textual[-1]] if self.textual else ""] * 2
 
     def add(self, numbers: np.ndarray, cells: np.ndarray) -> None:
         """Append the next rows of the columns ``self.numeric`` and ``self.textual``."""
-        if self.numeric:
+        if self._parts:
+            self._numbers += _from_calendar(
+                dict(zip(self._parts, numbers.T, strict=True))
+            ).tobytes()
+        elif self.numeric:
             self._numbers += numbers.sum(axis=1).tobytes()
         for column, formats, readings in zip(cells.T, self._formats, self._stamps, strict=True):
             self._ends[1:] = column[-1:].tolist() or self._ends[1:]
@@ -92,7 +101,7 @@ class ClockColumns:
         """Return the result of ``times`` as dates, as times of day or as plain numbers."""
         import pandas as pd
 
-        if not self.textual:
+        if self.is_plain:
             return pd.Index(times)
         if self.is_time_of_day:
             return pd.to_timedelta(_past_midnight(times), unit="s").round("us")
@@ -102,16 +111,25 @@ class ClockColumns:
         return dates.tz_localize("UTC").tz_convert(zone)
 
 
-def _is_count(roles: Roles, index: int, example: str) -> bool:
+def _is_count(name: str, example: str) -> bool:
     """Return whether a clock's column holds plain numbers, and not dates such as 20240131."""
-    name = "".join(roles.table.names[index : index + 1]).lower()
-    is_date = re.search("date|day", name) and re.fullmatch(r"[12]\d{3}[01]\d[0-3]\d", example)
-    return number(example) is not None and not is_date
+    is_date = re.fullmatch(r"(1[89]|20)\d\d(0[1-9]|1[012])([0-3]\d)?", example)
+    return number(example) is not None and not (is_date and re.search("date|day|month", name))
+
+
+def _from_calendar(parts: dict[str, np.ndarray]) -> np.ndarray:
+    """Return seconds from columns such as year, month and day, or the hour beside a date."""
+    seconds = (parts.get("day", 1) - 1) * DAY + parts.get("hour", 0) * HOUR
+    seconds = seconds + parts.get("minute", 0) * 60 + parts.get("second", 0)
+    if "year" not in parts:
+        return np.asarray(seconds)
+    months = 12 * (parts["year"] - 1970) + parts.get("month", 3 * parts.get("quarter", 1) - 2) - 1
+    return seconds + (months.astype("M8[M]") - np.datetime64(0, "s")) / np.timedelta64(1, "s")
 
 
 def clock_unit(roles: Roles) -> str | None:
     """Return "s" for dates and times of day, or the unit in a name such as time_ms, or None."""
-    if ClockColumns(roles).textual:
+    if not ClockColumns(roles).is_plain:
         return "s"
     names = [roles.table.names[index] for index in roles["time_column"] if roles.table.names]
     unit = re.search(r"[_(\[ ]([mun]?s)(ec(onds)?)?[)\]]?$", "".join(names).lower())

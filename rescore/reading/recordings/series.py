@@ -105,14 +105,14 @@ def _as_numbers(index: "pd.Index") -> tuple[np.ndarray, IndexMaker]:
     import pandas as pd
 
     def durations(seconds: np.ndarray) -> "pd.Index":
-        return pd.to_timedelta(np.round(seconds * 1e6).astype(int), unit="us")
+        return pd.to_timedelta(np.round(seconds * 1e6).astype("m8[us]"))
 
     if index.dtype.kind == "m":
         return index.total_seconds().to_numpy(), durations
     if index.dtype.kind != "M":
         is_whole = index.dtype.kind != "f"
         return index.to_numpy(float), lambda x: pd.Index(x.round().astype(int) if is_whole else x)
-    epoch, zone = pd.Timestamp(0), index.tz
+    epoch, zone = pd.Timestamp(0, unit="s"), index.tz
     seconds = (index.tz_localize(None) - epoch).total_seconds().to_numpy()
     if zone and not (np.diff(np.sort(seconds)) > DAY - 2 * HOUR).all():
         seconds = (index.tz_convert(None) - epoch).total_seconds().to_numpy()

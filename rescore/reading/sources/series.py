@@ -16,14 +16,14 @@ from rescore.reading.layout import Layout
 from rescore.reading.parsed import NamedArrays, Remarks, Sheet, Sound, Table
 from rescore.reading.parsers import parse_file
 from rescore.reading.recordings.checks import refuse_markers
-from rescore.reading.recordings.clock import clock_unit
+from rescore.reading.recordings.clock import CALENDAR, clock_unit
 from rescore.reading.recordings.sample_rows import Samples, read_samples
 from rescore.reading.recordings.series import Clock, TimeSeries, on_clock
 from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
 
 _CALENDAR_NAME = re.compile(
-    r"(year|month|week|day|hour|minute|sec|second|period|epoch|x-axis)s?\b.*", re.I
+    r"(year|month|week|day|hour|minute|sec|second|period|epoch|x-axis|sequence)s?\b.*", re.I
 )
 
 
@@ -118,6 +118,8 @@ def _choose_columns(
     named = [found[name][0] for name in wanted if "*" not in name and len(found[name]) == 1]
     roles.add("named", named)
     recognise_clock(roles, Layout())
+    if not layout.time_column:
+        roles.add("time_column", _calendar_columns(roles))
     if not roles["time_column"]:
         counting = [index for index in roles.named(_CALENDAR_NAME) if _only_rises(roles, index)]
         roles.add("time_column", counting[:1])
@@ -134,6 +136,20 @@ def _choose_columns(
     chosen = [index for name in wanted for index in found[name] if index in usable]
     roles.values = list(dict.fromkeys(chosen))
     return named
+
+
+def _calendar_columns(roles: Roles) -> list[int]:
+    """Return columns such as year and month, or the hour beside a column of repeating dates."""
+    found = {part: roles.named(re.compile(part, re.I)) for part in CALENDAR}
+    parts = {part: i[0] for part, i in found.items() if i and _holds_numbers(roles.table, i[0])}
+    if roles["time_column"]:
+        dates = roles.cells(roles["time_column"][-1])
+        are_days = (
+            number(dates[0]) is None and ":" not in dates[0] and len({*dates}) < len(dates) / 2
+        )
+        return [parts[part] for part in CALENDAR[4:] if part in parts and are_days]
+    is_date = "year" in parts and ("month" in parts or "quarter" in parts)
+    return list(parts.values()) if is_date else []
 
 
 def _only_rises(roles: Roles, index: int) -> bool:
@@ -176,7 +192,7 @@ def _timed(
             )
         return values, Clock("step", len(values), lambda n: pd.Index(len(values) + n))
     name = " ".join(table.names[i] for i in roles["time_column"] if table.names).strip()
-    times = samples.times if samples.clock.textual else _unrounded(samples.times)
+    times = _unrounded(samples.times) if samples.clock.is_plain else samples.times
     try:
         spread, clock = on_clock(samples.clock.as_index(times).rename(name), values)
     except InputError as error:
