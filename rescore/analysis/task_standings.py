@@ -12,9 +12,9 @@ from operator import itemgetter
 
 import numpy as np
 
-from rescore.analysis.standings import Standings, verdict
+from rescore.analysis.standings import BETTER, WORSE, Standings, verdict
 from rescore.io.tables import Row
-from rescore.sequences.tasks import BASELINE, NMSE, SYMBOL_ERROR_RATE, VALID_TIME
+from rescore.sequences.tasks import BASELINE, NMSE, RECORDED, SYMBOL_ERROR_RATE, VALID_TIME
 from rescore.statistics.experiment import Experiment
 from rescore.statistics.intervals import Estimate, Interval
 
@@ -38,6 +38,56 @@ def judge_tasks(
             for table, row in _judged(_Scores(task, _grouped(rows, "reservoir")), controls):
                 tables[table].append(row)
     return tables
+
+
+def add_training_errors(standings: list[Row], error_rows: Sequence[Row]) -> None:
+    """Give each row of the standings its ``nrmse`` and its ``training_error`` over the trials."""
+    trials = _grouped(error_rows, "task", "metric", "reservoir")
+    for row in standings:
+        errors = [
+            own["training_error"] for own in trials[row["task"], row["metric"], row["reservoir"]]
+        ]
+        row |= {"nrmse": None, "training_error": None}
+        if row["metric"] == NMSE:
+            geometric_mean = np.exp(np.log(np.maximum(errors, _SMALLEST_NMSE)).mean())
+            row |= {"nrmse": row["error"] ** 0.5, "training_error": geometric_mean}
+        elif None not in errors:
+            row["training_error"] = np.mean(errors)
+
+
+def error_curves(rows: Sequence[Row], tasks: Sequence[Row], setting: str) -> list[Row]:
+    """Return each reservoir's mean score at each value of a ``setting`` that the rows hold."""
+    curves = []
+    for (name, _, reservoir), own in _grouped(rows, "task", "metric", "reservoir").items():
+        task = next(task for task in tasks if task["name"] == name)
+        scores = _Scores(task, _by_value(own, setting))
+        opening = scores.opening | {"reservoir": reservoir}
+        curves += [opening | {setting: value} | scores.mean(value) for value in scores.rows]
+    return curves
+
+
+def matching_sizes(
+    block_rows: Sequence[Row], size_rows: Sequence[Row], tasks: Sequence[Row]
+) -> Iterator[Row]:
+    """Yield how many ``nodes`` each simulated reservoir needs for the error of each recording."""
+    recorded = [row for row in block_rows if row["role"] == RECORDED]
+    simulated = _grouped(size_rows, "task", "metric", "reservoir")
+    for (name, metric, device), own in _grouped(recorded, "task", "metric", "reservoir").items():
+        task = next(task for task in tasks if task["name"] == name)
+        for key in [key for key in simulated if key[:2] == (name, metric)]:
+            sizes = _by_value(simulated[key], "nodes")
+            scores = _Scores(task, sizes | {device: own})
+            leads = {nodes: scores.lead(nodes, device).interval() for nodes in sizes}
+            worse = itertools.takewhile(lambda n, leads=leads: verdict(leads[n]) == WORSE, sizes)
+            yield scores.opening | {
+                "reservoir": device,
+                "simulated": key[2],
+                "nodes": min((n for n in sizes if leads[n].effect >= 0), default=None),
+                "worse_up_to": max(worse, default=None),
+                "better_from": min((n for n in sizes if verdict(leads[n]) == BETTER), default=None),
+                "smallest": min(sizes),
+                "largest": max(sizes),
+            }
 
 
 class _Scores:
@@ -114,6 +164,19 @@ def _grouped(rows: Sequence[Row], *names: str) -> dict:
     for row in rows:
         groups[itemgetter(*names)(row)].append(row)
     return groups
+
+
+def _by_value(rows: Sequence[Row], setting: str) -> dict:
+    """Return a row of each trial for each value of a setting, in rising order of the values.
+
+    A search may try other values in each trial, so a trial's nearest lower value stands in.
+    """
+    trials = _grouped(sorted(rows, key=itemgetter(setting)), "trial").values()
+    least = max(own[0][setting] for own in trials)
+    return {
+        value: [[row for row in own if row[setting] <= value][-1] for own in trials]
+        for value in sorted({row[setting] for row in rows if row[setting] >= least})
+    }
 
 
 def _logs(blocks: Sequence[float]) -> np.ndarray:

@@ -37,6 +37,11 @@ _FIGURES: dict[str, tuple[Callable[..., Figure], str]] = {
 # A figure of the tasks has one of these names, followed by "_" and its task if it has one.
 _TASK_FIGURES: dict[str, tuple[Callable[..., Figure], str]] = {
     "errors": (tasks.draw_errors, "standings"),
+    "outputs": (tasks.draw_outputs, "predictions"),
+    "points": (tasks.draw_points, "standings"),
+    "horizons": (tasks.draw_horizons, "standings"),
+    "noise": (tasks.draw_noise, "noise_errors"),
+    "sizes": (tasks.draw_sizes, "size_errors"),
     "capacity": (capacity.draw_degrees, "capacity"),
     "memory": (capacity.draw_memory, "memory"),
 }

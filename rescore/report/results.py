@@ -8,7 +8,10 @@ from rescore.analysis.standings import accuracy_standings
 from rescore.analysis.tables import Tables, records
 from rescore.analysis.task_capacities import capacity_tables
 from rescore.analysis.task_standings import (
+    add_training_errors,
+    error_curves,
     judge_tasks,
+    matching_sizes,
 )
 from rescore.io.tables import Row
 from rescore.paper.claims import judge_claims
@@ -46,5 +49,14 @@ def _words_of(claim: Row) -> Row:
 
 
 def _of_tasks(tables: Tables, design: Row) -> dict[str, list[Row]]:
-    tasks, blocks, capacities = (records(tables.get(n)) for n in ("tasks", "blocks", "capacities"))
-    return judge_tasks(blocks, tasks, design["controls"]) | capacity_tables(capacities)
+    names = ("tasks", "blocks", "sizes", "noise", "capacities")
+    tasks, blocks, sizes, noise, capacities = (records(tables.get(name)) for name in names)
+    results = judge_tasks(blocks, tasks, design["controls"])
+    add_training_errors(results["standings"], records(tables["errors"]))
+    return {
+        **results,
+        **capacity_tables(capacities),
+        "noise_errors": error_curves(noise, tasks, "measurement_noise"),
+        "size_errors": error_curves(sizes, tasks, "nodes"),
+        "matches": list(matching_sizes(blocks, sizes, tasks)),
+    }
