@@ -53,7 +53,7 @@ def _reason(series: list[np.ndarray]) -> str | None:
         return None
     is_one_way = min((steps > 0).sum(), (steps < 0).sum()) * 100 < np.count_nonzero(steps)
     paces = advances / [len(values) - 1 for values in series]
-    is_steady = np.mean(np.abs(paces / np.median(paces) - 1) < 0.25) >= 0.8
+    is_steady = np.mean(np.abs(paces / np.median(paces) - 1) < 0.1) >= 0.8
     if (is_one_way and is_whole) or (is_steady and (is_one_way or _are_straight(series))):
         return "runs on from signal to signal, as a clock or a counter does"
     return None

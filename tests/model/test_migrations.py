@@ -7,6 +7,7 @@ import pytest
 from layouts import LABELS, SIGNALS, samples, save
 from reading import load, scratch_folder  # noqa: F401
 
+from rescore import InputError
 from rescore.cli.inputs import schema_of
 from rescore.model.storage.file import load_model
 
@@ -37,6 +38,11 @@ def backwards(table):
             2,
         ),
         ("stream-2", "stream.csv", backwards, 2),
+        ("bare-3", "bare.csv", lambda table: table, 1),
+        ("named-3", "named.csv", backwards, 1),
+        ("folder-3", "folder", backwards, 2),
+        ("long-3", "long.csv", backwards, 2),
+        ("stream-3", "stream.csv", backwards, 2),
     ],
 )
 def test_a_file_is_read_with_no_options(load, model, data, change, channels):  # noqa: F811
@@ -48,7 +54,7 @@ def test_a_file_is_read_with_no_options(load, model, data, change, channels):  #
 
 def test_the_sampling_rate_is_remembered(load):  # noqa: F811
     save("stream.csv", lambda table: table.assign(time=table.time / 2))
-    with pytest.warns(UserWarning, match="sample rate differs"):
+    with pytest.raises(InputError, match="sampled at 100 per unit"):
         load("stream.csv", stored_schema("stream-2"))
 
 
