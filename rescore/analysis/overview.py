@@ -5,26 +5,24 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy.stats import wilcoxon
 
 from rescore.analysis.standings import UNDECIDED, verdict
 from rescore.analysis.tables import Tables, columns, records
 from rescore.io.tables import Row
 from rescore.statistics.intervals import LEVEL, Estimate, Noise, mean_over_data_sets
 
-PAIR_COLUMNS = (
-    *("first", "second", "datasets", "effect", "low", "high"),
-    *("wins", "ties", "losses", "clear_wins", "clear_losses", "p_value", "p_holm", "verdict"),
-)
-# With fewer data sets, the signed-rank test cannot be significant even if one side wins them all.
-FEWEST_SETS = math.ceil(math.log2(2 / LEVEL))
+
+def fewest_sets(pairs: int) -> int:
+    """Return on how many data sets one side must win, at the least, to settle one of some pairs."""
+    return math.floor(math.log2(2 * pairs / LEVEL)) + 1
 
 
 def overview(tables: Tables) -> dict[str, list[Row]]:
     """Compare reservoirs across data sets, from their standings with a column ``dataset``.
 
     ``drawn_once`` lists the reservoirs whose random weights were drawn too few times, on some data
-    set, to show how much they matter. The other tables are those of the overview's CSV files.
+    set, to show how much they matter. A firm verdict in ``pairs`` needs an interval that excludes
+    zero, and a signed-rank test that is significant after Holm's correction.
     """
     standings, leads = tables["standings"], tables.get("leads", ())
     means = _mean_ranks(standings)
@@ -35,7 +33,7 @@ def overview(tables: Tables) -> dict[str, list[Row]]:
         if (first, second) in by_pair
     ]
     for pair, p_holm in zip(pairs, _holm([pair["p_value"] for pair in pairs]), strict=True):
-        pair["p_holm"] = p_holm
+        pair |= {"p_holm": p_holm, "verdict": pair["verdict"] if p_holm < LEVEL else UNDECIDED}
     shown = ["dataset", "reservoir", "accuracy", "low", "high", "chosen"]
     return {
         "accuracy": records(standings[shown]),
@@ -64,18 +62,12 @@ def _drawn_once(scopes: pd.DataFrame) -> list[Row]:
 
 
 def paired(first: str, second: str, leads: pd.DataFrame) -> Row:
-    """Compare two reservoirs over several data sets, and return their row of pairs.csv.
-
-    ``leads`` holds the first reservoir's accuracy minus the second's on each data set.
-
-    Each data set counts as one observation. A firm verdict needs both an interval that excludes
-    zero and a significant signed-rank test.
-    """
+    """Return a row of pairs.csv, from the first's lead over the second on each data set."""
     each = leads.effect.to_numpy()
     estimates = map(_estimate, each, leads.noises, leads.draws)
     interval = mean_over_data_sets(list(estimates)).interval()
-    p_value = float(wilcoxon(each[each != 0]).pvalue) if each.any() else 1.0
-    return dict.fromkeys(PAIR_COLUMNS) | {
+    p_value = signed_rank_test(each)
+    return {
         "first": first,
         "second": second,
         "datasets": len(leads),
@@ -86,6 +78,7 @@ def paired(first: str, second: str, leads: pd.DataFrame) -> Row:
         "clear_wins": int(np.sum(leads.low.astype(float) > 0)),
         "clear_losses": int(np.sum(leads.high.astype(float) < 0)),
         "p_value": p_value,
+        "p_holm": None,
         "verdict": verdict(interval) if p_value < LEVEL else UNDECIDED,
     }
 
@@ -93,6 +86,21 @@ def paired(first: str, second: str, leads: pd.DataFrame) -> Row:
 def _estimate(effect: float, noises: list[list[float]], draws: list[list[float]]) -> Estimate:
     """Rebuild an ``Estimate`` from a stored row, where each noise is a list [variance, freedom]."""
     return Estimate(effect, tuple(map(Noise._make, noises)), draws=tuple(map(Noise._make, draws)))
+
+
+def signed_rank_test(differences: np.ndarray) -> float:
+    """Return the exact two-sided p-value of Wilcoxon's signed-rank test.
+
+    Zeros are dropped, ties share their mean rank, and every assignment of signs to these very ranks
+    is counted. SciPy's default differs between its versions where there are ties.
+    """
+    differences = differences[differences != 0]
+    ranks = (2 * pd.Series(np.abs(differences)).rank()).to_numpy(int)  # doubled, to be whole
+    chances = np.ones(1)  # of each sum of the positive ranks
+    for rank in ranks:
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    lesser = min(ranks[differences > 0].sum(), ranks[differences < 0].sum())
+    return min(2 * float(chances[: lesser + 1].sum()), 1.0)
 
 
 def _holm(p_values: list[float]) -> list[float]:

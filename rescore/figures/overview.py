@@ -54,21 +54,22 @@ def draw_ranks(tables: Tables, _: None) -> Figure:
     axes.set_xlabel(f"mean rank on {tables['mean_ranks'].datasets.max()} data sets (1 is best)")
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines["top"].set_visible(True)
-    figure.supxlabel("A bar joins entries that these data sets cannot tell apart.", size=7)
+    if spans:
+        figure.supxlabel("A bar joins entries that these data sets cannot tell apart.", size=7)
     return figure
 
 
 def undecided_spans(names: list[str], pairs: pd.DataFrame) -> list[tuple[int, int]]:
-    """Return the bars that join reservoirs whose accuracy does not differ significantly.
-
-    ``names`` lists the reservoirs in order of rank, and ``pairs`` holds the verdict on each pair. A
-    bar is given by its first and last index in ``names``.
-    """
+    """Return the first and last index of each longest run of ``names`` without a firm pair."""
     decided = pairs[pairs.verdict != UNDECIDED]
     firm = {frozenset(pair) for pair in zip(decided["first"], decided.second, strict=True)}
     spans, reached = [], 0
-    for first, name in enumerate(names):
-        last = max(i for i, other in enumerate(names) if frozenset([name, other]) not in firm)
+    for first in range(len(names)):
+        last = first
+        while last + 1 < len(names) and not any(
+            frozenset([name, names[last + 1]]) in firm for name in names[first : last + 1]
+        ):
+            last += 1
         if last > max(first, reached):
             spans.append((first, last))
             reached = last

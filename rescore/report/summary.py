@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rescore.analysis.facts import IMPROVED, RAW, Facts
-from rescore.analysis.overview import FEWEST_SETS
+from rescore.analysis.overview import fewest_sets
 from rescore.analysis.tables import Tables, choice_name, records
 from rescore.io.tables import Row
 from rescore.paper import details
@@ -13,11 +13,11 @@ from rescore.paper.comparison import SYSTEM_NAMES
 from rescore.report.rendering import markdown_to_html, render
 from rescore.statistics.sample_size import USUAL_TRIALS
 
-_CONSTANTS = {
+_NAMES = {
     "RAW": RAW,
     "IMPROVED": IMPROVED,
     "USUAL_TRIALS": USUAL_TRIALS,
-    "FEWEST_SETS": FEWEST_SETS,
+    "fewest_sets": fewest_sets,
     "SYSTEM_NAMES": SYSTEM_NAMES,
 }
 # For each folder of templates, the tables that they read row by row.
@@ -49,7 +49,7 @@ def write_up(tables: Tables, facts: Facts | Row | None, figures: Sequence[str] =
         folder, values = "tasks", dict(facts)
     else:
         folder, values = "overview" if "mean_ranks" in tables else "comparison", {}
-    values |= _CONSTANTS | {name: records(tables.get(name)) for name in _SHOWN[folder].split()}
+    values |= _NAMES | {name: records(tables.get(name)) for name in _SHOWN[folder].split()}
     findings = []
     if folder != "comparison":
         findings = render(f"{folder}/findings.txt.j2", **values).strip().split("\n\n")

@@ -4,8 +4,9 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import rankdata
 
-from rescore.analysis.overview import overview, paired
+from rescore.analysis.overview import overview, paired, signed_rank_test
 from rescore.analysis.tables import frame
 from rescore.report.summary import write_up
 from rescore.statistics.intervals import UNKNOWN
@@ -55,12 +56,25 @@ def test_ranks_share_ties_and_leave_out_what_missed_a_set():
     assert (lone["datasets"], lone["low"], lone["verdict"]) == (1, None, "undecided")
 
 
-@pytest.mark.parametrize("count, verdict", [(3, "undecided"), (5, "undecided"), (6, "better")])
-def test_it_takes_six_sets_to_settle_a_pair(count, verdict):
-    found = of(*({"a": 90 + index, "b": 70, "c": 50 - index} for index in range(count)))
-    assert {row["verdict"] for row in found["pairs"]} == {verdict}
-    assert found["pairs"][0]["p_holm"] == pytest.approx(3 * 2 / 2**count)
-    assert ("cannot show that one reservoir is better" in page(found)) == (count < 6)
+@pytest.mark.parametrize("names, fewest", [("ab", 6), ("abc", 7)])
+def test_more_pairs_take_more_sets_to_settle(names, fewest):
+    for count, verdict in [(fewest - 1, "undecided"), (fewest, "better")]:
+        sets = [{x: 90 - (20 + n) * i for i, x in enumerate(names)} for n in range(count)]
+        found = of(*sets)
+        assert {row["verdict"] for row in found["pairs"]} == {verdict}
+        assert found["pairs"][0]["p_holm"] == pytest.approx(len(found["pairs"]) * 2 / 2**count)
+        assert (f"that takes at least {fewest}" in page(found)) == (count < fewest)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_signed_rank_test_counts_every_assignment_of_signs(seed):
+    differences = np.random.default_rng(seed).integers(-2, 5, 9)
+    kept = differences[differences != 0]
+    ranks = rankdata(np.abs(kept))
+    sums = np.array(list(itertools.product([-1, 1], repeat=len(kept)))) @ ranks
+    expected = np.mean(np.abs(sums) >= abs(np.sign(kept) @ ranks))
+    assert signed_rank_test(differences) == pytest.approx(expected)
+    assert signed_rank_test(np.zeros(3)) == 1
 
 
 def test_equal_reservoirs_are_rarely_told_apart():

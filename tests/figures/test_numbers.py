@@ -109,10 +109,12 @@ def test_two_settings_get_a_heat_map_with_the_choice_of_validation():
         ([], [(0, 3)]),
         (["ac", "ad", "bd"], [(0, 1), (1, 2), (2, 3)]),
         (["ab", "ac", "ad"], [(1, 3)]),
+        (["ab"], [(1, 3)]),
+        (["bc"], [(0, 1), (2, 3)]),
         (["ab", "ac", "ad", "bc", "bd", "cd"], []),
     ],
 )
-def test_bars_join_the_pairs_that_have_no_firm_verdict(firm, spans):
+def test_no_bar_joins_a_pair_with_a_firm_verdict(firm, spans):
     names = ["ab", "ac", "ad", "bc", "bd", "cd"]
     pairs = pd.DataFrame(
         {"first": a, "second": b, "verdict": "better" if a + b in firm else "undecided"}
