@@ -34,9 +34,12 @@ def report_lines(measures: Measures, split: str | None = None) -> Iterator[str]:
     else:
         yield from _confusions(names, counts)
 
-    low, high = measures.interval
     yield f"balanced accuracy {measures.balanced_accuracy:.4f}"
-    yield f"95% interval of the accuracy {low:.4f} to {high:.4f}, over {measures.units}"
+    if measures.interval:
+        low, high = measures.interval
+        yield f"95% interval of the accuracy {low:.4f} to {high:.4f}, over {measures.units}"
+    else:
+        yield "no interval, since the model was trained on these signals"
     yield f"accuracy {measures.accuracy:.4f}"
 
 

@@ -75,7 +75,7 @@ def score(
     predicted = known[model.scores(signals.values).argmax(axis=1)]
     related = find_related(signals.values, labels, signals.groups, signals.spans)
     measures = Measures.of(labels, predicted, *related)
-    _report(replace(measures, interval=(np.nan, np.nan)) if is_training_set else measures, figure)
+    _report(replace(measures, interval=None) if is_training_set else measures, figure)
 
 
 @click.command()

@@ -49,10 +49,12 @@ def draw(measures: Measures, split: str | None = None) -> Figure:
     matrix.set(xlabel="predicted class", ylabel="true class")
     rates.set_yticks(named + 0.5, labels if margin < 0.5 else [])
     rates.tick_params(labelrotation=0)
-    low, high = measures.interval
+    scope = "on the training signals"
+    if measures.interval:
+        low, high = measures.interval
+        scope = f"95% interval {low:.1%} to {high:.1%}, over {measures.units}"
     lines = [
-        f"Accuracy {measures.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}, over "
-        f"{measures.units}); balanced {measures.balanced_accuracy:.1%}",
+        f"Accuracy {measures.accuracy:.1%} ({scope}); balanced {measures.balanced_accuracy:.1%}",
         *textwrap.wrap(printable(split or ""), 85, max_lines=2),
     ]
     figure.suptitle("\n".join(lines), fontsize=7.5)
