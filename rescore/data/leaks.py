@@ -98,8 +98,3 @@ def warn_of_copies(related: Related, labels: np.ndarray, given: int | None = Non
             "splits keep copies on one side. If you split the data yourself, do the same.",
             stacklevel=2,
         )
-
-
-def check_for_leaks(signals: Batch, labels: np.ndarray, given: int | None = None) -> None:
-    """Warn of copies among labelled signals."""
-    warn_of_copies(find_related(signals, labels), labels, given)

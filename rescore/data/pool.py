@@ -77,15 +77,6 @@ class Pool:
         copies = np.arange(len(self.classes)) if self.copies is None else self.copies
         return Related(self.groups, self.spans, copies)
 
-    def groups_and_spans(self, rows: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:
-        """Return the ``groups`` and ``spans`` of the signals at ``rows``, as keywords for a split.
-
-        They say which signals share a person or a recording. An array that the data lacks is left
-        out.
-        """
-        arrays = {"groups": self.groups, "spans": self.spans}
-        return {name: array[rows] for name, array in arrays.items() if array is not None}
-
     def signals(self, rows: np.ndarray | slice = slice(None)) -> Batch:
         """Return the signals with the indices ``rows``; by default, all of them."""
         if self.lengths.min() == self.lengths.max():

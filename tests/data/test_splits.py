@@ -79,4 +79,4 @@ def test_the_sentence_says_how():
 
 def test_a_pool_keeps_the_recordings_of_its_parts_apart():
     part = Signals(np.zeros((1, 4, 1)), np.array(["a"]), spans=np.array([[0, 0, 4]]))
-    assert Pool.of(part, part).groups_and_spans()["spans"][:, 0].tolist() == [0, 1]
+    assert Pool.of(part, part).spans[:, 0].tolist() == [0, 1]
