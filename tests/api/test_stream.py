@@ -3,6 +3,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
+from commands import succeeding
 from numpy.testing import assert_allclose
 from waves import waves
 
@@ -98,3 +99,19 @@ def test_unequal_training_lengths_give_windows_of_the_median_length():
     model = ReservoirClassifier(reservoir="esn", nodes=8).fit(signals, Y[::3])
     with pytest.warns(UserWarning, match="too small"):
         assert model.stream().window == 26
+
+
+def test_samples_at_another_rate_are_resampled(tmp_path):
+    time = np.arange(4000) / 50
+    pace = np.where(time % 20 < 10, 2, 4)
+    table = {"time (s)": time, "v": np.sin(2 * np.pi * pace * time), "label": pace}
+    pd.DataFrame(table).to_csv(tmp_path / "d.csv", index=False)
+    succeeding(f"fit {tmp_path}/d.csv --window 50 -o {tmp_path}/m")
+    live = ReservoirClassifier.load(tmp_path / "m").stream(rate=100)
+    rows = live.push(np.sin(2 * np.pi * 4 * np.arange(320) / 100))
+    assert rows.end.tolist() == [100, 200, 300] and set(map(str, rows.label)) == {"4"}
+
+
+def test_a_rate_needs_a_model_that_knows_its_own(classifier):
+    with pytest.raises(InputError, match="knows its own rate"):
+        classifier.stream(rate=100)

@@ -18,6 +18,7 @@ PHASE = np.cumsum(np.repeat([0.3, 1.1], 300))[:, None] + [0, 1]
 VALUES = np.random.default_rng(0).normal(np.sin(PHASE) * [1, 5], 0.1)
 RECORDING = pd.DataFrame({"time": SECONDS, "x": VALUES[:, 0], "y": VALUES[:, 1]})
 NEW = RECORDING[250:350]
+CELL_FAULTS = [b"5.1,oops,1", b"5,inf,1", b"5.1,-9999,1"]
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +78,7 @@ def test_a_malformed_line_is_reported_and_is_a_gap(model, row):
     with_gap = NEW.copy()
     with_gap.iloc[row, 1:] = np.nan
     expected = batch(model, with_gap)
-    for fault in (b"5.1,0.3", b"5,1,2,3,4", b'"5.1,1', b"\xff\x00\x1b", b"5.1,oops,1", b"5,inf,1"):
+    for fault in (b"5.1,0.3", b"5,1,2,3,4", b'"5.1,1', b"\xff\x00\x1b", *CELL_FAULTS):
         lines = NEW.to_csv(index=False).encode().splitlines()
         lines[row + 1] = fault
         result = live(model, b"\n".join(lines))
@@ -127,7 +128,7 @@ def test_a_stream_has_the_pauses_of_a_file(model, packet):
 
 @pytest.mark.parametrize("separator", [",", " "])
 def test_start_up_text_is_skipped_however_long(model, separator):
-    text = "".join(f"boot step {k} of 300\nGain {k}\nWait, please\n" for k in range(300))
+    text = "".join(f"boot step {k} of 300\nGain {k}\nCAL,{k},3\nWait, please\n" for k in range(300))
     header, body = NEW[["y", "x"]].to_csv(index=False, sep=separator).split("\n", 1)
     for lines in (f"{text}{header}\n{body}", f"{header}\n{text}\n{body}"):
         assert_same(table(live(model, lines)), batch(model, NEW))

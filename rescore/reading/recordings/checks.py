@@ -20,7 +20,6 @@ from rescore.support.errors import InputError
 _FAR = 2  # New data is far off if it leaves the training range by this many times its width.
 _QUIET = 20  # New data is too quiet if it swings this many times less than a quiet training signal.
 _APART = 20  # A value may mark gaps if it lies this many times the others' range away from them.
-_USUAL_MARKER = re.compile(r"(-99|-?999)9*(\.9+)?|-3276[78]|32767|65535")
 
 Ranges = list[tuple[float, float, float]]
 
@@ -96,6 +95,12 @@ def check_training(
         remarks.note(f"the label '{words[0]}' is a class, although the rest are numbers")
 
 
+def is_usual_marker(value: float) -> bool:
+    """Return whether loggers commonly write this number for a gap or an overload."""
+    forms = r"(-99|-?999)9*(\.9+)?|-3276[78]|32767|65535|-?9\.9\d*e\+37"
+    return bool(re.fullmatch(forms, f"{value:.7g}"))
+
+
 def refuse_markers(
     path: Path, samples: np.ndarray, called: list[str], layout: Layout, known: Ranges | None = None
 ) -> None:
@@ -114,7 +119,7 @@ def refuse_markers(
         most = float(column.max(where=is_inner, initial=low))
         for marker, distance in ((low, least - low), (high, high - most)):
             apart = _APART
-            if _USUAL_MARKER.fullmatch(f"{marker:.6g}"):
+            if is_usual_marker(marker):
                 apart = 0 if marker < 0 <= least else 1
             is_known = known and known[channel][0] <= marker <= known[channel][1]
             is_far = distance > apart * (most - least) and most > least

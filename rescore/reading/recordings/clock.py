@@ -49,9 +49,8 @@ class ClockColumns:
     def add(self, numbers: np.ndarray, cells: np.ndarray) -> None:
         """Append the next rows of the columns ``self.numeric`` and ``self.textual``."""
         if self._parts:
-            self._numbers += _from_calendar(
-                dict(zip(self._parts, numbers.T, strict=True))
-            ).tobytes()
+            parts = dict(zip(self._parts, numbers.T, strict=True))
+            self._numbers += _from_calendar(parts).tobytes()
         elif self.numeric:
             self._numbers += numbers.sum(axis=1).tobytes()
         for column, formats, readings in zip(cells.T, self._formats, self._stamps, strict=True):

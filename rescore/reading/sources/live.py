@@ -25,10 +25,11 @@ from rescore.reading.layout import Layout
 from rescore.reading.parsed import Remarks, Sheet, Table
 from rescore.reading.parsers.delimited import separator_of, split_rows
 from rescore.reading.parsers.text import BLANK
+from rescore.reading.recordings.checks import is_usual_marker
 from rescore.reading.recordings.clock import ClockColumns, clock_unit
 from rescore.reading.recordings.pace import PauseFinder, rate_ratio, usual_step
 from rescore.reading.schema import Schema
-from rescore.reading.stamps import DAY
+from rescore.reading.stamps import DAY, stamp_formats
 from rescore.support.errors import InputError
 
 SOURCE = Path("standard input")  # This stands in for a file's path in messages.
@@ -108,13 +109,17 @@ def _names_channel(text: str, schema: Schema) -> bool:
 
 
 def _may_be_sample(text: str, schema: Schema, layout: Layout) -> bool:
-    """Return whether a line is mostly numbers. A line such as "Baud 9600" is not."""
+    """Return whether a line may hold a sample, which one such as "Baud 9600" does not."""
     separator = layout.separator or separator_of([text], layout.decimal, schema.layout)
     cells = _cells(text, separator)
-    count, words = len(numbers_among(cells)), sum(map(is_word, cells))
-    if separator == " " and words:
-        return count > words and not is_word(cells[0]) and count >= (schema.channels or 1)
-    return count > 0 and count + (schema.width or 0) - (schema.channels or 0) >= words
+    count = len(numbers_among(cells))
+    words = [cell for cell in cells if is_word(cell) and cell.strip() not in schema.classes]
+    if not words:
+        return count > 0
+    has_names = any(x.group or x.signal_column or x.ignore_columns for x in (layout, schema.layout))
+    starts_well = has_names or cells[0] not in words or bool(stamp_formats(cells[0]))
+    is_prose = separator == " " and count <= len(words)
+    return starts_well and not is_prose and count >= (schema.channels or 1)
 
 
 def _cells(text: str, separator: str) -> list[str]:
@@ -170,9 +175,10 @@ class _LineReader:
         self.warnings = remarks.warnings
         self._layout = layout = layout.filled_from(schema.layout, "missing", "date_order")
         self.clock = _LiveClock(roles, layout, schema, window) if roles["time_column"] else None
-        self._report, self._last_key = report, list[str]()
+        self._report, self._last_key, self._ranges = report, list[str](), schema.ranges
         self._last_line, self._least_cells = first_rows[0][0] - 1, len(first_rows[0][1])
-        self._values(*first_rows[0])  # If the usual line cannot be read, none can.
+        usual = [table.head[0][index] for index in roles.values]  # If this fails, every line will.
+        numbers(usual, lambda _: table.place(first_rows[0][0]), table.decimal, layout.markers)
         is_double_spaced = (np.diff([line for line, _ in first_rows]) > 1).all()
         self._breaks_at_blank = not (self.clock or is_double_spaced)
 
@@ -198,7 +204,6 @@ class _LineReader:
         if self.clock and lines:
             is_pause, ratios = self.clock.follow(rows)
             is_break |= is_pause
-        samples = without_markers(samples, self._layout.markers) * (self._layout.unit_factor or 1)
         starts = np.flatnonzero(is_break | (np.diff(ratios, prepend=np.nan) != 0))
         for start, part in zip(starts, np.split(samples, starts[1:]), strict=False):
             if is_break[start]:
@@ -213,7 +218,14 @@ class _LineReader:
         if len(cells) < self._least_cells or len(filled(cells)) > table.width:
             raise InputError(f"{place}: does not have {self._least_cells} cell(s).")
         wanted = [cells[index] for index in self._roles.values]
-        return numbers(wanted, lambda _: place, table.decimal, self._layout.markers)
+        markers = self._layout.markers
+        values = without_markers(numbers(wanted, lambda _: place, table.decimal, markers), markers)
+        for value, (low, high, _) in zip(values, self._ranges, strict=False):
+            if (value < low or value > high) and is_usual_marker(value) and "none" not in markers:
+                raise InputError(
+                    f"{place}: {value:g} seems to mark a gap; see the option `missing`."
+                )
+        return values * (self._layout.unit_factor or 1)
 
 
 class _LiveClock:
@@ -222,12 +234,8 @@ class _LiveClock:
     def __init__(self, roles: Roles, layout: Layout, trained: Schema, window: int) -> None:
         self._roles, self._layout, self._trained = roles, layout, trained
         self._own = Schema(layout=roles.as_options(Layout()), time_unit=clock_unit(roles))  # type: ignore[arg-type]
-        self._finder, self._last_time, self._step, self._ratio = (
-            PauseFinder(window),
-            np.nan,
-            0.0,
-            1.0,
-        )
+        self._finder = PauseFinder(window)
+        self._last_time, self._step, self._ratio = np.nan, 0.0, 1.0
         steps = self._steps(roles.table.head)[1:]
         self.needs_more = 0 < len(steps) < self._finder.look_ahead and np.ptp(steps) > steps.mean()
         if not self.needs_more:
