@@ -29,7 +29,6 @@ from rescore.reservoirs.links import (
     ring_links,
     side_by_side,
 )
-from rescore.reservoirs.links import spectral_radius as spectral_radius
 from rescore.reservoirs.settings import NetworkSettings
 from rescore.support.errors import InputError
 from rescore.support.settings import number, one_of, setting

@@ -16,7 +16,7 @@ from rescore.support.memory import require_memory
 # unless its density exceeds _LARGEST_SPARSE. Changing either changes the weights that a seed gives.
 _SMALL, _LARGEST_SPARSE = 500, 0.1
 _MOST_DRAWS = 1000
-_POWER = 32
+_POWER, _MOST_RESTARTS = 32, 200
 
 
 def checked_matrix(w_res: Any) -> Matrix:
@@ -92,7 +92,7 @@ def random_links(
 def spectral_radius(matrix: Matrix) -> float:
     """Return the largest absolute value of an eigenvalue of a square matrix."""
     if matrix.shape[0] <= _SMALL:
-        return float(np.abs(np.linalg.eigvals(as_dense(matrix))).max())
+        return _dense_radius(matrix)
     from scipy.sparse import csgraph, csr_array
 
     # Only links that lie on a cycle affect the eigenvalues, so each strongly connected set of nodes
@@ -101,9 +101,14 @@ def spectral_radius(matrix: Matrix) -> float:
     _, labels = csgraph.connected_components(matrix, connection="strong")
     sets = (np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels) > 1))
     blocks = (matrix[nodes][:, nodes] for nodes in sets)
-    radii = [spectral_radius(b) if b.shape[0] <= _SMALL else _iterated_radius(b) for b in blocks]
+    radii = [_dense_radius(b) if b.shape[0] <= _SMALL else _iterated_radius(b) for b in blocks]
     alone = np.bincount(labels)[labels] == 1
     return float(max([np.abs(matrix.diagonal()[alone]).max(initial=0), *radii]))
+
+
+def _dense_radius(matrix: Matrix) -> float:
+    require_memory("Weights", matrix.shape, "Lower `nodes`, or raise `density`.")
+    return float(np.abs(np.linalg.eigvals(as_dense(matrix))).max())
 
 
 def _iterated_radius(matrix: Matrix) -> float:
@@ -112,13 +117,11 @@ def _iterated_radius(matrix: Matrix) -> float:
     The eigenvalues of random weights crowd at the rim of a disc, where the iteration is slow and
     often settles on one that is not the largest. A high power of the matrix spreads them apart.
     """
-    from scipy.sparse.linalg import LinearOperator, eigs
+    from scipy.sparse.linalg import ArpackError, LinearOperator, eigs
 
     nodes = matrix.shape[0]
-    if matrix.nnz == nodes:  # The eigenvalues of a single cycle all have the same size.
-        return float(np.exp(np.log(np.abs(matrix.data)).mean()))
     scale = np.linalg.norm(matrix.data) / np.sqrt(nodes)  # This keeps the power from overflowing.
-    scaled = matrix / scale
+    scaled = (matrix.toarray() if matrix.nnz > nodes**2 / 5 else matrix) / scale
 
     def power(vector: np.ndarray) -> np.ndarray:
         for _ in range(_POWER):
@@ -126,5 +129,8 @@ def _iterated_radius(matrix: Matrix) -> float:
         return vector
 
     operator = LinearOperator(matrix.shape, power, dtype=float)
-    found = eigs(operator, k=2, v0=np.ones(nodes), tol=1e-10, return_eigenvectors=False)
+    try:
+        found, _ = eigs(operator, k=2, v0=np.ones(nodes), tol=1e-10, maxiter=_MOST_RESTARTS)
+    except ArpackError:  # A few long cycles have many eigenvalues of almost the same size.
+        return _dense_radius(matrix)
     return float(scale * np.abs(found).max() ** (1 / _POWER))

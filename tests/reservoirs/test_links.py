@@ -68,7 +68,15 @@ def test_a_large_draw_has_its_radius_and_density(links_per_node, distribution, m
 def test_a_large_ring_is_sparse():
     w_res = EchoStateNetwork.random(600, topology="ring", radius=0.7).w_res
     assert np.array_equal(w_res @ np.arange(600), 0.7 * np.roll(np.arange(600), 1))
-    assert w_res.nnz == 600 and links.spectral_radius(w_res) == pytest.approx(0.7)
+    assert w_res.nnz == 600
+
+
+def test_a_long_cycle_on_which_the_iteration_fails_still_gets_its_radius(monkeypatch):
+    monkeypatch.setattr(links, "_SMALL", 30)
+    monkeypatch.setattr(links, "_MOST_RESTARTS", 2)
+    weights = np.random.default_rng(0).uniform(0.5, 2, 101)
+    cycle = sparse.csr_array(np.roll(np.diag(weights), 1, axis=0))
+    assert links.spectral_radius(cycle) == pytest.approx(np.exp(np.log(weights).mean()))
 
 
 class Halved(EchoStateNetwork):
