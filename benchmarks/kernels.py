@@ -80,7 +80,7 @@ def on_two_threads(usps: Signals, runs: int) -> list[float]:
     gains = []
     for name, (work, batch) in works.items():
         work(batch[:1])
-        turns = [[seconds(partial(work, batch), 1, n) for n in (1, 2)] for _ in range(2 * runs)]
+        turns = [[seconds(partial(work, batch), 1, n) for n in (1, 2)] for _ in range(runs)]
         one, two = np.min(turns, axis=0)
         print(f"{name}: {one:.2f} s on one thread, {two:.2f} s on two, {one / two:.2f} x")
         gains.append(one / two)
