@@ -66,6 +66,3 @@ def best_model(
             found.append((accuracy, search.settings, choice))
     _, settings, choice = max(found, key=lambda entry: entry[0])
     return Model.fit(replace(settings, **choice), signals, classes, calibrate=False), choice
-
-
-Candidates = ReadoutSearch
