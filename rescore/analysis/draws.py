@@ -6,6 +6,7 @@ curvature along the grid counts as chance too, so the estimate errs on the high 
 """
 
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ class Draws:
         # A variant is everything that defines a result apart from the reservoir's random weights.
         self._places: dict[int, tuple[Draw, str]] = {}
         self._percent: dict[Draw, dict[str, float]] = defaultdict(dict)
+        self._noise = cache(self._measure)
         for row in rows.itertuples():
             others = dict(row.settings)
             draw = Draw(row.reservoir, others.pop("nodes", 0), others.pop("alpha", 0))
@@ -57,26 +59,26 @@ class Draws:
         # Draws whose variance is judged from the same neighbours share its degrees of freedom.
         by_neighbours: dict[tuple[Draw, ...], list[Noise]] = defaultdict(list)
         for draw, terms in by_draw.items():
-            neighbours = self._neighbours(draw, terms)
-            sums = [self._weighted_sum(other, terms) for other in neighbours]
-            by_neighbours[neighbours].append(roughness(np.array(sums)))
+            neighbours, noise = self._noise(draw.reservoir, draw.nodes, tuple(terms.items()))
+            by_neighbours[neighbours].append(noise)
         return tuple(
             Noise(sum(noise.variance for noise in own), own[0].freedom)
             for own in by_neighbours.values()
         )
 
-    def _weighted_sum(self, draw: Draw, terms: dict[str, float]) -> float:
-        return sum(weight * self._percent[draw][variant] for variant, weight in terms.items())
-
-    def _neighbours(self, draw: Draw, terms: dict[str, float]) -> tuple[Draw, ...]:
-        """Return the random reservoirs whose scatter gives the variance of ``draw``'s result.
+    def _measure(
+        self, reservoir: str, nodes: float, terms: tuple[tuple[str, float], ...]
+    ) -> tuple[tuple[Draw, ...], Noise]:
+        """Return the neighbours of a draw, and the variance of a weighted sum along them.
 
         They have its name and all the readouts in ``terms``, and also its size if enough do.
         """
         alike = sorted(
-            other
-            for other, variants in self._percent.items()
-            if other.reservoir == draw.reservoir and terms.keys() <= variants.keys()
+            draw
+            for draw, percent in self._percent.items()
+            if draw.reservoir == reservoir and all(variant in percent for variant, _ in terms)
         )
-        same_size = [other for other in alike if other.nodes == draw.nodes]
-        return tuple(same_size if len(same_size) >= FEWEST_DRAWS else alike)
+        same_size = [draw for draw in alike if draw.nodes == nodes]
+        neighbours = tuple(same_size if len(same_size) >= FEWEST_DRAWS else alike)
+        sums = [sum(weight * self._percent[draw][v] for v, weight in terms) for draw in neighbours]
+        return neighbours, roughness(np.array(sums))

@@ -108,5 +108,6 @@ class Evidence:
 
 def _equal_weights(rows: pd.DataFrame) -> dict[int, float]:
     """Return the weights that average some rows within each trial."""
-    counts = Counter(rows.trial)
-    return {index: 1 / counts[trial] for index, trial in rows.trial.items()}
+    trials = rows.trial.tolist()
+    counts = Counter(trials)
+    return {index: 1 / counts[trial] for index, trial in zip(rows.index, trials, strict=True)}
