@@ -86,11 +86,10 @@ def elapsed_time(local: np.ndarray) -> tuple[np.ndarray, str, float]:
     Return the times, a time zone that explains their repeated and skipped hours, and how far a
     stamp lies after the start of its step, since meters often stamp the end of an hour.
     """
-    steps = np.diff(np.unique(local))
-    step = float(np.median(steps)) if len(steps) else np.inf
     best = local, "UTC", 0.0
     is_sunday_night = (local + 4 * DAY) % (7 * DAY) <= 4 * HOUR
-    if step > HOUR or not is_sunday_night.any():
+    steps = np.diff(np.unique(local)) if is_sunday_night.any() else []
+    if not len(steps) or (step := float(np.median(steps))) > HOUR:
         return best
     merit = _merit(local, step)
     for lead, zone in product((0.0, step), _ZONES) if merit < (len(local), True, 0) else ():

@@ -249,7 +249,9 @@ def _decimal(
     if sheet.separator == ",":
         _refuse_split_numbers(sheet, body)
     doubtful: dict[str, tuple[int, str]] = {}
-    for rows in chain([body], ([row] for row in rest) if sheet.separator != "," else ()):
+    has_marks = not sheet.text or any("." in x or "," in x for _, x in sheet.text(body[0][0]))
+    later = ([row] for row in rest) if has_marks and sheet.separator != "," else ()
+    for rows in chain([body], later):
         shown = Counter[str]()
         for line, cells in rows:
             for cell in map(str.strip, cells) if re.search("[.,]", "".join(cells)) else ():

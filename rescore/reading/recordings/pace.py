@@ -8,6 +8,7 @@ from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
 
 _PAUSE_FACTOR = 5
+_PIECE = 2**16  # Judging this many steps at a time keeps the memory small.
 _RATE_TOLERANCE = 1.15  # This tells 50 Hz from 60 Hz, and allows for a clock that jitters.
 _SECONDS = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 
@@ -27,25 +28,28 @@ class PauseFinder:
 
     def find(self, steps: np.ndarray) -> np.ndarray:
         """Return which of the next steps, forwards or back, are pauses."""
+        if len(steps) > _PIECE:
+            pieces = np.split(steps, range(_PIECE, len(steps), _PIECE))
+            return np.concatenate(list(map(self.find, pieces)))
         steps, run = np.abs(steps), self._run
-        joined = np.r_[self._recent, steps]
-        if not len(steps) or joined.max() <= _PAUSE_FACTOR * joined.min():
-            ordinary = np.full(len(steps), np.inf)
-        elif len(joined) < self.look_ahead:
+        joined = np.concatenate([self._recent, steps])
+        self._recent = joined[-4 * run :]
+        if not len(steps) or 0 < joined.max() <= _PAUSE_FACTOR * joined.min():
+            self._finest = steps.min(initial=self._finest)
+            return np.zeros(len(steps), bool)
+        if len(joined) < self.look_ahead:
             ordinary = np.full(len(steps), np.quantile(joined, 0.9, method="lower"))
         else:
             longest = sliding_window_view(joined, run).max(axis=1)
             earlier = np.r_[np.full(3 * run, np.inf), longest]
             steadiest = sliding_window_view(earlier, 3 * run + 1).min(axis=1)
-            ordinary = steadiest[
-                np.maximum(np.arange(len(self._recent), len(joined)) - run + 1, run)
-            ]
+            runs = np.arange(len(joined) - len(steps), len(joined)) - run + 1
+            ordinary = steadiest[np.maximum(runs, run)]
         # A coarse clock gives several samples one stamp, and they share the step that follows.
         rows = np.arange(len(steps) + 1)
         moved = np.maximum.accumulate(np.r_[-self._repeats, np.where(steps, rows[1:], -np.inf)])
         finest = np.minimum.accumulate(np.r_[self._finest, np.where(steps, steps, np.inf)])
         self._finest, self._repeats = finest[-1], rows[-1] - moved[-1]
-        self._recent = joined[-4 * run :]
         return steps > _PAUSE_FACTOR * np.maximum((rows[1:] - moved[:-1]) * ordinary, finest[1:])
 
 

@@ -58,6 +58,7 @@ def read_samples(
         clock.add(floats[:, len(roles.values) :], cells[:, len(keys + labels) :])
     array, times = np.frombuffer(values).reshape(count, -1), clock.times(exact_dates)
     all_texts, lines = np.concatenate(texts), np.concatenate(spans)
+    del texts, spans
     if not np.isfinite(times).all():
         is_timed = np.isfinite(times)
         is_lost = ~is_timed & ~np.isnan(array).all(axis=1)  # A row with neither is a footnote.

@@ -46,6 +46,8 @@ def _in_order(recording: Recording, may_be_shuffled: bool, remarks: Remarks) -> 
         times = times[order]
         recording = recording._replace(values=recording.values[order], label=label, times=times)
         remarks.note("put the rows in the order of time")
+    if not (times[1:] == times[:-1]).any():
+        return recording
     counts = np.diff(np.flatnonzero(np.diff(times, prepend=np.nan, append=np.nan)))
     # A coarse clock repeats its stamps too, but in order, and many times or unevenly.
     is_mixed = (is_shuffled and rises and falls) or (counts.max() < 4 and counts.min() > 1)
@@ -70,7 +72,8 @@ def _evenly_spaced(
     is_pause = PauseFinder(window).find(steps)
     step, pauses = usual_step(steps[~is_pause]), tuple((np.flatnonzero(is_pause) + 1).tolist())
     recording = recording._replace(times=None, pauses=pauses if window else ())
-    quarters = np.array([np.median(x) for x in np.array_split(steps, 4) if len(x) >= 50] or [0])
+    pieces = np.array_split(steps, 4) if len(steps) >= 200 else []
+    quarters = np.array([np.median(piece[:100_000]) for piece in pieces] or [0])
     if quarters.max() > 1.5 * quarters.min() > 0:
         step = quarters.min()
     elif window or not pauses or np.isnan(step):
