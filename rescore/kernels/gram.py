@@ -47,9 +47,9 @@ def run(
     Only the columns from ``first``, a multiple of ``WIDTH``, to ``end`` are computed, and of
     ``gram`` only the lower triangle. Both outputs need five spare rows, and columns up to a
     multiple of ``WIDTH``. ``strip`` is flat scratch space, with ``WIDTH`` values for each of the
-    signals that are summed at a time.
+    signals that are summed at a time. Columns of ``state`` past those of ``targets`` are not read.
     """
-    count, at_once = state.shape[1], len(strip) // WIDTH
+    count, at_once = targets.shape[1], len(strip) // WIDTH
     for block in range((count + at_once - 1) // at_once):
         signals = range(block * at_once, min((block + 1) * at_once, count))
         for column in range(first, end, STRIP):

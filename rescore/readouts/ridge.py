@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from rescore.features.encoded import Encoded, Vectors
 from rescore.kernels.interface import WIDTH
@@ -153,7 +154,10 @@ def _solve(state: np.ndarray, indicators: np.ndarray, lambdas: Sequence[float]) 
 
 def _products(state: np.ndarray, indicators: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the lower triangle of ``state @ state.T``, and ``indicators @ state.T``."""
-    state, nodes, classes = np.ascontiguousarray(state, float), len(state), len(indicators)
+    nodes, classes, (row, value) = len(state), len(indicators), state.strides
+    if value == state.itemsize and row > state[0].nbytes and row % value == 0:
+        state = as_strided(state, (nodes, row // value))  # Taking the padding along saves a copy.
+    state = np.ascontiguousarray(state)
     gram, sums = (aligned_zeros(rows + 5, -(-nodes // WIDTH) * WIDTH) for rows in (nodes, classes))
 
     def add(columns: slice) -> None:
