@@ -56,7 +56,7 @@ def score(
     from rescore.model.storage.file import load_model
     from rescore.reading.sources.signals import required_labels
 
-    _check_figure(figure, file, model_file)
+    check_figure(figure, file, model_file)
     model = load_model(model_file, reservoir)
     signals = read_for(model, file, layout, part or "test")
     labels, known = required_labels(file, signals), canonical(model.classes)
@@ -106,7 +106,7 @@ def evaluate(
     """
     from rescore.reading.sources.signals import required_labels
 
-    _check_figure(figure, file)
+    check_figure(figure, file)
     settings = for_traces(settings, layout)
     contents = read_training(file, layout, part, settings)
     signals = contents.signals
@@ -164,7 +164,7 @@ def _held_out(
     return predicted
 
 
-def _check_figure(figure: Path | None, *sources: Path) -> None:
+def check_figure(figure: Path | None, *sources: Path) -> None:
     """Refuse a figure file that cannot be written, before any time is spent."""
     if figure:
         if figure.suffix.lower() not in _FIGURE_SUFFIXES:
