@@ -16,7 +16,7 @@ from rescore.analysis.standings import BETTER, WORSE, Standings, verdict
 from rescore.io.tables import Row
 from rescore.sequences.tasks import BASELINE, NMSE, RECORDED, SYMBOL_ERROR_RATE, VALID_TIME
 from rescore.statistics.experiment import Experiment
-from rescore.statistics.intervals import Estimate, Interval
+from rescore.statistics.intervals import Estimate, Interval, Noise, dependence_factor
 
 _SMALLEST_NMSE = 1e-20  # smaller errors come from rounding, and count as equal
 
@@ -107,19 +107,25 @@ class _Scores:
 
     def mean(self, name: object) -> Row:
         """Return a model's mean ``error``, which is geometric for an NMSE, and its interval."""
-        error, low, high = self._unlogged(self.experiment.mean_of(self.blocks[name]).interval())
+        error, low, high = self._unlogged(self._estimate(self.blocks[name]).interval())
         most = 1.0 if self.metric == SYMBOL_ERROR_RATE else np.inf
         return {"error": error, "low": max(low, 0.0), "high": min(high, most)}
 
     def lead(self, first: object, second: object) -> Estimate:
         gain = self.blocks[first] - self.blocks[second]
-        return self.experiment.mean_of(gain if self.metric == VALID_TIME else -gain)
+        return self._estimate(gain if self.metric == VALID_TIME else -gain)
 
     def effect(self, lead: Interval) -> Interval:
         """Return a lead as the first model's score divided by the second's, or minus it."""
         if self.metric != VALID_TIME:
             lead = Interval(0.0 - lead.effect, -lead.high, -lead.low)
         return self._unlogged(lead)
+
+    def _estimate(self, blocks: np.ndarray) -> Estimate:
+        """Return the mean of some blocks, which count for fewer if neighbours are alike."""
+        estimate = self.experiment.mean_of(blocks)
+        factor = dependence_factor(blocks.reshape(len(self.experiment.sizes), -1))
+        return estimate.plus(*(Noise((factor - 1) * v, freedom) for v, freedom in estimate.noises))
 
     def _unlogged(self, interval: Interval) -> Interval:
         return Interval(*map(float, np.exp(interval) if self.metric == NMSE else interval))

@@ -75,7 +75,7 @@ def draw_horizons(tables: Tables, series: str) -> Figure:
 def draw_noise(tables: Tables, task: str) -> Figure:
     """Plot each simulated reservoir's error against the noise that is added to its states."""
     rows = tables["noise_errors"].rename(columns={"measurement_noise": "x"})
-    return _beside_the_rest(tables, task, rows, "measurement noise, as a share of the states' size")
+    return _beside_the_rest(tables, task, rows, "measurement noise, relative to the states")
 
 
 def draw_sizes(tables: Tables, task: str) -> Figure:

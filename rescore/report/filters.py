@@ -13,10 +13,13 @@ def _is_missing(value: float | None) -> bool:
 def number(value: float | None, form: str = ".2f") -> str:
     """Return a number in a format of Python's ``format``, or "" if the number is missing.
 
-    >>> number(0.5), number(0.5, ".1%"), number(0.012345, ".3g"), number(None)
-    ('0.50', '50.0%', '0.0123', '')
+    >>> number(0.5, ".1%"), number(0.012345, ".3g"), number(1851, ".3g"), number(None)
+    ('50.0%', '0.0123', '1,850', '')
     """
-    return "" if _is_missing(value) else format(value, form)
+    if _is_missing(value):
+        return ""
+    text = format(value, form)
+    return f"{float(text):,.0f}" if "e+0" in text else text
 
 
 def with_interval(
@@ -32,8 +35,8 @@ def with_interval(
     if _is_missing(value):
         return ""
     if _is_missing(low) or _is_missing(high):
-        return f"{value:{form}}{unit} (no interval)"
-    return f"{value:{form}}{unit} ({low:{form}} to {high:{form}})"
+        return f"{number(value, form)}{unit} (no interval)"
+    return f"{number(value, form)}{unit} ({number(low, form)} to {number(high, form)})"
 
 
 def listed(items: Iterable[object], conjunction: str = "and") -> str:

@@ -175,6 +175,14 @@ def _differences(count: int) -> tuple[np.ndarray, float]:
     return differences, form.trace() ** 2 / np.square(form).sum()
 
 
+def dependence_factor(rows: np.ndarray) -> float:
+    """Return how many times the variance of a mean grows because neighbours in a row are alike."""
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    correlation = np.sum(centred[:, 1:] * centred[:, :-1]) / max(np.sum(centred**2), 1e-300)
+    correlation = np.clip(correlation + 1 / rows.shape[1], 0, 0.8)  # Centring lowers it by 1 / n.
+    return (1 + correlation) / (1 - correlation)
+
+
 def line_fit(x: np.ndarray, y: np.ndarray, means: int = 1) -> Estimate:
     """Return the least-squares slope of ``y`` on ``x``, both centred within ``means`` groups."""
     slope, freedom = x @ y / (x @ x), len(x) - means - 1

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from simulated import FACTS, RIDGE, SUBSPACE, grid, judged, simulate
 
 from rescore.analysis.facts import RAW
-from rescore.figures import accuracy, overview, settings, standings
+from rescore.figures import accuracy, confusion, overview, settings, standings
 from rescore.figures.marks import FILLED, bars
 from rescore.paper.figures.grids import draw_accuracy
 
@@ -75,6 +75,15 @@ def test_the_accuracy_figure_shows_the_computed_interval():
     (bars,) = draw_accuracy(tables, FACTS).axes[0].collections
     ends = tables["standings"].iloc[0][["low", "high"]]
     assert bars.get_segments()[0][:, 1] == pytest.approx(list(ends))
+
+
+def test_a_confusion_matrix_shows_its_counts():
+    tables = simulate(lambda **_: 0.8, grid(nodes=[5], alphas=[1]), [SUBSPACE], trials=2)
+    axes = confusion.draw(tables, FACTS).axes[0]
+    counts = np.sum(list(tables["confusion"].counts), axis=0)
+    assert {text.get_position()[::-1]: int(text.get_text()) for text in axes.texts} == dict(
+        np.ndenumerate(counts)
+    )
 
 
 def misled_by_validation(cells):
