@@ -3,7 +3,7 @@ __use_yte__: true
 __definitions__:
   - from subprocess import getstatusoutput
   # Without this correction, the plugin would wait for ever on a job that preemption has cancelled.
-  - from rescore.study.runtime.slurm_plugin import report_ended_jobs_as_failed
+  - from rescore.study.runtime.submission import report_ended_jobs_as_failed
   - report_ended_jobs_as_failed()
 executor: slurm
 # Where Slurm keeps no accounts, the plugin would wait for sacct's answer for ever.

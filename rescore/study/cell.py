@@ -10,6 +10,8 @@ from rescore.io.tables import Row
 from rescore.study.config.values import Values
 
 INPUT = "input"  # the name of the source that holds a data set's own signals
+# A designed mask brings these two controls into a study.
+CONTROLS = BEST_RANDOM, ONE_RANDOM = "best random mask", "one random mask"
 
 
 class Range(TypedDict):

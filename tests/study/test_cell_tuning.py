@@ -61,7 +61,7 @@ def tuned(entry, trial, number=0):
     to_try = [plan.values_to_try(readout) for readout in cell.readouts]
     loss = validation_error(trial, to_try, trial.survey({}, {}), plan.folds)
     found = tune(cell, loss, trial.number, CHANNELS)
-    return found.settings, search_tables(cell, found, None)
+    return found.settings, search_tables(cell, found)
 
 
 @pytest.mark.parametrize(("entry", "number"), [(RANGES, 0), (MASK, 0), (MASK, 1)])

@@ -40,11 +40,6 @@ def on_signals(adjust):
 ON_CELL = on_signals(lambda work, _, wildcards: work.by([cell_of(wildcards)]))
 
 
-def mask_file_of_cell(wildcards):
-    file = f"masks/{wildcards.cell}-trial_{wildcards.trial}.csv"
-    return file if cell_of(wildcards).has_designed_mask else None
-
-
 def driving_code(script):
     """Return the param `code` of a job that drives a cell's reservoir but fits no readout."""
     return of_cell(lambda cell: model_code(script, cell.settings, cell.readouts, False))
@@ -70,25 +65,23 @@ rule tune_cell:
         cell=of_cell(asdict),
         to_try=lambda w: [plans[w.dataset].values_to_try(x) for x in cell_of(w).readouts],
         folds=of_plan(lambda plan: plan.folds),
-        mask_file=mask_file_of_cell,
         code=of_cell(lambda cell: model_code("tune_cell", cell.settings, cell.readouts)),
     script:
         "../scripts/tune_cell.py"
 
 
-def tuned_settings(wildcards):
-    """Return the file with the settings that were chosen for a cell, if it has any to choose."""
-    is_tuned = cell_of(wildcards).tuning
-    return expand(rules.tune_cell.output.tuned, **wildcards) if is_tuned else []
+CELL_INPUTS = {
+    "pool": pool_of_cell,
+    "split": rules.split_data.output.split,
+    "tuned": lambda w: expand(rules.tune_cell.output.tuned, **w) if cell_of(w).tuning else [],
+}
 
 
 rule generate_states:
     """Drive a cell's reservoir and keep the features. The states would not fit on a disk."""
     input:
         of_cell(lambda cell: kernels_for(cell.settings)),
-        pool=pool_of_cell,
-        split=rules.split_data.output.split,
-        tuned=tuned_settings,
+        **CELL_INPUTS,
     output:
         features=f"{CELL}/features.npz",
     log:
@@ -103,14 +96,6 @@ rule generate_states:
         "../scripts/generate_states.py"
 
 
-def sweep_param(readout):
-    return of_plan(lambda plan: plan.values_to_try(readout))
-
-
-def readout_code(readout):
-    return of_cell(lambda cell: model_code("classify", cell.settings, [readout]))
-
-
 # One rule for each readout: classify_ridge is the paper's Algorithm 1 (or ridge on other features),
 # and classify_subspace is its Algorithm 2.
 for readout in readout_names():
@@ -119,10 +104,8 @@ for readout in readout_names():
         name:
             f"classify_{readout}"
         input:
-            pool=pool_of_cell,
-            split=rules.split_data.output.split,
+            **CELL_INPUTS,
             first_split=FIRST_SPLIT,
-            tuned=tuned_settings,
             features=rules.generate_states.output.features,
         output:
             f"{CELL}/{readout}.npz",
@@ -134,9 +117,11 @@ for readout in readout_names():
             **ON_CELL,
         params:
             cell=of_cell(asdict),
-            sweep=sweep_param(readout),
+            sweep=of_plan(lambda plan, readout=readout: plan.values_to_try(readout)),
             folds=of_plan(lambda plan: plan.folds),
-            code=readout_code(readout),
+            code=of_cell(
+                lambda cell, readout=readout: model_code("classify", cell.settings, [readout])
+            ),
         script:
             "../scripts/classify.py"
 
@@ -144,9 +129,7 @@ for readout in readout_names():
 rule verify_bounds:
     """Measure the separation of the classes, and check the bounds. Fail if a proved one breaks."""
     input:
-        pool=pool_of_cell,
-        split=rules.split_data.output.split,
-        tuned=tuned_settings,
+        **CELL_INPUTS,
         features=rules.generate_states.output.features,
     output:
         f"{CELL}/bounds.npz",
@@ -157,7 +140,6 @@ rule verify_bounds:
     params:
         cell=of_cell(asdict),
         pairs=settings.bounds.pairs,
-        has_bounds=of_cell(lambda cell: cell.has_bounds),
         code=driving_code("verify_bounds"),
     script:
         "../scripts/verify_bounds.py"
@@ -166,9 +148,7 @@ rule verify_bounds:
 rule measure_capacity:
     """Measure how much of its past input a cell's reservoir remembers."""
     input:
-        pool=pool_of_cell,
-        split=rules.split_data.output.split,
-        tuned=tuned_settings,
+        **CELL_INPUTS,
     output:
         f"{CELL}/capacity.npz",
     log:
@@ -182,13 +162,15 @@ rule measure_capacity:
         "../scripts/measure_capacity.py"
 
 
-def classified(plan, trials=TRIALS):
-    """Return the files that the classify rules write, each with the folder of its cell."""
-    return {
-        file: folder
+def classified(plan, cells, trials=TRIALS):
+    """Return the files that the classify rules write for these cells."""
+    return [
+        file
         for readout in readout_names()
-        for trial in trials
-        for folder, cell in plan.cells.items()
-        if readout in cell.readouts
-        for file in of_cells(f"{CELL}/{readout}.npz", plan, folder, trial)
-    }
+        for file in of_cells(
+            f"{CELL}/{readout}.npz",
+            plan,
+            [x for x in cells if readout in plan.cells[x].readouts],
+            trials,
+        )
+    ]

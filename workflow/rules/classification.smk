@@ -2,7 +2,8 @@
 
 from rescore.analysis.facts import RAW
 from rescore.paper.config import GRID_TABLES
-from rescore.study.plan.cells import BEST_RANDOM, ONE_RANDOM, control_folder
+from rescore.study.cell import CONTROLS
+from rescore.study.plan.cells import control_folder
 
 
 include: "data.smk"
@@ -28,7 +29,7 @@ rule classify_raw:
         split=of_plan(lambda plan: plan.split),
         trials=settings.trials,
         splits=settings.raw_baseline.splits,
-        sweep=sweep_param("subspace"),
+        sweep=of_plan(lambda plan: plan.values_to_try(plan.raw_input["readout"])),
         folds=of_plan(lambda plan: plan.folds),
         code=of_plan(lambda plan: model_code("classify_raw", plan.raw_input)),
     script:
@@ -63,24 +64,9 @@ rule classify_improved:
         "../scripts/classify_improved.py"
 
 
-def controls_of(wildcards):
-    """Return the folder of each random control of a designed cell, by the words that name it."""
-    return {label: control_folder(wildcards.cell, label) for label in (BEST_RANDOM, ONE_RANDOM)}
-
-
 def rows_with_controls(wildcards):
-    folders = {wildcards.cell, *controls_of(wildcards).values()}
-    files = classified(plans[wildcards.dataset])
-    return [file for file, folder in files.items() if folder in folders]
-
-
-def mask_comparison(wildcards):
-    cells, designed = plans[wildcards.dataset].cells, cell_of(wildcards)
-    return {
-        "designed": designed.name,
-        "controls": {label: cells[folder].name for label, folder in controls_of(wildcards).items()},
-        "tried": designed.tuning["mask"]["budget"],
-    }
+    controls = [control_folder(wildcards.cell, label) for label in CONTROLS]
+    return classified(plans[wildcards.dataset], [wildcards.cell, *controls])
 
 
 rule compare_masks:
@@ -92,38 +78,21 @@ rule compare_masks:
         f"{LOGS}/mask_gains/{{cell}}/compare_masks.log",
     localrule: True
     params:
-        comparison=mask_comparison,
+        cell=of_cell(asdict),
         code=code("compare_masks"),
     script:
         "../scripts/compare_masks.py"
 
 
 def rows_for_best(plan):
-    """Return the files of rows from which the best model is chosen, each with its cell's folder.
-
-    Only the first trial counts, because the other trials train on its test signals.
-    """
-    files = classified(plan, [0])
-    return {file: folder for file, folder in files.items() if plan.cells[folder].name != RAW}
-
-
-def cells_for_best(plan):
-    """Describe the cell behind each of those files. It names input files by their positions."""
-    sources, tuned = list(plan.sources), plan.tuned
-    return [
-        {
-            "settings": plan.cells[folder].settings,
-            "source": sources.index(plan.cells[folder].source),
-            "tuned": tuned.index(folder) if folder in tuned else None,
-        }
-        for folder in rows_for_best(plan).values()
-    ]
+    """Only the first trial counts, because the other trials train on its test signals."""
+    return classified(plan, [x for x, cell in plan.cells.items() if cell.name != RAW], [0])
 
 
 rule choose_best:
     """Fit the setting that validated best on the training signals, and only then test it."""
     input:
-        rows=of_plan(lambda plan: list(rows_for_best(plan))),
+        rows=of_plan(rows_for_best),
         tuned=of_plan(lambda plan: of_cells(rules.tune_cell.output.tuned, plan, plan.tuned, 0)),
         pools=of_plan(lambda plan: pools_of(plan, plan.sources)),
         pool=of_plan(main_pool),
@@ -139,7 +108,7 @@ rule choose_best:
     resources:
         **on_signals(lambda work, plan, _: work.by(plan.cells.values())),
     params:
-        cells=of_plan(cells_for_best),
+        cells=of_plan(lambda plan: {folder: asdict(cell) for folder, cell in plan.cells.items()}),
         time_weights=of_plan(lambda plan: plan.config.ridge.time_weights),
         code=code("choose_best"),
     script:
@@ -166,13 +135,10 @@ def rows_of(plan):
     with_bounds = [folder for folder, cell in plan.reservoirs.items() if cell.has_bounds]
     searches = of_cells(rules.tune_cell.output.rows, plan, plan.tuned)
     rows = {
-        "accuracy": list(classified(plan)),
-        "timing": list(classified(plan)),
-        "validation": list(classified(plan)),
+        **dict.fromkeys(["accuracy", "timing", "validation"], classified(plan, plan.cells)),
         "separation": of_cells(rules.verify_bounds.output, plan, plan.reservoirs),
         "bounds": of_cells(rules.verify_bounds.output, plan, with_bounds),
-        "search": searches,
-        "search_attempts": searches,
+        **dict.fromkeys(["search", "search_attempts"], searches),
         "mask_gains": expand(rules.compare_masks.output, dataset=plan.name, cell=plan.designed),
     }
     if plan.has_inputs:
@@ -202,10 +168,9 @@ def folder_of(plan):
     )
 
 
-FOLDERS.update({name: folder_of(plan) for name, plan in plans.items()})
-CAPACITIES.update(
-    {name: of_cells(rules.measure_capacity.output, x, x.simulated) for name, x in plans.items()}
-)
+for name, plan in plans.items():
+    FOLDERS[name] = folder_of(plan)
+    CAPACITIES[name] = of_cells(rules.measure_capacity.output, plan, plan.simulated)
 if len(plans) > 1:
     entries = {name: plan.entry for name, plan in plans.items()}
     FOLDERS[OVERVIEW] = Folder(

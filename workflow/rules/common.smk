@@ -74,7 +74,7 @@ def reading_params(source_of):
 
 
 def search_threads(searches):
-    """Share this machine's cores among so many searches in each trial, if there are cores to spare."""
+    """Share this machine's cores among so many searches in each trial."""
     if not (searches and workflow.local_exec) or workflow.remote_exec:
         return 1
     return max(1, min(BATCH, (workflow.resource_settings.cores or 1) // (searches * len(TRIALS))))

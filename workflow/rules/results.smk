@@ -107,10 +107,8 @@ def inputs_to_draw(names):
         folder, plan = wildcards.folder, plans.get(wildcards.folder)
         if plan and "capacity" in names:
             return {"rows": CAPACITIES[folder], "facts": [], "signals": []}
-        signals = (
-            [main_pool(plan), FIRST_SPLIT.format(dataset=folder)] if "samples" in names else []
-        )
-        return measured(wildcards) | {"judged": judged_in(folder), "signals": signals}
+        shown = [main_pool(plan), FIRST_SPLIT.format(dataset=folder)] if "samples" in names else []
+        return measured(wildcards) | {"judged": judged_in(folder), "signals": shown}
 
     return inputs
 
@@ -119,6 +117,10 @@ def picture_of(wildcards):
     """Return how to prepare a signal and how to show it. USPS stores images column by column."""
     if plan := plans.get(wildcards.folder):
         return plan.preparation, {"image_shape": plan.image_shape, "by_columns": plan.entry.is_usps}
+
+
+def caption_of(figure, is_of_tasks):
+    return f"../report/{'task_' + figure.partition('_')[0] if is_of_tasks else figure}.rst"
 
 
 def figure_files(folder, names, kinds=("png", "pdf")):
@@ -144,7 +146,7 @@ for number, ((names, are_tasks), folders) in enumerate(drawings.items()):
             [
                 report(
                     f"{FOLDER}/figures/{name}.png",
-                    caption=f"../report/{'task_' + name.partition('_')[0] if are_tasks else name}.rst",
+                    caption=caption_of(name, are_tasks),
                     category="Figures",
                     subcategory="{folder}",
                     labels={"figure": name},

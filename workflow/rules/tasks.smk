@@ -4,7 +4,6 @@ from rescore.study.plan.resources import of_capacity, work_on_task
 from rescore.study.tasks.entries import measured_tasks
 
 TASK_WORK, TASK_LOGS = (f"results/{TASKS}/{x}/{{task}}/{{trial}}" for x in ("work", "logs"))
-BASELINE_FITS = 100  # Trying every filter costs less than so many fits.
 
 
 wildcard_constraints:
@@ -45,8 +44,9 @@ def task_data(wildcards):
 
 
 def baseline_work(_, files):
+    """Trying every filter costs less than a hundred fits."""
     work = work_on_task(files.data)
-    return work._replace(nodes=max(work.nodes, settings.baseline_features), fits=BASELINE_FITS)
+    return work._replace(nodes=max(work.nodes, settings.baseline_features), fits=100)
 
 
 rule score_baselines:
@@ -97,6 +97,7 @@ def scoring_work(wildcards, files):
 
 
 SEARCHED = [file for file, cells in task_plan.reservoirs.items() if any(x.tuning for x in cells)]
+THREADS = search_threads(len(SEARCHED) * len(task_plan.tasks))
 
 
 rule score_task:
@@ -108,7 +109,7 @@ rule score_task:
         f"{TASK_WORK}/scores/{{contender}}.npz",
     log:
         f"{TASK_LOGS}/{{contender}}/score_task.log",
-    threads: lambda w: search_threads(len(SEARCHED) * len(task_plan.tasks) * (w.contender in SEARCHED))
+    threads: lambda w: THREADS if w.contender in SEARCHED else 1
     resources:
         **resources(scoring_work),
     params:

@@ -1,23 +1,37 @@
 """Fit the model that validated best in the first trial, and only then test it."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 
 from rescore.io import archive
 from rescore.model.model import Model
+from rescore.model.parts import unused
+from rescore.model.settings import SETTINGS
 from rescore.model.storage.file import save_model
-from rescore.study.classification.best import best_validated, settings_of_row
 from rescore.study.classification.cell_job import tuned_values
 from rescore.study.classification.trial import Trial
 from rescore.study.runtime.job import job
+from rescore.support.errors import InputError
 
 with job(snakemake):
     files, params = snakemake.input, snakemake.params
-    index, row = best_validated(files.rows)
-    cell = params.cells[index]
-    trial = Trial.load(files.pools[cell["source"]], files.split)
-    tuned = [] if cell["tuned"] is None else [files.tuned[cell["tuned"]]]
-    values = tuned_values(cell["settings"], tuned)
-    settings = settings_of_row(trial, values, row, params.time_weights)
+    rows = [(row, Path(x).parent) for x in files.rows for row in archive.peek(x, "validation")]
+    if not rows:
+        raise InputError("No readout was validated. Set `validation.algorithm_1` to true.")
+    row, folder = max(rows, key=lambda found: found[0]["validation"])  # The first wins a tie.
+    cell = params.cells[folder.name]
+    [pool] = [path for path in files.pools if Path(path).stem == cell["source"]]
+    trial = Trial.load(pool, files.split)
+
+    values = tuned_values(cell["settings"], [x for x in files.tuned if Path(x).parent == folder])
+    values |= {
+        x: row[x] for x in ("features", "ridge_lambda", "rank", "norm") if row[x] is not None
+    }
+    settings = trial.settings(values, readout=row["classifier"], time_weights=params.time_weights)
+    # Some settings may have been meant for another of the cell's readouts.
+    settings = replace(settings, **{name: SETTINGS[name].default for name in unused(settings)})
     labels, related = trial.labels(trial.train_rows), trial.related_in_training
     del related["copies"]  # The fit finds them itself.
     model = Model.fit(settings, trial.train, labels, trial.pool.description, **related)

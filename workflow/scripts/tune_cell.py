@@ -15,4 +15,4 @@ with job(snakemake):
     channels = len(trial.preparation(cell.settings).offset)
     tuned = tune(cell, loss, trial.number, channels)
     archive.save(snakemake.output.tuned, settings=tuned.settings, channels=channels)
-    archive.save(snakemake.output.rows, **search_tables(cell, tuned, params.mask_file))
+    archive.save(snakemake.output.rows, **search_tables(cell, tuned))

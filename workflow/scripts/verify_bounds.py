@@ -19,7 +19,7 @@ with job(snakemake):
     norms = training_norms(snakemake.input.features, encoded)[:, : len(omega)]
     units = trial.units[trial.train_rows]
     tables = separation_tables(columns, reservoir, signals, omega, norms, trial.classes, units)
-    if params.has_bounds:
+    if params.cell["has_bounds"]:
         rng = np.random.default_rng([settings.random_state, trial.number, params.pairs])
         names = trial.pool.names
         tables |= bound_tables(columns, reservoir, signals, trial.classes, names, params.pairs, rng)

@@ -1,7 +1,6 @@
 """A data set's loss for a search, which is the error on held-out training signals."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -40,18 +39,19 @@ def validation_error(
     return loss
 
 
-def search_tables(cell: Cell, tuned: Tuned, mask_file: str | None) -> dict[str, list[Row]]:
+def search_tables(cell: Cell, tuned: Tuned) -> dict[str, list[Row]]:
     """Return the winner's row of search.csv, and each candidate's of search_attempts.csv."""
-    columns = cell.columns | {"trial": tuned.settings["trial"]}
+    trial = tuned.settings["trial"]
+    columns = cell.columns | {"trial": trial}
     outcome = {
         "searched": " ".join(tuned.chosen),
         "tried": len(tuned.attempts),
         "validation": _accuracy(tuned.loss),
-        "mask_file": mask_file,
+        "mask_file": f"masks/{cell.folder}-trial_{trial}.csv" if cell.has_designed_mask else None,
     }
     attempts = []
     for attempt in tuned.attempts:
-        tried: dict[str, Any] = {name: value for name, value in attempt.items() if name != "loss"}
+        tried = {name: value for name, value in attempt.items() if name != "loss"}
         attempts.append(columns | tried | {"validation": _accuracy(attempt["loss"])})
     return {"search": [columns | tuned.chosen | outcome], "search_attempts": attempts}
 

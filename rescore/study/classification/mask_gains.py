@@ -3,22 +3,23 @@
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.tables import Tables, chosen, settings_text
 from rescore.io.tables import Row
+from rescore.study.cell import CONTROLS, Cell
 
 
-def mask_gains(tables: Tables, designed: str, controls: dict[str, str], tried: int) -> list[Row]:
-    """Return how much accuracy an optimised input mask gains over each random-mask control.
+def mask_gains(tables: Tables, cell: Cell) -> list[Row]:
+    """Return a designed mask's gain over each of its controls, in points with a 95% interval.
 
-    There is one row for each control, with the gain in percentage points and its 95% interval.
-    ``tables`` holds the results of the reservoir named ``designed`` and of its controls, and
-    ``controls`` maps each control's description to its name. In each trial, each reservoir uses the
-    readout that validated best. With one trial, the interval holds for the masks that were drawn,
-    and not for those that another seed would give.
+    ``tables`` holds the results of these three cells, each of which takes the readout that
+    validated best. With one trial, the interval holds only for the masks that were drawn.
     """
+    assert cell.tuning and cell.tuning["mask"]
+    designed, tried = cell.name, cell.tuning["mask"]["budget"]
     evidence = Evidence(tables)
     picks = dict(list(chosen(evidence.rows, "reservoir").groupby("reservoir")))
     settings = picks[designed].settings.iloc[0]
     rows = []
-    for against, name in controls.items():
+    for against in CONTROLS:
+        name = f"{designed} ({against})"
         gain, low, high = evidence.lead(picks[designed], picks[name]).given_the_draws().interval()
         figures = {
             "accuracy": 100 * picks[designed].accuracy.mean(),

@@ -34,11 +34,10 @@ def check_same_signals(states: Pool, first: Pool, key: str, first_name: str) -> 
 
 
 def check_folded_lengths(states: Pool, source: Source, inputs: Pool) -> None:
-    """Raise an error unless a device's recorded states have one time step for each input sample.
+    """Raise an error unless folded traces have one time step for each input sample.
 
-    The states come from folding: each recorded trace is cut into time steps of virtual nodes.
-    Without this check, a wrong ``samples_per_node`` could cut a trace into twice the time steps.
-    Inputs of unequal lengths may have been played as they are, or resampled to their median length.
+    A wrong ``samples_per_node`` could otherwise cut a trace into twice the time steps. Inputs of
+    unequal lengths may have been played as they are, or resampled to their median length.
     """
     if not source.virtual_nodes:
         return

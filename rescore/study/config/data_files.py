@@ -47,7 +47,7 @@ def read_unchanged(
     reaches a job. ``planned`` is the fingerprint that the local files had when the run was planned.
     """
     pairs = zip(source.files, urls, strict=True)
-    paths = fetched([file.model_copy(update={"url": url}) for file, url in pairs], Path(data_dir))
+    paths = _fetched([file.model_copy(update={"url": url}) for file, url in pairs], Path(data_dir))
     before = checksums(paths, source.layout)
     result = read(paths)
     is_as_planned = fingerprint(checksums(local_paths(source), source.layout)) == planned
@@ -56,8 +56,7 @@ def read_unchanged(
     return result, before
 
 
-def fetched(files: list[File], data_dir: Path) -> list[str]:
-    """Return the path of each file, after downloading it or checking its checksum if need be."""
+def _fetched(files: list[File], data_dir: Path) -> list[str]:
     paths = []
     for file in files:
         if file.url and file.sha256:

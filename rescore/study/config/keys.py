@@ -25,16 +25,12 @@ Entries = dict[Name, dict[str, Any] | None]  # plan/entries.py checks what an en
 
 
 class Validation(Section):
-    """How training signals are held out to choose settings."""
-
     folds: Annotated[int, Field(ge=2)] = 5
     enough: PositiveInt = 500
     algorithm_1: bool = True
 
 
 class SplitSize(Section):
-    """How many signals of each class are drawn for training."""
-
     train_per_class: PositiveInt | None = None
     train_fraction: Annotated[float, Field(gt=0, lt=1)] | None = None
 
@@ -100,7 +96,6 @@ class Source(Section, Layout):
 
     @property
     def is_usps(self) -> bool:
-        """Whether the source is one of the two editions of the USPS digits."""
         return self.builtin in ("usps", "usps_standard")
 
     @property

@@ -13,8 +13,6 @@ from rescore.readouts.weighting import largest_rank
 
 @dataclass(frozen=True)
 class Survey:
-    """The sizes of a data set as one trial splits it: its classes, signals, steps and channels."""
-
     class_sizes: list[int]  # the number of signals in each class, in the whole data set
     training_sizes: list[int]  # the number of training signals in each class
     tested: int  # the number of test signals
@@ -45,11 +43,7 @@ class Survey:
         return len(range(0, self.steps, omega_step))
 
     def ranks(self, omega_step: int, ranks: list[int], headline_rank: int) -> tuple[list[int], int]:
-        """Return the class-subspace ranks to try and the headline rank, clipped to fit the data.
-
-        The headline rank is the one at which the paper's claims are judged. It is always among
-        those that are tried.
-        """
+        """Return the ranks to try, and the headline rank among them, clipped to fit the data."""
         limit = largest_rank(self.training_sizes, self.times(omega_step))
         clipped = sorted({min(rank, limit) for rank in [*ranks, headline_rank]})
         return clipped, min(headline_rank, limit)

@@ -22,7 +22,6 @@ _OURS_BESIDE_ANY_RESERVOIR = {
 
 
 def is_users_class(kind: str) -> bool:
-    """Return whether a kind of reservoir is written as "module:Class"."""
     return ":" in kind
 
 

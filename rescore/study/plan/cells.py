@@ -14,7 +14,7 @@ from rescore.model.drawing import draw_reservoir
 from rescore.model.parts import parts_of, unused
 from rescore.model.settings import SETTINGS, Settings, declaration
 from rescore.reservoirs.interface import RESERVOIRS
-from rescore.study.cell import Cell, MaskTuning, Tuning
+from rescore.study.cell import BEST_RANDOM, ONE_RANDOM, Cell, MaskTuning, Tuning
 from rescore.study.config.values import Values, is_ours, is_users_class, with_values
 from rescore.study.plan.entries import (
     DESIGNED_MASKS,
@@ -25,7 +25,6 @@ from rescore.study.plan.entries import (
 )
 from rescore.support.errors import InputError
 
-BEST_RANDOM, ONE_RANDOM = "best random mask", "one random mask"
 # These values make any built-in reservoir quick to draw.
 _SMALLEST = {"nodes": 2, "density": 1.0, "mask": SETTINGS["mask"].default}
 

@@ -1,7 +1,4 @@
-"""Find the code that a model uses: the numba kernels to compile, and the modules to watch.
-
-An edit to a watched module reruns the model's jobs.
-"""
+"""Find the code that a model uses: the kernels to compile, and the modules to watch for edits."""
 
 import functools
 from collections.abc import Iterable
@@ -36,10 +33,7 @@ def model_digest(script: Path, values: Values, readouts: Iterable[str], with_rea
 
 @functools.cache
 def _compiled_kinds_within(module: str) -> list[str]:
-    """Return the numba-compiled kinds of reservoir that a module defines or imports.
-
-    One reservoir may be built on another kind, as the image recipe's is.
-    """
+    """One reservoir may be built on another kind, as the image recipe's is."""
     reached = reachable_files(module)
     return [
         kind

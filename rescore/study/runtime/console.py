@@ -67,11 +67,7 @@ def hide_credentials(record: logging.LogRecord) -> bool:
 
 
 def closing_lines(folders: list[str]) -> str:
-    """Return the text that ends a run: the findings of each results folder, and what to read next.
-
-    Only a folder that has a summary.md counts, since an outdated summary is always removed. If the
-    run wrote an overview across data sets, each data set shows its first finding only.
-    """
+    """Return each finished folder's findings. Beside an overview, a data set shows its first."""
     finished = [folder for folder in map(Path, folders) if (folder / "summary.md").exists()]
     if not finished:
         return ""

@@ -23,10 +23,7 @@ _QUOTED_MODULE = re.compile(r'"(rescore\.[\w.]+)"')
 
 @functools.cache
 def code_digest(*sources: str | Path) -> str:
-    """Return a hash of the code in ``sources``, and of every rescore module that they import.
-
-    Each source is the path of a file or the name of a module.
-    """
+    """Return a digest of these files and modules, and of every rescore module they import."""
     return digest_of(reachable_files(*sources))
 
 
@@ -49,10 +46,7 @@ def own_digest(module: str) -> str:
 
 
 def package_files(package: str) -> list[Path]:
-    """Return the paths of all modules and Jinja templates in one of rescore's packages.
-
-    This serves code that loads files by name, so that its imports do not show them.
-    """
+    """Return all modules and templates of a package, for code that loads them by name."""
     folder = _ROOT.joinpath(*package.split("."))
     return sorted([*folder.rglob("*.py"), *folder.rglob("*.j2")])
 
@@ -85,11 +79,7 @@ def _folder_that_holds(package: str) -> Path:
 
 
 def _is_users(module: str, users_package: str, root: Path) -> bool:
-    """Return whether a module counts as the user's own code, whose edits should rerun jobs.
-
-    It does if it is in ``users_package``. If that package lies in the working directory, any module
-    outside rescore may count too.
-    """
+    """If the user's package lies in the working directory, the modules beside it count too."""
     package = module.partition(".")[0]
     return package == users_package or (root == Path.cwd() and package != "rescore")
 
@@ -110,10 +100,7 @@ def _imported_by(path: Path) -> list[Path]:
 
 
 def _imports(code: str | bytes, package: tuple[str, ...] = ()) -> Iterator[str]:
-    """Yield every dotted name that the import statements in ``code`` may load as a module.
-
-    Relative imports are resolved against ``package``.
-    """
+    """Yield every name that ``code`` may load as a module. It lies in ``package``."""
     for node in ast.walk(ast.parse(code)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -127,7 +114,6 @@ def _imports(code: str | bytes, package: tuple[str, ...] = ()) -> Iterator[str]:
 
 @functools.cache
 def _files_of(module: str) -> list[Path]:
-    """Return the file of a rescore module in a list, which is empty if there is no such module."""
     names = module.split(".")
     is_ours = module.startswith("rescore.") and all(map(str.isidentifier, names))
     return _files_at(_ROOT.joinpath(*names)) if is_ours else []

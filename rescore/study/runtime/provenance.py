@@ -25,20 +25,14 @@ predictions/*.csv"""
 
 @functools.cache
 def code_record(home: Path) -> list[str]:
-    """Return the lines of versions.txt that give the git commit and a hash of the source code.
-
-    The hash covers the rescore package, and the Snakefile and workflow in the folder ``home``.
-    """
+    """Return the lines of versions.txt on the package, and on the workflow in ``home``."""
     rules = [*home.glob("workflow/rules/*.smk"), *home.glob("workflow/scripts/*.py")]
     sources = [*package_files("rescore"), home / "Snakefile", *rules]
     return [f"commit: {_commit()}", f"source digest: {digest_of(sources)}"]
 
 
 def own_record(kinds: Iterable[str]) -> list[str]:
-    """Return a line of versions.txt with the hash of each module that defines a user's reservoir.
-
-    ``kinds`` names the study's reservoirs, among which a user's is written as "module:Class".
-    """
+    """Return a line of versions.txt for the module of each kind that is a user's class."""
     modules = sorted({kind.partition(":")[0] for kind in kinds if ":" in kind})
     return [f"digest of {module}: {own_digest(module)}" for module in modules]
 

@@ -77,3 +77,23 @@ def fork_scripts() -> None:
                 raise subprocess.CalledProcessError(process.exitcode, f"python {path}")
 
     PythonScript.execute_script = fork
+
+
+def report_ended_jobs_as_failed() -> None:
+    """Make Snakemake's Slurm plugin retry a preempted or cancelled job. Its profile calls this.
+
+    Version 2.8 takes every state that it does not know, such as "CANCELLED by 1000", to mean that
+    the job still runs, and has no setting for this.
+    """
+    import snakemake_executor_plugin_slurm as plugin
+
+    query = plugin.query_job_status
+
+    async def corrected(command: str, logger: Any) -> Any:
+        states, seconds = await query(command, logger)
+        for job, state in (states or {}).items():
+            if state.startswith(("PREEMPTED", "CANCELLED")):
+                states[job] = "CANCELLED"
+        return states, seconds
+
+    plugin.query_job_status = corrected
