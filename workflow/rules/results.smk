@@ -56,7 +56,7 @@ rule judge_results:
     params:
         design=of_folder(lambda folder: folder.design),
         # The templates are not imported, so the rule must name them.
-        code=code("judge_results", *package_files("rescore.report")),
+        code=code("judge_results", *(x for x in package_files("rescore") if x.suffix == ".j2")),
     script:
         "../scripts/judge_results.py"
 
