@@ -26,16 +26,10 @@ class Evidence:
 
     ``kinds`` gives the kind of each reservoir by name. One that is not listed counts as random.
 
-    Attributes
-    ----------
-    rows : DataFrame
-        One row for each readout of each cell in each trial, with its ``hits`` (whether each test
-        signal was classified correctly), its ``accuracy`` and its ``validation`` accuracy. The
-        methods take selections of these rows, which must keep their index.
-    raw : DataFrame
-        The rows of the paper's baseline, which is Algorithm 2 on the signal itself.
-    cells : DataFrame
-        The rows of the reservoirs, without the baselines.
+    ``rows`` has each readout of each cell in each trial, with its ``hits`` (whether each test
+    signal was classified correctly), ``accuracy`` and ``validation``. ``cells`` holds the rows of
+    the reservoirs, and ``raw`` those of Algorithm 2 on the signal itself. The methods take
+    selections of these rows, which must keep their index.
     """
 
     def __init__(self, tables: Tables, kinds: Mapping[str, str] | None = None) -> None:

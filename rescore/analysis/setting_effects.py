@@ -21,21 +21,13 @@ def setting_effects(evidence: Evidence, reservoirs: list[str]) -> Iterator[Row]:
         if reservoir not in reservoirs:
             continue
         cells = chosen(rows, "cell")
-        for setting, values in _varied_settings(cells):
-            effect = _effect_of_setting(evidence, cells, values)
-            yield {"reservoir": reservoir, "setting": setting} | effect
+        opening = {"reservoir": reservoir}
+        for setting in dict.fromkeys(name for settings in cells.settings for name in settings):
+            values = cells.settings.map(lambda own, name=setting: value_name(own.get(name)))
+            if values.nunique() > 1:
+                yield opening | {"setting": setting} | _effect_of_setting(evidence, cells, values)
         if rows.method.nunique() > 1:
-            yield {"reservoir": reservoir, "setting": "readout"} | _effect_of_readout(
-                evidence, rows
-            )
-
-
-def _varied_settings(cells: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
-    """Yield each setting that differs between the rows, with its value in each row as text."""
-    for setting in dict.fromkeys(name for settings in cells.settings for name in settings):
-        values = [value_name(settings.get(setting)) for settings in cells.settings]
-        if len(set(values)) > 1:
-            yield setting, pd.Series(values, cells.index)
+            yield opening | {"setting": "readout"} | _effect_of_readout(evidence, rows)
 
 
 def _effect_of_setting(evidence: Evidence, cells: pd.DataFrame, values: pd.Series) -> Row:

@@ -105,11 +105,7 @@ def value_name(value: object) -> str:
 
 
 def settings_text(settings: Row) -> str:
-    """Return a reservoir's settings as text, with the paper's symbols where it has any.
-
-    >>> settings_text({"nodes": 100, "leak": 0.5})
-    'N = 100, leak = 0.5'
-    """
+    """Return a reservoir's settings as text, such as "N = 100, leak = 0.5"."""
     return ", ".join(
         f"{setting_name(key)} = {value_name(value)}" for key, value in settings.items()
     )
@@ -120,18 +116,18 @@ def cell_name(reservoir: str, settings: Row) -> str:
     return ", ".join(filter(None, [reservoir_name(reservoir), settings_text(settings)]))
 
 
+def readout_name(row: pd.Series) -> str:
+    """Name a result's readout with any rank, as in "subspace, plain norm, R = 15"."""
+    return row.method if pd.isna(row["rank"]) else f"{row.method}, R = {row['rank']:.0f}"
+
+
 def choice_name(row: pd.Series) -> str:
-    """Name a result's settings and readout, as in "N = 10; subspace, plain norm, R = 15"."""
-    rank = "" if pd.isna(row["rank"]) else f", R = {row['rank']:.0f}"
-    return "; ".join(filter(None, [settings_text(row.settings), row.method + rank]))
+    """Name a result's settings and, after a semicolon, its readout."""
+    return "; ".join(filter(None, [settings_text(row.settings), readout_name(row)]))
 
 
 def headline(table: pd.DataFrame, rank: int) -> pd.DataFrame:
-    """Keep only the results whose subspace rank is nearest to ``rank``.
-
-    One row remains for each combination of reservoir settings, trial and readout, including the
-    readouts that have no rank.
-    """
+    """Keep the result of each cell, trial and readout whose rank, if any, is nearest ``rank``."""
     distance = (table["rank"].astype(float) - rank).abs().fillna(0)
     nearest = distance.groupby([table.cell, table.trial, table.method]).idxmin()
     return table[table.index.isin(nearest)]

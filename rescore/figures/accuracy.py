@@ -6,10 +6,15 @@ from matplotlib.figure import Figure
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import RAW, Facts
 from rescore.analysis.tables import Tables, chosen, methods
-from rescore.figures.marks import FILLED, HOLLOW, bars, label_rows, rule_between_rows
-from rescore.figures.style import GREY, Look, add_legend, new_figure
+from rescore.figures.marks import FILLED, HOLLOW, grouped_forest
+from rescore.figures.style import GREY, add_legend, new_figure
 
-_TICK: Look = {"color": GREY, "marker": "|", "linestyle": "none", "markersize": 3}
+_CHOSEN = "the reservoir that validation chose"
+_LOOKS = {
+    _CHOSEN: FILLED,
+    RAW: HOLLOW,
+    "each cell": {"color": GREY, "marker": "|", "linestyle": ""},
+}
 
 
 def draw(tables: Tables, facts: Facts) -> Figure:
@@ -17,21 +22,21 @@ def draw(tables: Tables, facts: Facts) -> Figure:
     evidence = Evidence(tables, facts.kinds)
     cells, raw = evidence.cells, evidence.rows[evidence.rows.reservoir == RAW]
     names = methods(cells)
+    each = chosen(cells, "cell", "method").groupby(["method", "cell"]).accuracy.mean()
+    points = [
+        {"label": name, "kind": "each cell", "effect": 100 * accuracy}
+        for name in names
+        for accuracy in each[name]
+    ]
+    for kind, rows in {_CHOSEN: cells, RAW: raw}.items():
+        picks = chosen(rows[rows.method.isin(names)].dropna(subset="validation"), "method")
+        for name, own in picks.groupby("method"):
+            points.append({"label": name, "kind": kind} | evidence.accuracy(own)._asdict())
+    table = pd.DataFrame(points, columns=["label", "kind", "effect", "low", "high"])
+    shown = {kind: look for kind, look in _LOOKS.items() if kind in set(table.kind)}
     figure = new_figure(1.0 + 0.3 * len(names))
     axes = figure.subplots()
-    key = {}
-    sides = [("the reservoir that validation chose", cells, FILLED), (RAW, raw, HOLLOW)]
-    for (label, rows, look), offset in zip(sides, (0, 0.28), strict=True):
-        picks = chosen(rows[rows.method.isin(names)].dropna(subset="validation"), "method")
-        points = {name: evidence.accuracy(own) for name, own in picks.groupby("method")}
-        if points:
-            heights = [names.index(name) + offset for name in points]
-            bars(axes, pd.DataFrame(points.values()), heights, look)
-            key[label] = look
-    each = chosen(cells, "cell", "method").groupby(["method", "cell"]).accuracy.mean()
-    axes.plot(100 * each, [names.index(name) - 0.25 for name, _ in each.index], **_TICK)
-    label_rows(axes, names)
-    rule_between_rows(axes, len(names))
+    grouped_forest(axes, table, "kind", shown)
     axes.set_xlabel("test accuracy (%)")
-    add_legend(figure, key | {"each cell": _TICK})
+    add_legend(figure, shown)
     return figure

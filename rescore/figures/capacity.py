@@ -6,7 +6,7 @@ from matplotlib.ticker import MaxNLocator
 
 from rescore.analysis.facts import Facts
 from rescore.analysis.tables import Tables
-from rescore.figures.marks import FILLED, bars, curve, label_rows, looks, rule_between_rows
+from rescore.figures.marks import FILLED, curve, grouped_forest, looks
 from rescore.figures.panels import Grid
 from rescore.figures.style import add_legend, new_figure, wrapped
 from rescore.statistics.intervals import Estimate, Interval, scatter
@@ -24,15 +24,10 @@ def draw(tables: Tables, _: Facts) -> Figure:
 
 def draw_degrees(tables: Tables, _: str) -> Figure:
     """Plot each reservoir's information processing capacity of each degree, with its interval."""
-    rows = _labelled(tables["capacity"])
-    names, shown = list(rows.label.unique()), looks(f"degree {d}" for d in rows.degree.unique())
-    figure = new_figure(0.8 + 0.4 * len(names))
+    rows = _labelled(tables["capacity"]).assign(kind=lambda own: own.degree.map("degree {}".format))
+    shown, figure = looks(rows.kind.unique()), new_figure(0.8 + 0.4 * rows.label.nunique())
     axes = figure.subplots()
-    for index, (degree, own) in enumerate(rows.groupby("degree")):
-        heights = own.label.map(names.index) + 0.8 * ((index + 0.5) / len(shown) - 0.5)
-        bars(axes, own, heights, shown[f"degree {degree}"])
-    label_rows(axes, names)
-    rule_between_rows(axes, len(names))
+    grouped_forest(axes, rows, "kind", shown)
     axes.set_xlabel("capacity, with 95% interval")
     add_legend(figure, shown, 3)
     return figure

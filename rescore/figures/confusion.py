@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rescore.analysis.facts import Facts
-from rescore.analysis.tables import Tables, cell_name, chosen
+from rescore.analysis.tables import Tables, cell_name, chosen, readout_name
 from rescore.figures.marks import confusion_matrix
 from rescore.figures.style import new_figure, wrapped
 
@@ -43,7 +43,7 @@ def draw(tables: Tables, _: Facts) -> Figure:
     for axes, rows, counts in zip(panels.flat, shown, matrices, strict=False):
         image, first = confusion_matrix(axes, counts, text_size), rows.iloc[0]
         _name_classes(axes, names)
-        title = [cell_name(first.reservoir, first.settings), _readout_name(first)]
+        title = [cell_name(first.reservoir, first.settings), readout_name(first)]
         axes.set_title("\n".join(wrapped(line, 52 // columns, 2) for line in title), size=7, pad=2)
     for axes in panels.flat[len(shown) :]:
         axes.set_axis_off()
@@ -61,10 +61,6 @@ def _best_readouts(rows: pd.DataFrame, validation: pd.DataFrame) -> list[pd.Data
     ranked = rows.assign(score=scores).sort_values("score", ascending=False, kind="stable")
     best = ranked.groupby("classifier").method.first()
     return [rows[rows.method == method] for method in best]
-
-
-def _readout_name(row: pd.Series) -> str:
-    return row.method if pd.isna(row["rank"]) else f"{row.method}, R = {row['rank']:.0f}"
 
 
 def _name_classes(axes: Axes, names: list[str]) -> None:

@@ -57,15 +57,14 @@ def bars(axes: Axes, table: pd.DataFrame, heights: Iterable[float], look: Look) 
     axes.plot(effect, heights, zorder=3, **look | {"linestyle": "none"})
 
 
-def forest(axes: Axes, table: pd.DataFrame, row_looks: Sequence[Look] | None = None) -> None:
+def forest(axes: Axes, table: pd.DataFrame, row_looks: Sequence[Look]) -> None:
     """Draw a forest plot: each row's value and interval beside its ``label``, from the top down."""
-    for height, look in enumerate(row_looks or [FILLED] * len(table)):
+    for height, look in enumerate(row_looks):
         bars(axes, table[height : height + 1], [height], look)
-    label_rows(axes, list(table.label))
+    _label_rows(axes, list(table.label))
 
 
-def label_rows(axes: Axes, labels: list[str]) -> None:
-    """Put the labels on the vertical axis at 0, 1, 2 and so on, from the top down."""
+def _label_rows(axes: Axes, labels: list[str]) -> None:
     lines = ["\n".join(wrapped(line, 26, 2) for line in label.split("\n")) for label in labels]
     axes.set_yticks(range(len(labels)), lines)
     axes.set_ylim(len(labels) - 0.5, -0.5)
@@ -73,9 +72,16 @@ def label_rows(axes: Axes, labels: list[str]) -> None:
     axes.grid(axis="x")
 
 
-def rule_between_rows(axes: Axes, rows: int) -> None:
-    """Draw a faint line between neighbouring rows that each hold several marks."""
-    axes.set_yticks(np.arange(rows - 1) + 0.5, minor=True)
+def grouped_forest(axes: Axes, table: pd.DataFrame, by: str, shown: dict[str, Look]) -> None:
+    """Draw a row for each ``label``, with a bar in it for each value of the column ``by``."""
+    labels = list(table.label.unique())
+    for index, (name, look) in enumerate(shown.items()):
+        own = table[table[by] == name]
+        bars(
+            axes, own, own.label.map(labels.index) + 0.8 * ((index + 0.5) / len(shown) - 0.5), look
+        )
+    _label_rows(axes, labels)
+    axes.set_yticks(np.arange(len(labels) - 1) + 0.5, minor=True)
     axes.tick_params(axis="y", which="minor", length=0)
     axes.grid(axis="y", which="minor")
 
@@ -112,17 +118,6 @@ def confusion_matrix(axes: Axes, counts: np.ndarray, text_size: float) -> AxesIm
     return axes.imshow(shares, cmap="Blues", norm=PowerNorm(0.4, 0, 100), aspect="auto")
 
 
-def print_values(axes: Axes, values: Iterable[float], form: str = ".2f") -> None:
-    """Print each row's value at the right edge of a forest plot, as the summary rounds it."""
-    for height, value in enumerate(values):
-        place = axes.get_yaxis_transform()
-        axes.text(1.03, height, format(value, form), transform=place, va="center", size=7)
-
-
 def _values(table: pd.DataFrame) -> np.ndarray:
-    """Return the columns ``effect``, ``low`` and ``high``.
-
-    Where an interval lacks an end, both ends are set to ``effect``, so that nothing is drawn.
-    """
     values = table[["effect", "low", "high"]].to_numpy(dtype=float).T
     return np.where(np.isfinite(values).all(axis=0), values, values[0])

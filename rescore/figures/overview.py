@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from rescore.analysis.standings import UNDECIDED
 from rescore.analysis.tables import Tables, reservoir_name
-from rescore.figures.marks import bars, label_rows, looks, rule_between_rows
+from rescore.figures.marks import grouped_forest, looks
 from rescore.figures.style import GREY, add_legend, new_figure, notice, wrapped
 
 _BAR_SPACING = 0.35  # as a share of the spacing of the names
@@ -17,16 +17,11 @@ _BAR_SPACING = 0.35  # as a share of the spacing of the names
 
 def draw(tables: Tables, _: None) -> Figure:
     """Plot each reservoir's test accuracy, grouped by data set and in order of mean rank."""
-    accuracy, shown = tables["accuracy"], looks(tables["mean_ranks"].reservoir)
-    datasets = list(accuracy.dataset.unique())
-    figure = new_figure(0.6 + 0.08 * len(shown) + len(datasets) * (0.1 + 0.08 * len(shown)))
+    rows = tables["accuracy"].rename(columns={"accuracy": "effect", "dataset": "label"})
+    shown = looks(tables["mean_ranks"].reservoir)
+    figure = new_figure(0.6 + 0.08 * len(shown) + rows.label.nunique() * (0.1 + 0.08 * len(shown)))
     axes = figure.subplots()
-    for index, (reservoir, look) in enumerate(shown.items()):
-        own = accuracy[accuracy.reservoir == reservoir]
-        heights = own.dataset.map(datasets.index) + 0.8 * ((index + 0.5) / len(shown) - 0.5)
-        bars(axes, own.assign(effect=own.accuracy), heights, look)
-    label_rows(axes, datasets)
-    rule_between_rows(axes, len(datasets))
+    grouped_forest(axes, rows, "reservoir", shown)
     axes.set_xlabel("test accuracy (%), with 95% interval")
     key = {wrapped(reservoir_name(name), 18): look for name, look in shown.items()}
     add_legend(figure, key, 3 if max(map(len, key)) < 16 else 2)

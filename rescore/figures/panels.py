@@ -83,10 +83,7 @@ def _panels_of_sweep(name: str, cells: pd.DataFrame) -> Iterator[Panel]:
 
 
 class Grid:
-    """A figure of subplots that show a result against the reservoir settings found in ``table``.
-
-    The subplots share a vertical axis, whose label is ``quantity``.
-    """
+    """A figure of subplots that show a ``quantity`` against the settings found in ``table``."""
 
     def __init__(self, table: pd.DataFrame, quantity: str) -> None:
         every = panels_of(table)

@@ -4,6 +4,7 @@ Each point uses the readout that validation chose for it. If more than two setti
 validation also chooses the remaining ones at each point of the heat map.
 """
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -77,8 +78,9 @@ def _draw_heat_map(axes: Axes, rows: pd.DataFrame, across: str, down: str) -> No
     percent = 100 * chosen(rows, "x", "y").pivot_table("accuracy", "y", "x")
     percent = percent.reindex(index=_in_order(y_values)[::-1], columns=_in_order(x_values))
     has_numbers = percent.shape[1] <= _MOST_COLUMNS_WITH_NUMBERS and len(percent) <= 8
+    short = partial(wrapped, width=12, lines=2)
     sns.heatmap(
-        percent.rename(index=_short, columns=_short),
+        percent.rename(index=short, columns=short),
         ax=axes,
         cmap=sns.light_palette("#6f9be0", as_cmap=True),
         annot=has_numbers,
@@ -101,7 +103,3 @@ def _in_order(values: list[Any]) -> list[str]:
     if all(type(value) in (int, float) for value in values):
         values = sorted(values)
     return list(dict.fromkeys(map(value_name, values)))
-
-
-def _short(name: str) -> str:
-    return wrapped(name, 12, 2)

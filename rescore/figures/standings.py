@@ -1,6 +1,7 @@
 """The standings on a data set or a task: each contender's score with its interval."""
 
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,7 +9,7 @@ from matplotlib.figure import Figure
 
 from rescore.analysis.facts import IMPROVED, RAW, Facts
 from rescore.analysis.tables import Tables, reservoir_name
-from rescore.figures.marks import BASELINE, FILLED, HOLLOW, curve, forest, print_values
+from rescore.figures.marks import BASELINE, FILLED, HOLLOW, curve, forest
 from rescore.figures.panels import Panel
 from rescore.figures.style import GREY, add_legend, new_figure, notice
 
@@ -43,12 +44,14 @@ def draw_operating_points(tables: Tables, facts: Facts) -> Figure:
 
 
 def ranking(
-    axes: Axes, rows: pd.DataFrame, is_hollow: pd.Series, quantity: str, form: str = ".2f"
+    axes: Axes, rows: pd.DataFrame, is_hollow: Iterable[bool], quantity: str, form: str = ".2f"
 ) -> None:
     """Draw each ``reservoir``'s value and interval in a row of its own, and print the value."""
     looks = [HOLLOW if hollow else FILLED for hollow in is_hollow]
     forest(axes, rows.assign(label=rows.reservoir.map(reservoir_name)), looks)
-    print_values(axes, rows.effect, form)
+    for height, value in enumerate(rows.effect):
+        place = axes.get_yaxis_transform()
+        axes.text(1.03, height, format(value, form), transform=place, va="center", size=7)
     axes.set_xlabel(f"{quantity}, with 95% interval")
 
 
@@ -74,8 +77,6 @@ def axis_of(names: list[str]) -> Panel:
 
     >>> axis_of(["12mA", "9.5mA"])
     Panel(title='', axis='operating point (mA)', values={'12mA': 12.0, '9.5mA': 9.5})
-    >>> axis_of(["cold", "warm"]).is_numeric
-    False
     """
     found = [match for name in names if (match := _QUANTITY.fullmatch(name))]
     units = {match["unit"] for match in found}

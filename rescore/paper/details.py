@@ -8,11 +8,7 @@ from rescore.io.tables import Row
 
 
 def accuracy_ranges(tables: Tables, rank: int) -> list[Row]:
-    """Return the lowest, mean and highest accuracy of each reservoir and readout over its settings.
-
-    Subspace readouts are taken at the rank nearest to ``rank``. The list is empty if no reservoir
-    was run with more than one combination of settings.
-    """
+    """Return each reservoir's lowest, mean and highest accuracy by readout, if it has a grid."""
     rows = headline(tables["accuracy"], rank)
     rows = rows[~rows.reservoir.isin([RAW, IMPROVED])]
     if rows.cell.nunique() == rows.reservoir.nunique():
@@ -22,26 +18,13 @@ def accuracy_ranges(tables: Tables, rank: int) -> list[Row]:
     for reservoir, own in rows.groupby("reservoir", sort=False):
         for method in methods(own):
             cells = 100 * own[own.method == method].groupby("cell", sort=False).accuracy.mean()
-            ranges.append(
-                {
-                    "reservoir": reservoir,
-                    "method": method,
-                    "lowest": cells.min(),
-                    "mean": cells.mean(),
-                    "highest": cells.max(),
-                    "best_settings": settings[cells.idxmax()],
-                }
-            )
+            row = {"reservoir": reservoir, "method": method, "best": settings[cells.idxmax()]}
+            ranges.append(row | cells.agg(["min", "mean", "max"]).to_dict())
     return ranges
 
 
 def bounds(tables: Tables) -> Row | None:
-    """Summarise bounds.csv, the checks of the bounds on the distance between two signals' states.
-
-    ``totals`` has a row for each reservoir and bound. ``broken`` names the reservoir settings at
-    which a bound failed. ``capped`` names those at which, for most time steps, the tight bound says
-    no more than that activations lie in [-1, 1].
-    """
+    """Return the totals of bounds.csv, and the cells where a bound is broken or mostly capped."""
     if "bounds" not in tables:
         return None
     rows = tables["bounds"]

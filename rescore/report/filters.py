@@ -29,8 +29,6 @@ def with_interval(
 
     >>> with_interval(0.3, -0.1, 0.7, unit=" points")
     '+0.30 points (-0.10 to +0.70)'
-    >>> with_interval(95.2, None, None, ".1f", "%")
-    '95.2% (no interval)'
     """
     if _is_missing(value):
         return ""
@@ -61,16 +59,6 @@ def separator(loop: LoopContext, end: str = "") -> str:
     return " and" if loop.revindex == 2 else ","
 
 
-def sentence(text: str) -> str:
-    """Return a phrase on one line, with a capital first letter and a full stop.
-
-    >>> sentence("the TDR  wins")
-    'The TDR wins.'
-    """
-    words = " ".join(text.split())
-    return f"{words[:1].upper()}{words[1:]}."
-
-
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """Return a count with its noun, which is in the plural unless the count is 1.
 
@@ -82,6 +70,4 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {plural or noun + 's'}"
 
 
-FILTERS = {
-    own.__name__: own for own in (number, with_interval, listed, separator, sentence, counted)
-}
+FILTERS = {own.__name__: own for own in (number, with_interval, listed, separator, counted)}

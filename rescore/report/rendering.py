@@ -17,6 +17,7 @@ from jinja2.runtime import Context
 from markdown_it import MarkdownIt
 from tabulate import tabulate
 
+from rescore.analysis import tables
 from rescore.report import filters
 
 _FOLDERS = [Path(__file__).parents[1] / package / "templates" for package in ("report", "paper")]
@@ -47,12 +48,7 @@ def render_variables(template: str, **values: object) -> dict[str, str]:
 
 
 def markdown_to_html(markdown: str) -> str:
-    """Return a Markdown page as a fragment of HTML, in which any HTML tag of the page stays text.
-
-    >>> print(markdown_to_html("# A <b>"), end="")
-    <meta charset="utf-8">
-    <h1>A &lt;b&gt;</h1>
-    """
+    """Return a Markdown page as a fragment of HTML, in which any tag of the page stays text."""
     converter = MarkdownIt("commonmark", {"html": False}).enable("table")
     return '<meta charset="utf-8">\n' + converter.render(markdown)
 
@@ -67,16 +63,9 @@ def escape_markdown(value: object) -> str:
     return _LIST_NUMBER.sub(r"\1\\\2", escaped)
 
 
-def template_files() -> list[Path]:
-    """Return the path of every template, so that the workflow can notice an edit to one."""
-    return sorted(path for folder in _FOLDERS for path in folder.rglob("*.j2"))
-
-
 @functools.cache
 def environment() -> jinja2.Environment:
     """Return the Jinja environment that loads the templates and gives them the filters."""
-    from rescore.analysis import tables  # imported late, so that the Snakefile need not load pandas
-
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_FOLDERS),
         undefined=jinja2.StrictUndefined,

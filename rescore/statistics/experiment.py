@@ -28,19 +28,10 @@ _FEWEST_UNITS = 3  # two units agree by chance too often to support any differen
 class Experiment:
     """Which units each trial of an experiment tested and trained on.
 
-    The methods take one value for each test signal, with the trials laid end to end.
+    ``units`` numbers the unit of each test signal, trial by trial, and ``training_units`` does the
+    same for the training signals. Leave those out to judge one given model, whose training is not
+    left to chance. The methods take one value for each test signal, with the trials end to end.
 
-    Parameters
-    ----------
-    units : sequence of ndarray
-        For each trial, the number of the unit that each test signal belongs to. A unit has the
-        same number in every trial.
-    training_units : sequence of ndarray, optional
-        The same for the training signals. Leave it out to judge one given model, whose training
-        is not left to chance.
-
-    Examples
-    --------
     Five people with 40 signals each are all classified correctly, which proves little:
 
     >>> people = Experiment([np.repeat(np.arange(5), 40)])
@@ -57,6 +48,8 @@ class Experiment:
         _, self.units, self.counts = np.unique(
             np.concatenate(units), return_inverse=True, return_counts=True
         )
+        # Units of unequal sizes count for fewer.
+        self._effective_units = self.counts.sum() ** 2 / np.square(self.counts).sum()
         self.units_per_trial = float(np.mean([len(np.unique(own)) for own in units]))
         self.units_in_all = len(np.unique(np.concatenate([*units, *training_units])))
         # A unit is taken to sway the result as much by being trained on as by being tested. This
@@ -68,7 +61,10 @@ class Experiment:
 
     def mean_of(self, values: np.ndarray) -> Estimate:
         """Return the mean of one number per test signal, such as an error, with its variance."""
-        return self._mean_with(values, self._test_noise(values))
+        if len(self.counts) == 1:
+            return self._mean_with(values, UNKNOWN)
+        sums = np.bincount(self.units, values)  # A unit counts once, however many trials test it.
+        return self._mean_with(values, jackknife((sums.sum() - sums) / (len(values) - self.counts)))
 
     def _mean_of_hits(self, hits: np.ndarray) -> Estimate:
         """Return the mean of hits (1 for a right label), or of their differences, in percent."""
@@ -114,27 +110,6 @@ class Experiment:
         above = math.hypot(self._wilson_reach(of_data, 100 - percent), of_draws)
         return Interval(percent, max(percent - below, 0.0), min(percent + above, 100.0))
 
-    @property
-    def _effective_units(self) -> float:
-        """The effective number of units, given their unequal weights."""
-        return self.counts.sum() ** 2 / np.square(self.counts).sum()
-
-    @property
-    def _is_cross_validation(self) -> bool:
-        """Whether there is one trial, which tested every signal or group that it trained on."""
-        is_all_tested = len(self.counts) == self.units_in_all
-        return len(self.sizes) == 1 and is_all_tested and self.tested_per_trained > 0
-
-    def _test_noise(self, values: np.ndarray) -> Noise:
-        """Return the variance of the mean of ``values`` that comes from sampling the test signals.
-
-        A signal or group counts once, however many trials test it.
-        """
-        if len(self.counts) == 1:
-            return UNKNOWN
-        sums = np.bincount(self.units, values)
-        return jackknife((sums.sum() - sums) / (len(values) - self.counts))
-
     def _uncounted(self, between_trials: Noise, values: np.ndarray, tested: Noise) -> Noise:
         """Return the variance between trials, less the part that sampling the test signals causes.
 
@@ -171,7 +146,9 @@ class Experiment:
             # Groups can be so few that Wilson's approximation fails. If all of them agree, this
             # gives the exact limit of Clopper and Pearson.
             groups = self._effective_units
-            if self._is_cross_validation:  # One odd group spoils all the folds that train on it.
+            is_all_tested = len(self.sizes) == 1 and len(self.counts) == self.units_in_all
+            if is_all_tested and self.tested_per_trained:
+                # In cross-validation, one odd group spoils all the folds that train on it.
                 groups = max(groups - 1, 1)
             pull = (2 / LEVEL) ** (1 / groups) - 1
         # reach² = usual_margin² (1 - reach / room) + pull reach (room - reach)

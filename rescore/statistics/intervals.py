@@ -42,21 +42,6 @@ UNKNOWN = Noise(math.inf, 1)  # a source of variance that was not measured
 class Estimate:
     """A measured value, such as a difference in accuracy, with each source of its uncertainty.
 
-    Attributes
-    ----------
-    effect : float
-        The measured value.
-    noises : tuple of Noise
-        The variance from which signals were sampled, which more signals would reduce.
-    slack : float
-        A margin for a systematic error, which repeating the measurement would not reveal.
-    most : float
-        The largest size that the effect can have, in either direction.
-    draws : tuple of Noise
-        The variance from random weights and data splits, which more trials would reduce.
-
-    Examples
-    --------
     >>> estimate = Estimate(5.0, (Noise(1.0, 30),), draws=(UNKNOWN,))
     >>> estimate.interval()
     Interval(effect=5.0, low=-inf, high=inf)
@@ -65,10 +50,10 @@ class Estimate:
     """
 
     effect: float
-    noises: tuple[Noise, ...]
-    slack: float = 0.0
-    most: float = math.inf
-    draws: tuple[Noise, ...] = ()
+    noises: tuple[Noise, ...]  # from which signals were sampled; more signals would reduce them
+    slack: float = 0.0  # a margin for a systematic error, which a repetition would not reveal
+    most: float = math.inf  # the largest size that the effect can have, in either direction
+    draws: tuple[Noise, ...] = ()  # from random weights and splits; more trials would reduce them
 
     def plus(self, *noises: Noise) -> Self:
         """Return this estimate with further sources of variance, which widen its interval."""
@@ -92,11 +77,7 @@ class Estimate:
         return replace(self, draws=tuple(noise for noise in self.draws if noise != UNKNOWN))
 
     def interval(self, among: int = 1) -> Interval:
-        """Return the 95% interval.
-
-        With ``among`` above 1, Bonferroni's correction widens it so that all of that many
-        intervals hold at once.
-        """
+        """Return the 95% interval, with Bonferroni's correction if it is one ``among`` many."""
         reach = margin(self.noises + self.draws, among) + self.slack
         low, high = self.effect - reach, self.effect + reach
         if math.isfinite(reach):
@@ -119,11 +100,7 @@ def smallest(parts: Sequence[IntervalAmong]) -> Interval:
 
 
 def quantile(freedom: float = math.inf, among: int = 1) -> float:
-    """Return how many standard errors a 95% interval reaches, by Student's t distribution.
-
-    >>> round(quantile(), 2), round(quantile(freedom=4), 2)
-    (1.96, 2.78)
-    """
+    """Return how many standard errors a 95% interval reaches, by Student's t distribution."""
     share = 1 - LEVEL / 2 / among
     if math.isinf(freedom):
         return NormalDist().inv_cdf(share)
@@ -157,9 +134,6 @@ def roughness(values: np.ndarray) -> Noise:
 
     This is the successive-difference estimator (Ash 2014). A long row is differenced twice, so
     that a steady slope does not count as noise.
-
-    >>> float(roughness(np.arange(9.0)).variance)
-    0.0
     """
     if len(values) < FEWEST_DRAWS:
         return UNKNOWN

@@ -31,7 +31,6 @@ def against_ridge(evidence: Evidence, rank: int) -> Iterator[Row]:
 
 
 def _beats_ridge(evidence: Evidence, norm: str, subspace: pd.DataFrame, ridge: pd.DataFrame) -> Row:
-    """Judge whether the subspace readout beats ridge at every reservoir setting and penalty."""
     ridge_by_cell = ridge.groupby("cell")
     parts: list[IntervalAmong] = []
     least_leads = []
@@ -52,11 +51,6 @@ def _beats_ridge(evidence: Evidence, norm: str, subspace: pd.DataFrame, ridge: p
 def _less_sensitive(
     evidence: Evidence, norm: str, subspace: pd.DataFrame, ridge: pd.DataFrame
 ) -> Iterator[Row]:
-    """Judge whether accuracy varies less with the subspace readout than with ridge.
-
-    The variation is the standard deviation over the reservoir's size N and input gain alpha.
-    Nothing is yielded if no reservoir has two values of either.
-    """
     spreads = []
     parts: list[IntervalAmong] = []
     for reservoir, own in subspace.groupby("reservoir", sort=False):
@@ -94,9 +88,8 @@ def _spread(evidence: Evidence, rows: pd.DataFrame) -> _Spread:
 def against_raw(evidence: Evidence, rank: int) -> Iterator[Row]:
     """Yield verdicts on the claim that the subspace readout does better with a reservoir.
 
-    The baseline is the same readout on the raw input. The claim is judged for all reservoirs
-    together and then for each. It is judged at the given subspace rank, and again with the rank
-    that validation chose for each combination of reservoir settings and for the raw input.
+    It is judged for all reservoirs together and then for each, at the given rank and again with the
+    rank that validation chose for each cell and for the raw input.
     """
     cells, raw = algorithms(evidence.cells)[1], algorithms(evidence.raw)[1]
     if "plain" not in raw:
@@ -124,7 +117,6 @@ def _at_rank(rows: pd.DataFrame, rank: int | None) -> pd.DataFrame:
 def _beats_raw(
     evidence: Evidence, raw: pd.DataFrame, context: Row, rows: pd.DataFrame, **version: str
 ) -> Row:
-    """Judge whether the reservoirs in ``rows`` are, on average, more accurate than no reservoir."""
     cells, raw_accuracy = rows.groupby("cell").accuracy.mean(), raw.accuracy.mean()
     measured = context | {
         "wins": (cells > raw_accuracy + 1e-12).sum(),

@@ -50,7 +50,6 @@ def _doublings(times: pd.DataFrame) -> Estimate:
 
 
 def _faster_and_slower(norm: str, times: pd.DataFrame) -> Iterator[Row]:
-    """Judge both of the paper's statements on whether the subspace readout is the faster one."""
     if times.empty:
         return
     ratios, longer = times["first"] / times["second"], _doublings(times)
@@ -86,7 +85,6 @@ def _slope(rows: pd.DataFrame) -> Estimate:
 
 
 def _tdr_slower(tdr: pd.DataFrame, esn: pd.DataFrame) -> Iterator[Row]:
-    """Judge whether a time-delay reservoir is slower than an echo state network of equal size."""
     by_size = _mean_times(tdr, esn, ["nodes"])
     if by_size.empty:
         return

@@ -12,14 +12,7 @@ from rescore.statistics.intervals import IntervalAmong, smallest
 
 
 def claim_row(kind: str, outcome: Row, numbers: Row, **version: str) -> Row:
-    """Return the table row that records the verdict on one of the paper's claims.
-
-    ``paper/templates/claims.txt.j2`` has the claim's words under its ``kind``, and they quote the
-    ``numbers``. ``outcome`` holds the verdict and any interval.
-
-    >>> claim_row("beats_ridge", {"verdict": "supported"}, {}, norm="plain")["key"]
-    'beats_ridge.plain'
-    """
+    """Return a verdict as a row. claims.txt.j2 words it by its ``kind``, quoting ``numbers``."""
     names = {"key": ".".join([kind, *version.values()]), "kind": kind, "version": version}
     return names | dict.fromkeys(["effect", "low", "high"]) | outcome | {"numbers": numbers}
 

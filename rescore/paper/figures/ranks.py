@@ -1,7 +1,9 @@
 """The accuracy of the subspace readout against its rank R, the number of principal components."""
 
+from collections.abc import Callable
+from functools import partial
+
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -35,13 +37,21 @@ def draw(tables: Tables, facts: Facts) -> Figure:
     panels = figure.subplots(rows, len(readouts), sharex="col", sharey="row", squeeze=False)
     for column, method in zip(panels.T, readouts, strict=True):
         for reservoir, own in cells[cells.method == method].groupby("reservoir", sort=False):
-            curve(column[0], _accuracies(evidence, own), shown[reservoir])
+            curve(column[0], _by_rank(own, evidence.accuracy), shown[reservoir])
             if raw is not None:
-                curve(column[1], _leads(evidence, own, raw), shown[reservoir])
-        _finish_column(column, method, facts.rank)
+                shared = own[own["rank"].isin(raw["rank"])]
+                curve(column[1], _by_rank(shared, partial(_lead, evidence, raw)), shown[reservoir])
+        column[0].set_title(wrapped(method, 24), size=7)
+    for axes in panels.flat:
+        axes.axvline(facts.rank, zorder=1, **_HEADLINE)
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
+        axes.grid(axis="y")
     key = {wrapped(reservoir_name(name), 14): look for name, look in shown.items()}
     if raw is not None:
-        _draw_raw(panels.tolist(), _accuracies(evidence, raw))
+        for top, bottom in panels.T:
+            curve(top, _by_rank(raw, evidence.accuracy), BASELINE)
+            bottom.axhline(0, zorder=1, **BASELINE)
+        panels[1, 0].set_ylabel("lead over the\nraw input (points)")
         key[RAW] = BASELINE
     panels[0, 0].set_ylabel("test accuracy (%),\nmean of the cells")
     figure.supxlabel("subspace rank R")
@@ -49,32 +59,10 @@ def draw(tables: Tables, facts: Facts) -> Figure:
     return figure
 
 
-def _accuracies(evidence: Evidence, rows: pd.DataFrame) -> pd.DataFrame:
-    return _points({rank: evidence.accuracy(own) for rank, own in rows.groupby("rank")})
+def _by_rank(rows: pd.DataFrame, interval: Callable[[pd.DataFrame], Interval]) -> pd.DataFrame:
+    points = [(rank, *interval(own)) for rank, own in rows.groupby("rank")]
+    return pd.DataFrame(points, columns=["x", *Interval._fields])
 
 
-def _leads(evidence: Evidence, rows: pd.DataFrame, raw: pd.DataFrame) -> pd.DataFrame:
-    """Return a reservoir's accuracy minus the raw input's, at each subspace rank that both have."""
-    shared = rows[rows["rank"].isin(raw["rank"])].groupby("rank")
-    return _points(
-        {rank: evidence.lead(own, raw[raw["rank"] == rank]).interval() for rank, own in shared}
-    )
-
-
-def _points(by_rank: dict[float, Interval]) -> pd.DataFrame:
-    return pd.DataFrame(by_rank.values(), columns=Interval._fields).assign(x=list(by_rank))
-
-
-def _draw_raw(panels: list[list[Axes]], accuracies: pd.DataFrame) -> None:
-    for top, bottom in zip(*panels, strict=True):
-        curve(top, accuracies, BASELINE)
-        bottom.axhline(0, zorder=1, **BASELINE)
-    panels[1][0].set_ylabel("lead over the\nraw input (points)")
-
-
-def _finish_column(column: list[Axes], title: str, rank: int) -> None:
-    column[0].set_title(wrapped(title, 24), size=7)
-    for axes in column:
-        axes.axvline(rank, zorder=1, **_HEADLINE)
-        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
-        axes.grid(axis="y")
+def _lead(evidence: Evidence, raw: pd.DataFrame, rows: pd.DataFrame) -> Interval:
+    return evidence.lead(rows, raw[raw["rank"].isin(rows["rank"])]).interval()
