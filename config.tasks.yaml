@@ -1,4 +1,4 @@
-# Reservoirs and baselines on the standard sequence tasks. docs/tasks.md defines every task.
+# Reservoirs and baselines on the standard sequence tasks. docs/task-definitions.md defines every task.
 #   snakemake --cores 8 --configfile config.tasks.yaml
 dataset: null # runs no classification
 trials: 5 # each has its own data and its own reservoirs
@@ -6,6 +6,7 @@ trials: 5 # each has its own data and its own reservoirs
 tasks:
   - narma10
   - mackey_glass
+  - mackey_glass_84
   - lorenz
   - laser # downloads the package that holds the recording, once
   - channel

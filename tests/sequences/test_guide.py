@@ -1,18 +1,15 @@
-"""The programs of docs/sequence-tasks.md run, and print what the page shows."""
+"""The programs of the pages on tasks run, and print what the pages show."""
 
 import re
 from pathlib import Path
 
-PAGE = (Path(__file__).parents[2] / "docs/sequence-tasks.md").read_text("utf-8")
+import pytest
 
 
-def test_the_guide_takes_a_new_reservoir_to_an_error_beside_the_baselines(
-    tmp_path, monkeypatch, capsys
-):
-    programs = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
-    assert len(programs[0].splitlines()) < 25
-    monkeypatch.chdir(tmp_path)
-    exec("".join(programs), {})
-    printed = capsys.readouterr().out
-    assert f"```text\n{printed}```" in PAGE
-    assert "quadratic taps" in printed
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["task-studies", "recorded-devices", "capacities"])
+def test_a_page_prints_what_it_shows(name, capsys):
+    page = (Path(__file__).parents[2] / f"docs/{name}.md").read_text("utf-8")
+    (program,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(program, {})
+    assert capsys.readouterr().out == "".join(re.findall(r"```text\n(.*?)```", page, re.DOTALL))
