@@ -11,6 +11,7 @@ from rescore.model.settings import Settings
 from rescore.sequences.recordings import fit_undrawn
 from rescore.sequences.regressor import Runnable
 from rescore.sequences.tasks import SIMULATED, TaskData, TuningData, Winner
+from rescore.study.cell import Cell
 from rescore.study.search.ranges import single_seed
 from rescore.study.search.tuning import tune
 
@@ -64,7 +65,7 @@ def score_baselines(
 
 
 def score_reservoir(
-    task: str, data: TaskData, cells: list[Any], trial: int, noise_levels: list[float]
+    task: str, data: TaskData, cells: list[Cell], trial: int, noise_levels: list[float]
 ) -> dict[str, Any]:
     """Tune a simulated reservoir over its cells, and return the tables' rows for the winner.
 
@@ -89,7 +90,7 @@ def score_reservoir(
 
 
 def _tuned(
-    cells: list[Any], data: TuningData, trial: int, level: float
+    cells: list[Cell], data: TuningData, trial: int, level: float
 ) -> tuple[Winner, Row, dict[int, Settings]]:
     """Return the winner at one level of noise, all its settings, and the best ones of each size."""
     searched = data.for_search()
