@@ -5,9 +5,12 @@ import pandas as pd
 import pytest
 import yaml
 
-from rescore import InputError
+from rescore import InputError, Reservoir, capacity, tasks
+from rescore.sequences.generators import narma10
+from rescore.sequences.tasks import Task, TaskData
+from rescore.study.cell import Cell, Range, Tuning
 from rescore.study.tasks.entries import Series, measured_tasks, tasks_of
-from rescore.study.tasks.scoring import score_baselines
+from rescore.study.tasks.scoring import TABLES, score_baselines, score_reservoir
 from rescore.study.tasks.series import read_task
 
 
@@ -33,12 +36,12 @@ def test_a_mistake_in_an_entry_is_found_before_any_job_runs(text, message):
 
 def test_each_horizon_is_a_task_and_a_recording_is_measured_once():
     entry = {"path": "a.csv", "inputs": "u", "states": "e*"}
-    tasks = tasks_of(
+    found = tasks_of(
         ["parity", entry | {"target": "u", "horizon": [1, 5]}, entry | {"task": "NARMA2"}]
     )
-    assert list(tasks) == ["parity", "u_h1", "u_h5", "narma2"]
-    assert (tasks["u_h5"].name, tasks["u_h5"].horizons) == ("u", [5])
-    assert measured_tasks(tasks) == ["u_h1"]
+    assert list(found) == ["parity", "u_h1", "u_h5", "narma2"]
+    assert (found["u_h5"].name, found["u_h5"].horizons) == ("u", [5])
+    assert measured_tasks(found) == ["u_h1"]
 
 
 def load(**entry):
@@ -123,3 +126,64 @@ def test_an_operating_point_that_was_played_something_else_is_refused(chip):
     chip.shift(1).to_csv("warm.csv", index=False, na_rep="nan")
     with pytest.raises(InputError, match=r"warm.csv: .* is not the task's input"):
         load(task="narma2", path="cold.csv", inputs="drive[V]", operating_points={"w": "warm.csv"})
+
+
+def cells(*sizes, **ranges):
+    bounds = {
+        name: Range(low=a, high=b, log=True, integer=False) for name, (a, b) in ranges.items()
+    }
+    tuning = Tuning(ranges=bounds, budget=4, mask=None) if ranges else None
+    settings = {"reservoir": "esn", "activation": "tanh", "random_state": 0, "alpha": 0.5}
+    return [
+        Cell("", {"reservoir": "esn", "nodes": n}, settings | {"nodes": n}, tuning) for n in sizes
+    ]
+
+
+def searches(targets):
+    data = TaskData.split(Task(), (narma10(500)[0], targets), 50, 300, 400)
+    baselines = score_baselines("t", data, most_features=5, trials=[0])
+    simulated = score_reservoir("t", data, cells(4, 8, alpha=(0.1, 0.9)), 0, [])
+    return {table: baselines[table] + simulated[table] for table in TABLES}
+
+
+def test_no_test_data_reaches_the_search():
+    targets = narma10(500)[1]
+    rows, other_rows = searches(targets), searches(np.r_[targets[:400], -targets[100:200]])
+    assert rows["search_attempts"] == other_rows["search_attempts"]
+    assert rows["search"] == other_rows["search"]
+    assert rows["errors"] != other_rows["errors"]
+    losses = [row["loss"] for row in rows["search_attempts"] if row["reservoir"] == "esn"]
+    assert (rows["search"][-1]["validation_nmse"], len(losses)) == (min(losses), 8)
+
+    # The same comparison does notice a change to the last validation step.
+    targets[399] += 1
+    assert searches(targets)["search"] != rows["search"]
+
+
+def test_noise_and_sizes_each_get_a_curve_that_leaves_the_main_error_alone(chip):
+    data, _ = load(task="narma2", path="cold.csv", inputs="drive[V]", states="e*")
+    tables = score_reservoir("t", data, cells(2, 20), 0, noise_levels=[3, 0.1])
+    (error,) = (row["error"] for row in tables["errors"])
+    by_noise = {row["measurement_noise"]: row["error"] for row in tables["noise"]}
+    by_size = {row["nodes"]: row["error"] for row in tables["sizes"]}
+    assert error == by_noise[0] < by_noise[0.1] < by_noise[3]
+    assert error == by_size[20] < by_size[2]
+
+
+class Blind(Reservoir):
+    """It holds its last inputs, but its one probe shows none of them."""
+
+    nodes, state_size = 1, 4
+
+    def step(self, state, inputs):
+        return np.hstack([inputs, state[:, :2], np.sin(state[:, 3:] + 2) * 3])
+
+    def observe(self, state):
+        return state[:, 3:]
+
+
+def test_tasks_and_capacities_see_only_what_a_reservoir_lets_them_observe():
+    played = np.random.default_rng(0).uniform(size=600)
+    table = tasks.compare("narma2", {"blind": Blind()}, baseline_features=1, inputs=played)
+    assert table.error.iloc[-1] > 0.95
+    assert not capacity(Blind(), degree=1, length=1000).capacity.any()
