@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rescore.analysis.task_standings import judge_tasks
+from rescore.analysis.task_standings import add_training_errors, judge_tasks
 from rescore.reservoirs.base import Reservoir
 from rescore.sequences.generators import (
     channel,
@@ -22,9 +22,9 @@ from rescore.sequences.generators import (
     parity,
 )
 from rescore.sequences.played import horizon_of
-from rescore.sequences.recordings import OwnTask, Recording, fit_undrawn, time_columns
-from rescore.sequences.taps import BASELINES, USUAL_FEATURES
-from rescore.sequences.tasks import SIMULATED, TaskData, standard_data
+from rescore.sequences.recordings import OwnTask, Recording, time_columns
+from rescore.sequences.taps import BASELINES, USUAL_FEATURES, fit_undrawn
+from rescore.sequences.tasks import SIMULATED, best_of, standard_data
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
 
@@ -70,7 +70,7 @@ def compare(
     -------
     DataFrame
         For each ``reservoir`` and ``metric``, the test ``error`` with its 95% interval from ``low``
-        to ``high``, the ``training_error``, and the ``verdict`` against the baselines. Its
+        to ``high``, ``training_error``, ``nrmse`` and the ``verdict`` against the baselines. Its
         ``attrs`` hold the ``comparisons`` of pairs, and ``notes`` on what was done to the data.
 
     Examples
@@ -93,10 +93,18 @@ def compare(
         raise InputError("Recorded states and `horizon` need the `inputs` that were played.")
     else:
         data = standard_data(task, seed)
-    rows = _tested(task, data, simulated, baseline_features)
+    winners = fit_undrawn(data, baseline_features)
+    for name, candidates in simulated.items():
+        winners[name, SIMULATED] = best_of([({}, data, each) for each in candidates])
+    rows = [
+        {"task": task, "reservoir": name, "role": role, "trial": 0} | row
+        for (name, role), winner in winners.items()
+        for row in winner.data.test(winner.model)[0]
+    ]
     tables = judge_tasks(rows, [{"name": task, "is_generated": False} | data.sizes()], {})
-    shown = ["reservoir", "metric", "error", "low", "high", "training_error", "verdict"]
-    table = pd.DataFrame(tables["standings"]).reindex(columns=shown)
+    add_training_errors(tables["standings"], rows)
+    shown = ["reservoir", "metric", "error", "low", "high", "training_error", "nrmse", "verdict"]
+    table = pd.DataFrame(tables["standings"])[shown]
     table.attrs = {"comparisons": tables["comparisons"], "notes": notes}
     return table
 
@@ -124,20 +132,3 @@ def _contenders(
             names = list(map(str, getattr(given, "columns", range(states.shape[1]))))
             recordings[name] = Recording(states, names, shift)
     return simulated, recordings
-
-
-def _tested(
-    task: str, data: TaskData, simulated: dict[str, Sequence[Reservoir]], most_features: int
-) -> list[dict[str, object]]:
-    tuning = data.for_tuning()
-    by_role = fit_undrawn(data, most_features)
-    by_role[SIMULATED] = {
-        name: tuning.best_of([({}, each) for each in candidates])
-        for name, candidates in simulated.items()
-    }
-    return [
-        {"task": task, "reservoir": name, "role": role, "trial": 0} | row
-        for role, winners in by_role.items()
-        for name, winner in winners.items()
-        for row in data.test(winner.model)[0]
-    ]

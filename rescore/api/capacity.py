@@ -68,6 +68,7 @@ def capacity(
     --------
     A device whose two nodes hold the previous input and the square of the present one:
 
+    >>> import numpy as np
     >>> u = np.random.default_rng(0).uniform(0, 1, 2000)
     >>> recorded = np.column_stack([np.roll(u, 1), (u - 0.5) ** 2])
     >>> capacity(inputs=u, states=recorded, degree=2).capacity.round(1).tolist()

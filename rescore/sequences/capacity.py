@@ -1,9 +1,7 @@
 """Information processing capacity (Dambre, Verstraeten, Schrauwen and Massar 2012).
 
-The input is random, and independent from step to step. Each *product* multiplies orthogonal
-polynomials of past inputs. Its capacity is the share of its variance that a linear readout of the
-state explains. The products are orthogonal, so their capacities add up to at most the number of
-linearly independent nodes. docs/capacities.md gives the method in full.
+A *product* multiplies orthogonal polynomials of past inputs. Its capacity is the share of its
+variance that a linear readout of the states explains. docs/capacities.md gives the method.
 """
 
 import itertools
@@ -95,7 +93,13 @@ class Response:
 
         The estimate is the mean over the blocks of time, and their scatter gives its interval.
         """
-        self._require_measurable()
+        if self.correlation:
+            raise InputError(
+                "The input has a correlation of {1:.2f} with itself at lag {0}. A capacity needs a "
+                "new, independent random value in each row.".format(*self.correlation)
+            )
+        if self.is_used.sum() < (needed := STEPS_PER_NODE * FEWEST_NODES):
+            raise InputError(f"A capacity needs at least {needed} steps after the washout.")
         if (latency := self.latency()) < 0:
             raise InputError(
                 f"The states know the input {-latency} steps before it is played, so the two are "
@@ -131,17 +135,6 @@ class Response:
         is_early = errors[delays >= 0].min() > 2 * errors.min()
         is_late = errors[delays <= 0].min() > 20 * errors.min()
         return int(delays[errors.argmin()]) if is_early or is_late else 0
-
-    def _require_measurable(self) -> None:
-        if self.correlation:
-            lag, correlation = self.correlation
-            raise InputError(
-                f"The input has a correlation of {correlation:.2f} with itself at lag {lag}. A "
-                "capacity needs a new, independent random value at each step. If each value was "
-                "held for several rows, keep one row of the input and the states for each value."
-            )
-        if self.is_used.sum() < (needed := STEPS_PER_NODE * FEWEST_NODES):
-            raise InputError(f"A capacity needs at least {needed} steps after the washout.")
 
     def _polynomials(self, degree: int) -> np.ndarray:
         """Return the (powers from 1, time) values of polynomials that are orthogonal on the input.

@@ -25,7 +25,7 @@ from rescore.support.settings import number, whole_number
 CHANNEL_SYMBOLS = (-3.0, -1.0, 1.0, 3.0)
 BITS = (-1.0, 1.0)
 LORENZ_TIME_STEP = 0.02
-LORENZ_LYAPUNOV_EXPONENT = 0.906
+LORENZ_LYAPUNOV_STEPS = 1 / (0.906 * LORENZ_TIME_STEP)
 LASER_WHEEL = "reservoirpy-0.4.3-py3-none-any.whl"
 LASER_SHA256 = "b7b41b722002a0ec4ee20576ea5d3b3f4489101f5ab94eceaa265408b8979ba3"
 

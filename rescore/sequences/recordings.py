@@ -1,7 +1,7 @@
 """Make a task from a user's own data: a series, or what was played into a device and measured."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,8 +13,7 @@ from rescore.sequences.capacity import Response
 from rescore.sequences.generators import BITS
 from rescore.sequences.played import FORECAST_HORIZONS, WAVES, made_target, phases_of
 from rescore.sequences.seasons import find_seasons
-from rescore.sequences.taps import fit_baselines
-from rescore.sequences.tasks import BASELINE, RECORDED, WASHOUT, Replay, Task, TaskData, Winner
+from rescore.sequences.tasks import WASHOUT, TaskData
 from rescore.support.errors import InputError
 
 # The noise on a played input, as a share of its range. The first is that of an 8-bit instrument.
@@ -88,15 +87,19 @@ class OwnTask:
         seasons = [*seasons, *find_seasons(series[:test_start])]
         seasons = sorted({season for season in seasons if season <= len(known) // 5})
         washout = max([min(WASHOUT, len(known) // 10), *(season + 1 for season in seasons)])
+        if not np.ptp(targets[known[known >= test_start]]):
+            raise InputError("The target is constant over the test steps, so it has no NMSE.")
         example = self._as_measured(inputs)[:steps], targets[:, None]
-        task = Task(horizon=self.horizon, symbols=symbols)
-        return replace(
-            TaskData.split(task, example, washout, validation_start, test_start),
+        split = washout, validation_start, test_start, self.horizon
+        return TaskData(
+            *example,
+            *split,
+            symbols=symbols,
             seasons=seasons,
-            own_past=inputs[:, is_own.index(True)] if any(is_own) else None,
+            own_past=inputs[:steps, is_own.index(True)] if any(is_own) else None,
             played=self.inputs[:, 0] if states else None,
             recordings=states,
-        )
+        ).scaled()
 
     def _as_measured(self, inputs: np.ndarray) -> np.ndarray:
         """Add noise, so that a baseline cannot read digits that no instrument would resolve."""
@@ -150,27 +153,6 @@ def time_columns(values: ArrayLike, name: str) -> np.ndarray:
     if array.ndim not in (1, 2) or np.isnan(array).all() or np.isinf(array).any():
         raise InputError(f"`{name}` must have a row for each time step, of finite numbers or NaN.")
     return array.reshape(len(array), -1)
-
-
-def fit_undrawn(data: TaskData, most_features: int) -> dict[str, dict[str, Winner]]:
-    """Fit the contenders in which nothing is drawn at random, and return them by role and name."""
-    return {BASELINE: fit_baselines(data, most_features), RECORDED: fit_recordings(data)}
-
-
-def fit_recordings(data: TaskData) -> dict[str, Winner]:
-    """Fit a readout on each recording, with the scaling of its nodes that validates best.
-
-    One scale for all keeps weak and noisy nodes small. A scale for each suits mixed units.
-    """
-    tuning, winners = data.for_tuning(), {}
-    for name, states in data.recordings.items():
-        training = states[data.washout : data.validation_start]
-        centred, spreads = np.nan_to_num(states - np.nanmean(training, 0)), np.nanstd(training, 0)
-        scales = {"common": spreads.max(), "by node": np.where(spreads > 0, spreads, np.inf)}
-        winners[name] = Winner.among(
-            [({"scale": how}, tuning.fit(Replay(centred / by))) for how, by in scales.items()]
-        )
-    return winners
 
 
 def _has_gap(values: np.ndarray) -> np.ndarray:

@@ -1,16 +1,16 @@
-"""The baselines of a sequence task: regression on past inputs, and repeating an earlier value."""
+"""The contenders that need no simulation: a task's baselines, and its recordings."""
 
 import functools
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rescore.io.tables import Row
 from rescore.sequences.regressor import SequenceModel
-from rescore.sequences.tasks import Replay, TaskData, TuningData, Winner, known_steps
+from rescore.sequences.tasks import BASELINE, RECORDED, TaskData, Winner, best_of
 
 TAP_DEGREES = {"linear taps": 1, "quadratic taps": 2, "cubic taps": 3}
 PERSISTENCE, SEASONAL_REPEAT = "persistence", "seasonal repeat"
@@ -25,8 +25,6 @@ _STRIDES = (2, 3, 4, 6, 8, 12)
 class Taps:
     """A stand-in for a reservoir, whose state is some past inputs and their products.
 
-    Examples
-    --------
     >>> states, _ = Taps(lags=(0, 2), columns=(0,), degree=2).run(np.c_[[2.0, 7.0, 3.0]])
     >>> states[-1].tolist()
     [3.0, 2.0, 9.0, 6.0, 4.0]
@@ -63,22 +61,31 @@ class Taps:
         ]
 
 
-def fit_baselines(data: TaskData, most_features: int) -> dict[str, Winner]:
-    """Tune each baseline that applies to a task on its validation steps."""
-    tuning = data.for_tuning()
+def fit_undrawn(data: TaskData, most_features: int) -> dict[tuple[str, str], Winner]:
+    """Tune a task's baselines and its recordings, and return each by its name and its role."""
     columns, winners = _strongest_first(data), {}
     for name, degree in TAP_DEGREES.items():
         filters = dict.fromkeys(tap_filters(data, columns, degree, most_features))
-        winners[name] = tuning.best_of([(_settings(taps), taps) for taps in filters])
-    if data.own_past is not None:
-        seasonal = [season * math.ceil(data.horizon / season) for season in data.seasons]
-        for name, ages in {PERSISTENCE: [data.horizon], SEASONAL_REPEAT: seasonal}.items():
-            if ages:
-                past = data.own_past[:, None]
-                tried = [
-                    ({"age": age}, _repeating(past, age - data.horizon, tuning)) for age in ages
-                ]
-                winners[name] = Winner.among(tried)
+        winners[name, BASELINE] = best_of([(_settings(taps), data, taps) for taps in filters])
+    seasonal = [season * math.ceil(data.horizon / season) for season in data.seasons]
+    for name, ages in {PERSISTENCE: [data.horizon], SEASONAL_REPEAT: seasonal}.items():
+        if ages and data.own_past is not None:
+            past = replace(data, inputs=data.own_past[:, None])
+            repeats = [({"age": age}, past, _repeat(age - data.horizon)) for age in ages]
+            winners[name, BASELINE] = best_of(repeats)
+    for name, recorded in data.recordings.items():
+        states = recorded[: len(data.inputs)]
+        # One scale for all nodes keeps weak and noisy ones small. One for each suits mixed units.
+        training = states[data.washout : data.validation_start]
+        centred, spreads = np.nan_to_num(states - np.nanmean(training, 0)), np.nanstd(training, 0)
+        scales = {"common": spreads.max(), "by node": np.where(spreads > 0, spreads, np.inf)}
+        present = Taps((0,), tuple(range(len(spreads))), 1)
+        winners[name, RECORDED] = best_of(
+            [
+                ({"scale": how}, replace(data, inputs=centred / scales[how]), present)
+                for how in scales
+            ]
+        )
     return winners
 
 
@@ -121,7 +128,7 @@ def _seasonal_lags(data: TaskData) -> list[int]:
 
 def _strongest_first(data: TaskData) -> list[int]:
     """Order the input's columns by how strongly they or their squares go with the first target."""
-    steps = known_steps(data.targets, data.washout, data.validation_start)
+    steps = data.known_steps(data.washout, data.validation_start)
     target = data.targets[steps, 0] - data.targets[steps, 0].mean()
     centred = data.inputs[: data.validation_start] - data.inputs[steps].mean(axis=0)
     strengths = [
@@ -138,10 +145,5 @@ def _settings(taps: Taps) -> Row:
     return {"taps": len(taps.lags), "stride": stride, "columns": len(taps.columns)}
 
 
-def _repeating(series: np.ndarray, lag: int, data: TuningData) -> SequenceModel:
-    """Return the model whose output is a (time, 1) series, ``lag`` steps late."""
-    outputs = Taps((lag,), (0,), 1).run(series)[0]
-    held_out = slice(len(data.inputs) - data.validation_steps, len(data.inputs))
-    targets = data.targets[held_out]
-    error = np.nanmean(np.square(outputs[held_out] - targets)) / np.nanvar(targets)
-    return SequenceModel(Replay(outputs), np.array([[0.0], [1.0]]), 0.0, float(error))
+def _repeat(lag: int) -> SequenceModel:
+    return SequenceModel(Taps((lag,), (0,), 1), np.array([[0.0], [1.0]]), penalty=0.0)

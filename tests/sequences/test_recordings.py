@@ -5,8 +5,8 @@ import pytest
 
 from rescore import InputError, tasks
 from rescore.sequences.played import PLAYED_TASKS, made_target, task_input
-from rescore.sequences.recordings import OwnTask, Recording, fit_recordings
-from rescore.sequences.taps import fit_baselines
+from rescore.sequences.recordings import OwnTask, Recording
+from rescore.sequences.taps import fit_undrawn
 
 PLAYED = np.random.default_rng(0).uniform(0.4, 1, 1000)
 
@@ -22,13 +22,13 @@ def device_task(states, shift=None, played=PLAYED):
     return OwnTask(played[:, None], 0, {"chip": recording})
 
 
-def errors(data, winners):
-    return {name: data.test(winner.model)[0][0]["error"] for name, winner in winners.items()}
+def errors(data, most_features=1):
+    winners = fit_undrawn(data, most_features).items()
+    return {name: each.data.test(each.model)[0][0]["error"] for (name, _), each in winners}
 
 
 def error_of(task):
-    data = task.with_made_target("narma2")
-    return errors(data, fit_recordings(data))["chip"]
+    return errors(task.with_made_target("narma2"))["chip"]
 
 
 def forecast_of(series, horizon, **options):
@@ -68,7 +68,7 @@ def test_linear_taps_cannot_read_the_rounding_of_a_sine(levels):
     """A linear filter gives only the fundamental, which leaves 1 - 8 / pi² of a square."""
     played = np.round(levels * np.sin(2 * np.pi * np.arange(2000) / 20 + 0.1))
     data = device_task(chip(played), played=played).with_made_target("square")
-    assert errors(data, fit_baselines(data, 40))["linear taps"] == pytest.approx(0.18, abs=0.02)
+    assert errors(data, 40)["linear taps"] == pytest.approx(0.18, abs=0.02)
 
 
 def test_every_task_that_can_be_played_gives_data():
@@ -140,10 +140,11 @@ def test_a_recording_that_cannot_be_judged_says_why(task, states, options, messa
 
 def test_nothing_for_tuning_comes_from_the_rows_of_the_test():
     data = forecast_of(np.arange(1005.0), 5)
-    tuning = data.for_tuning()
-    assert (data.test_start, tuning.targets.max()) == (800, 799)
-    assert (tuning.inputs[0], tuning.inputs[599]) == (0, 1)  # scaled by the training steps alone
-    assert len(tuning.inputs) - tuning.validation_steps == 600
+    assert (data.validation_start, data.test_start) == (600, 800)
+    assert data.targets[: data.validation_end].max() == 799
+    assert (data.inputs[0], data.inputs[599]) == (0, 1)  # scaled by the training steps alone
+    with pytest.raises(InputError, match="constant"):
+        forecast_of(np.minimum(np.arange(500.0), 300), 1)
 
 
 def test_a_filled_value_is_no_target_and_gives_nothing_away():
@@ -159,7 +160,7 @@ def test_the_last_value_and_the_last_season_are_repeated():
     rng = np.random.default_rng(0)
     series = np.tile(rng.normal(size=300), 8) + rng.normal(0, 0.1, 2400)
     data = forecast_of(series, 24)
-    found = errors(data, fit_baselines(data, 9))
+    found = errors(data, 9)
     targets = series[data.test_start + 24 :]
     for name, age in {"persistence": 24, "seasonal repeat": 300}.items():
         repeated = np.roll(series, age)[data.test_start + 24 :]

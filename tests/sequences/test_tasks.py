@@ -13,8 +13,8 @@ from rescore.io.download import checksum
 from rescore.sequences import generators
 from rescore.sequences.generators import ahead, narma10
 from rescore.sequences.regressor import SequenceModel
-from rescore.sequences.taps import Taps, fit_baselines, tap_filters
-from rescore.sequences.tasks import STANDARD_TASKS, Task, TaskData, standard_data, valid_steps
+from rescore.sequences.taps import Taps, fit_undrawn, tap_filters
+from rescore.sequences.tasks import STANDARD_TASKS, TaskData, best_of, standard_data
 
 # Its one output is its one input.
 REPEATER = SequenceModel(Taps((0,), (0,), 1), np.array([[0.0], [1.0]]), 0)
@@ -22,13 +22,12 @@ REPEATER = SequenceModel(Taps((0,), (0,), 1), np.array([[0.0], [1.0]]), 0)
 
 def split(inputs, targets, **task):
     steps = len(inputs)
-    task = Task(is_scaled=False, **task)
-    return TaskData.split(task, (inputs, targets), steps // 10, steps * 3 // 5, steps * 4 // 5)
+    return TaskData(inputs, targets, steps // 10, steps * 3 // 5, steps * 4 // 5, **task)
 
 
-def baseline_errors(data, most_features=20):
-    winners = fit_baselines(data, most_features)
-    return {name: data.test(winner.model)[0][0]["error"] for name, winner in winners.items()}
+def baseline_errors(data):
+    winners = fit_undrawn(data, most_features=20)
+    return {name: data.test(winner.model)[0][0]["error"] for (name, _), winner in winners.items()}
 
 
 @pytest.mark.parametrize("lags, columns", [((0,), (1,)), ((0, 2, 5), (2, 0))])
@@ -67,8 +66,7 @@ def test_strided_and_cubic_taps_reach_what_consecutive_ones_cannot():
 def test_a_long_series_is_searched_on_its_last_steps_and_fitted_on_all():
     u = np.random.default_rng(0).normal(size=(50_000, 1))
     targets = u + (np.arange(50_000) < 15_000)[:, None]
-    tuning = split(u, targets).for_tuning()
-    winner = tuning.best_of([({}, Taps((0,), (0,), 1))])
+    winner = best_of([({}, split(u, targets), Taps((0,), (0,), 1))])
     assert winner.attempts[0]["loss"] < 1e-12
     assert winner.model.weights[0, 0] == pytest.approx(10_000 / 35_000, abs=0.01)
 
@@ -98,7 +96,7 @@ def test_a_free_run_is_valid_until_it_strays():
 
     def steps(slope):
         model = SequenceModel(Taps((0,), (0,), 1), np.array([[slope], [1.0]]), 0)
-        return valid_steps(model, ramp, np.array([100, 1600])).tolist()
+        return split(*ramp).valid_steps(model, np.array([100, 1600]), 2100).tolist()
 
     assert steps(slope=11) == [23, 23]
     assert steps(slope=1) == [1000, 500]  # a perfect run is cut off, at the latest by the end
@@ -106,8 +104,8 @@ def test_a_free_run_is_valid_until_it_strays():
 
 def test_a_free_run_gets_a_penalty_that_keeps_it_stable():
     task = STANDARD_TASKS["lorenz"]
-    data = TaskData.split(task, task.generate(5000, 0), 200, 2500, 4000)
-    (nmse, valid_time), _ = data.test(data.for_tuning().fit(Taps((0, 1), (0, 1, 2), 3)))
+    data = TaskData(*task.generate(5000, 0), 200, 2500, 4000, 1, (), task.lyapunov_steps).scaled()
+    (nmse, valid_time), _ = data.test(data.fit(Taps((0, 1), (0, 1, 2), 3)))
     assert nmse["error"] < 1e-8
     assert valid_time["error"] > 2
 

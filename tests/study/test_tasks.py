@@ -7,7 +7,7 @@ import yaml
 
 from rescore import InputError, Reservoir, capacity, tasks
 from rescore.sequences.generators import narma10
-from rescore.sequences.tasks import Task, TaskData
+from rescore.sequences.tasks import TaskData
 from rescore.study.cell import Cell, Range, Tuning
 from rescore.study.tasks.entries import Series, measured_tasks, tasks_of
 from rescore.study.tasks.scoring import TABLES, score_baselines, score_reservoir
@@ -140,7 +140,7 @@ def cells(*sizes, **ranges):
 
 
 def searches(targets):
-    data = TaskData.split(Task(), (narma10(500)[0], targets), 50, 300, 400)
+    data = TaskData(narma10(500)[0], targets, 50, 300, 400)
     baselines = score_baselines("t", data, most_features=5, trials=[0])
     simulated = score_reservoir("t", data, cells(4, 8, alpha=(0.1, 0.9)), 0, [])
     return {table: baselines[table] + simulated[table] for table in TABLES}

@@ -4,9 +4,10 @@ import functools
 
 from rescore.io import archive
 from rescore.sequences.generators import LASER_SHA256, LASER_WHEEL
-from rescore.sequences.tasks import LASER, STANDARD_TASKS, standard_data
+from rescore.sequences.tasks import STANDARD_TASKS, standard_data
 from rescore.study.runtime.job import job, log
-from rescore.study.tasks.scoring import data_seed
+from rescore.study.search.ranges import single_seed
+from rescore.study.tasks.scoring import DATA_STREAM
 
 with job(snakemake):
     params, name = snakemake.params, snakemake.wildcards.task
@@ -25,9 +26,9 @@ with job(snakemake):
         inputs = ", ".join(own["inputs"])
         log.warning(" ".join([f"{name}: the inputs are {inputs}.", *own["notes"]]))
     else:
-        seed = data_seed(params.seed, int(snakemake.wildcards.trial))
+        seed = single_seed([params.seed, int(snakemake.wildcards.trial), DATA_STREAM])
         data = standard_data(name, seed, params.data_dir)
         facts["is_generated"] = STANDARD_TASKS[name].generate is not None
-        if name == LASER:
+        if name == "laser":
             facts["checksums"] = f"{LASER_SHA256}  {LASER_WHEEL}\n"
     archive.save(snakemake.output.data, data=data, facts=facts | data.sizes())

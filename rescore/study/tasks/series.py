@@ -46,7 +46,7 @@ def read_task(series: Series, paths: list[str]) -> tuple[TaskData, Row]:
         nodes = [column for column in own.find(*columns) if own.names[column] not in left_out]
         names = [own.names[column] for column in nodes]
         recordings[name] = Recording(own.values[:, nodes], names, point.shift)
-        notes.append(f"The states of {name} are the columns {listed(names)} of {path.name}.")
+        notes.append(f"{name} has {len(names)} columns of {path.name}: {listed(names)}.")
 
     task = OwnTask(table.values[:, inputs], horizon, recordings, series.input_noise, notes)
     try:
