@@ -13,6 +13,8 @@ from rescore.study.runtime.job import ONE_BLAS_THREAD
 
 _VARIABLES = {"_cores": "RESCORE_JOB_CORES", "mem_mb": "RESCORE_JOB_MEM_MB"}
 _DEFAULT_RATE_LIMIT = (100, 1)  # Snakemake starts at most 100 jobs in 1 second.
+# With these, glibc reuses the memory of freed arrays, which halves a job's time in the kernel.
+_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**30), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 _PRELOADED = [
     "snakemake.cli",  # Each forked process runs the imports of the command that started the run.
     "rescore.study.runtime.job",
@@ -55,7 +57,7 @@ def fork_scripts() -> None:
     from snakemake.benchmark import benchmarked
     from snakemake.script import PythonScript
 
-    os.environ.update(ONE_BLAS_THREAD)
+    os.environ.update(_KEEP_FREED_MEMORY | dict(os.environ) | ONE_BLAS_THREAD)
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(_PRELOADED)
     start_python = PythonScript.execute_script
