@@ -7,10 +7,13 @@ import click
 import numpy as np
 
 from rescore.cli.flags import EXISTING, NEW, setting_flag, with_layout
-from rescore.cli.folding import Played, write_numbers, write_signals
-from rescore.cli.inputs import check_target, say
+from rescore.cli.folding import Played
+from rescore.cli.inputs import check_target, chosen_part, say
 from rescore.data.alignment import with_markers
+from rescore.data.leaks import find_related
 from rescore.data.preparation import Preparation, Prepared
+from rescore.io import archive
+from rescore.io.tables import write_table
 from rescore.model.drawing import draw_reservoir
 from rescore.model.parts import for_data, parts_of
 from rescore.model.settings import SETTINGS, Settings
@@ -18,10 +21,8 @@ from rescore.reading.layout import Layout
 from rescore.reservoirs.tdr import TimeDelayReservoir
 from rescore.sequences.played import PLAYED_TASKS, task_input
 from rescore.support.errors import InputError
-from rescore.support.files import write_atomically
 
 _RANDOM_MASKS = SETTINGS["mask"].allowed.choices
-_STEPS = 5000
 
 
 @click.command()
@@ -32,14 +33,9 @@ _STEPS = 5000
 @click.option(
     "--task", type=click.Choice(PLAYED_TASKS), help="Write this task's input, in place of a FILE."
 )
+@click.option("--steps", default=5000, show_default=True, help="The length of the task's input.")
 @click.option(
-    "--steps", type=int, help=f"The number of time steps of the task.  [default: {_STEPS}]"
-)
-@click.option(
-    "--markers",
-    is_flag=True,
-    help="Write the signals one after another between two markers, for `rescore fold`. A task "
-    "always has markers.",
+    "--markers", is_flag=True, help="Write FILE's signals as one column, for `rescore fold`."
 )
 @click.option(
     "--mask",
@@ -67,7 +63,7 @@ def drive(
     file: Path | None,
     output: Path,
     task: str | None,
-    steps: int | None,
+    steps: int,
     markers: bool,
     mask: str,
     scale_like: Path | None,
@@ -82,8 +78,8 @@ def drive(
     --samples-per-node holds each value for so many samples, and --lead-in starts each signal with
     so many zeros.
     """
-    if bool(file) == bool(task) or (file and steps) or (task and scale_like):
-        raise click.UsageError("Give either a FILE of signals, or --task and perhaps its --steps.")
+    if bool(file) == bool(task):
+        raise click.UsageError("Give either a FILE of signals, or --task.")
     held = layout.samples_per_node or 1
     if not isinstance(held, int):
         raise InputError("A waveform holds each value for a whole number of --samples-per-node.")
@@ -94,50 +90,31 @@ def drive(
     if file:
         inputs, annotations = _read(file, scale_like, layout, part, settings)
     else:
-        steps = _STEPS if steps is None else steps
         inputs, annotations = task_input(str(task), steps, settings.random_state)[None, :, None], {}
     steps, channels = np.asarray(inputs[:1]).shape[1:]
     gains = _gains(settings, channels)
     if task and len(gains) == 1 and not mask_file:
         gains = np.array([[settings.alpha]])  # A device without virtual nodes gets the plain input.
+    nodes, lead_in = len(gains), layout.lead_in or 0
     # Only one signal at a time is prepared, so that they need not all fit in memory.
     masked = ((np.asarray(inputs[i : i + 1]) @ gains.T).ravel() for i in range(len(inputs)))
     if task or markers:
-        usual_rest = 0 if task else steps * len(gains)
-        played = Played(
-            virtual_nodes=len(gains),
-            samples_per_node=held,
-            rest=usual_rest if layout.lead_in is None else math.ceil(layout.lead_in / held),
-            signals=len(inputs),
-            steps=steps,
-            inputs=np.ravel(inputs).tolist() if task else None,
-            annotations=annotations,
+        rest = steps * nodes if file and layout.lead_in is None else math.ceil(lead_in / held)
+        signals = np.pad(list(masked), ((0, 0), (rest, 0)))
+        played = Played(signals, rest, nodes, np.ravel(inputs) if task else None, annotations)
+        write_table(output, ["waveform"], with_markers(signals.ravel()).repeat(held)[:, None])
+        archive.save(f"{output}.npz", played=played)
+        say(
+            f"Saved {output} for {nodes} virtual node(s). Keep {output}.npz beside it, record the "
+            f"whole response, and run:\nrescore fold RECORDING --played {output} -o states.csv"
         )
-        _write_with_markers(output, played, [np.pad(x, (played.rest, 0)) for x in masked])
         return
-    lead_in = layout.lead_in or 0
-    length = lead_in + steps * len(gains) * held
-    write_signals(
-        output, annotations, length, (np.pad(x.repeat(held), (lead_in, 0)) for x in masked)
-    )
+    header = [f"t{sample}" for sample in range(lead_in + steps * nodes * held)]
+    write_table(output, header, (np.pad(x.repeat(held), (lead_in, 0)) for x in masked), annotations)
     say(
-        f"Saved {output}, with a row of {length} samples for each of the {len(inputs)} signals.\n"
-        f"Fold the recorded traces with: --virtual-nodes {len(gains)} "
-        f"--samples-per-node {held} --lead-in {lead_in}\n"
+        f"Saved {output}, with a row of {len(header)} samples for each signal.\nFold the recorded "
+        f"traces with: --virtual-nodes {nodes} --samples-per-node {held} --lead-in {lead_in}\n"
         "Raise the last two if you record faster than you play, or start recording earlier."
-    )
-
-
-def _write_with_markers(path: Path, played: Played, signals: list[np.ndarray]) -> None:
-    waveform = with_markers(np.concatenate(signals)).repeat(played.samples_per_node)
-    write_numbers(path, ["waveform"], waveform[:, None])
-    with write_atomically(Played.path(path)) as file:
-        file.write(played.model_dump_json().encode())
-    say(
-        f"Saved {path}, with {len(waveform)} samples from {waveform.min():.3g} to "
-        f"{waveform.max():.3g} for {played.virtual_nodes} virtual node(s).\n"
-        f"Keep {Played.path(path)} beside it, record the whole response, and run:\n"
-        f"rescore fold RECORDING --played {path} -o states.csv"
     )
 
 
@@ -175,17 +152,26 @@ def _read(
     contents = training
     if scale_like:  # The schema holds all the other options, as far as FILE has their columns.
         contents = read(file, Layout(label_table=layout.label_table), training.schema)
-    signals = contents.signals
-    if contents.test is not None and part == "test":
-        signals = contents.test
+    signals = chosen_part(contents, part or "train").signals
     say("; ".join([f"Read {file}: {signals.describe()}", *contents.notes]))
     if not scale_like and contents.test is None:
         say(f"For test or new signals, repeat these flags and add --scale-like {file}.")
     parts = parts_of(for_data(settings, training.description))
     preparation = Preparation.fit(training.signals.values, parts.preparation_settings())
     columns = {"label": signals.labels, "group": signals.groups}
+    if signals.labels is not None and signals.groups is None:
+        spans = find_related(signals.values, signals.labels, None, signals.spans).spans
+        columns["group"] = None if spans is None else _overlapping(spans)
     annotations = {name: list(map(str, x)) for name, x in columns.items() if x is not None}
     return Prepared.of(preparation, signals.values), annotations
+
+
+def _overlapping(spans: np.ndarray) -> np.ndarray | None:
+    """Give overlapping windows one number, if there are any. Their traces would not show it."""
+    order = np.lexsort((spans[:, 1], spans[:, 0]))
+    recordings, starts, ends = spans[order].T
+    is_apart = np.append(True, (np.diff(recordings) != 0) | (starts[1:] >= ends[:-1]))
+    return None if is_apart.all() else np.cumsum(is_apart)[np.argsort(order)]
 
 
 def _gains(settings: Settings, channels: int) -> np.ndarray:

@@ -13,26 +13,25 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from rescore.support.errors import InputError
 
+_LEVELS = 364  # the length of a marker
 _HELD = 3  # the slots for which each level of a marker is held
 _PAUSE = 24  # the slots of zeros at either end of the waveform
 _LEAST_MATCH = 0.09  # the share of variance that a marker must explain; chance stays below 0.06
 _RATE_STEP = 0.004  # the relative distance between the rates that are tried
 _LAGS = 32  # the lags per slot at which a response is measured
-_JUMP = (
-    "The recording jumps between its markers. Samples were lost, or another waveform was played."
-)
+_JUMP = "The recording jumps between its markers: samples were lost, or the waveform is another."
 
 
 def _maximum_length_sequence() -> np.ndarray:
-    """Return 364 levels of -1, 0 and 1, which are uncorrelated with any shift of themselves."""
+    """Return levels of -1, 0 and 1, which are uncorrelated with any shift of themselves."""
     digits = [0, 0, 0, 0, 0, 1]
-    while len(digits) < 364:
+    while len(digits) < _LEVELS:
         digits.append((2 * digits[-5] + digits[-6]) % 3)
     return (np.array(digits) + 1) % 3 - 1.0
 
 
 _MARKERS = _maximum_length_sequence(), _maximum_length_sequence()[::-1]
-_MARKER_SLOTS = _HELD * len(_MARKERS[0])
+_MARKER_SLOTS = _HELD * _LEVELS
 MARGIN = _PAUSE + _MARKER_SLOTS  # the slots that `with_markers` adds at each end
 
 
@@ -55,20 +54,16 @@ class _Trace:
 
     def response(self, times: np.ndarray, causes: np.ndarray, width: float) -> np.ndarray:
         """Return how the trace's rise at the (lags, events) times goes with each cause's values."""
-        rises = (
-            self.integral(times + width) - 2 * self.integral(times) + self.integral(times - width)
-        )
-        return rises @ causes.T
+        before, now, after = (self.integral(times + x) for x in (-width, 0, width))
+        return (after - 2 * now + before) @ causes.T
 
     def find(self, marker: np.ndarray, rate: float, first: float, last: float) -> float | None:
         """Return roughly where a marker starts between two times, or None if it does not."""
         from scipy.signal import oaconvolve  # This takes a second to import.
 
         count, level = len(marker), _HELD * rate
-        times = first + level * (
-            np.arange(-1, max(last - first, 0) / level + count + 1)[:, None] + [0, 0.5]
-        )
-        means = np.diff(self.integral(times), axis=0) / level
+        times = np.arange(first - level, max(first, last) + (count + 1) * level, level)
+        means = np.diff(self.integral(np.c_[times, times + level / 2]), axis=0) / level
         news = means[1:] - 0.5 * means[:-1]  # This weakens hum, and the tail of a slow response.
         sums, squares = (np.cumsum(np.pad(x, ((1, 0), (0, 0))), axis=0) for x in (news, news**2))
         variation = squares[count:] - squares[:-count] - (sums[count:] - sums[:-count]) ** 2 / count
@@ -111,15 +106,13 @@ class Alignment:
             for index, start in enumerate(starts):
                 window = start - (4 * nodes + 12) * rate, start + 12 * rate
                 starts[index] = trace.find(_MARKERS[index], rate, *window) or start
-            starts = _onsets(trace, starts, rate)
+            starts = _onsets(trace, starts, rate, np.arange(_LEVELS))
         rate = np.ptp(starts) / distance
         edges = starts[0] + rate * np.arange(_MARKER_SLOTS, distance + 1)
         latency, shifts = starts[0] - _PAUSE * rate, _wander(trace, values, edges, rate)
         if shifts is not None:
             return cls(latency, rate, np.abs(shifts).max(), edges + rate * shifts)
-        early, late = (
-            _onsets(trace, starts, rate, half) for half in (slice(182), slice(182, None))
-        )
+        early, late = (_onsets(trace, starts, rate, x) for x in np.split(np.arange(_LEVELS), 2))
         if min(late - early) > rate / 2 or max(late - early) < -rate / 2:
             raise InputError(_JUMP)  # The markers themselves run at another rate.
         return cls(latency, rate, None, edges)
@@ -140,15 +133,13 @@ def _search(trace: _Trace, distance: int, known_rate: float | None) -> np.ndarra
     return None
 
 
-def _onsets(
-    trace: _Trace, starts: np.ndarray, rate: float, part: slice = slice(None)
-) -> np.ndarray:
-    """Return when the device begins to answer each marker, as sharply as the noise allows.
+def _onsets(trace: _Trace, starts: np.ndarray, rate: float, part: np.ndarray) -> np.ndarray:
+    """Return when the device begins to answer ``part`` of each marker, as sharply as noise allows.
 
     The time of the best match would be later, and a state would then see the next step's input.
     """
     lags, before = rate * np.arange(-18, 9, 1 / _LAGS), 12 * _LAGS
-    times = lags[:, None] + rate * np.arange(0, _MARKER_SLOTS, _HELD)[part]
+    times = lags[:, None] + rate * _HELD * part
     pairs, tried = list(zip(starts, _MARKERS, strict=True)), {}
     for width in np.maximum(rate * np.array([0.25, 0.5, 1, _HELD]), 1):
         responses = [trace.response(start + times, _shapes(x[part]), width) for start, x in pairs]
@@ -190,11 +181,9 @@ def _wander(trace: _Trace, values: np.ndarray, edges: np.ndarray, rate: float) -
     places, shifts = np.transpose(found)
     noise = np.median(np.abs(np.diff(shifts, 2))) + 1 / _LAGS
     # The markers fix the shift at both ends, so the two must agree.
+    last = min(len(values), places[-1] + np.diff(places).min())
     start = np.polyval(np.polyfit(places[:3], shifts[:3], 1), 0)
-    end = np.polyval(
-        np.polyfit(places[-3:], shifts[-3:], 1),
-        min(len(values), places[-1] + np.diff(places).min()),
-    )
+    end = np.polyval(np.polyfit(places[-3:], shifts[-3:], 1), last)
     if abs(end - start) > 0.5 + 3 * noise:
         raise InputError(_JUMP)
     if len(found) < 0.8 * len(stretches):

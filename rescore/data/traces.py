@@ -45,8 +45,14 @@ class Multiplexing:
                 f"`virtual_nodes` folds a trace of one channel, but {traces[0].shape[1]} channels "
                 "were read. Leave out the others with the option `ignore_columns`."
             )
-        names = names or [str(number) for number in range(1, len(traces) + 1)]
-        self._check_lengths([len(trace) for trace in traces], names)
+        counts = [self._steps(len(trace)) for trace in traces]
+        usual, count = Counter(counts).most_common(1)[0]
+        for row, (trace, steps) in enumerate(zip(traces, counts, strict=True)):
+            steps = usual if count >= 0.9 * len(traces) else steps
+            exact = self.lead_in + steps * self.virtual_nodes * self.samples_per_node
+            if abs(len(trace) - exact) >= 1:
+                fault = self.wrong_length(names[row] if names else str(row + 1), len(trace), steps)
+                raise InputError(f"{fault} Check these three options, or record the trace again.")
         return stacked([self._states(trace[:, 0]) for trace in traces])
 
     def wrong_length(self, name: str, length: int, steps: int) -> str:
@@ -57,30 +63,12 @@ class Multiplexing:
             f"{self.virtual_nodes} x `samples_per_node` {self.samples_per_node}."
         )
 
-    def _check_lengths(self, lengths: list[int], names: list[str]) -> None:
-        """Refuse a trace that ends within a time step, or that stands out by its length."""
-        usual, count = Counter(lengths).most_common(1)[0]
-        is_usual_known = 2 * count > len(lengths) and self._fits(usual)
-        is_usual_meant = count >= 0.9 * len(lengths)
-        for name, length in zip(names, lengths, strict=True):
-            steps = self._whole_steps(usual if is_usual_known else length)
-            if self._fits(length) and (self._whole_steps(length) == steps or not is_usual_meant):
-                continue
-            message = self.wrong_length(name, length, steps)
-            if not is_usual_known:
-                message += f" {steps + 1} time steps would take {self.length(steps + 1)} samples."
-            raise InputError(f"{message} Check these three options, or record the trace again.")
-
-    def _whole_steps(self, length: int) -> int:
-        samples_per_step = self.virtual_nodes * self.samples_per_node
-        return max(1, math.ceil((length + 1 - self.lead_in) / samples_per_step - 1e-9) - 1)
-
-    def _fits(self, length: int) -> bool:
-        steps = self._whole_steps(length)
-        return abs(self.lead_in + steps * self.virtual_nodes * self.samples_per_node - length) < 1
+    def _steps(self, length: int) -> int:
+        """Return the number of time steps, at least one, that a trace's length is nearest to."""
+        return max(1, round((length - self.lead_in) / self.virtual_nodes / self.samples_per_node))
 
     def _states(self, samples: np.ndarray) -> np.ndarray:
-        slots = self._whole_steps(len(samples)) * self.virtual_nodes
+        slots = self._steps(len(samples)) * self.virtual_nodes
         edges = self.lead_in - 0.5 + self.samples_per_node * np.arange(slots + 1)
         return slot_means(samples, edges).reshape(-1, self.virtual_nodes)
 

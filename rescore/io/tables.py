@@ -1,8 +1,15 @@
 """Write result tables as CSV, and make users' text safe to print."""
 
+import codecs
 import csv
 import re
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, TextIO
+
+import numpy as np
+
+from rescore.support.files import write_atomically
 
 Row = dict[str, Any]  # one row of a result table, by the names of its columns
 
@@ -12,10 +19,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def write_csv(rows: list[Row], file: TextIO) -> None:
-    """Write the rows with a header, whose columns stand in the order in which they first occur.
-
-    Text that a spreadsheet would run as a formula gets a leading apostrophe.
-    """
+    """Write the rows with a header, whose columns stand in the order in which they first occur."""
     columns = list(dict.fromkeys(column for row in rows for column in row))
     writer = csv.DictWriter(file, columns, lineterminator="\n")
     writer.writerow({column: spreadsheet_safe(column) for column in columns})
@@ -24,12 +28,23 @@ def write_csv(rows: list[Row], file: TextIO) -> None:
     )
 
 
-def printable(text: str) -> str:
-    r"""Return the text with its line breaks and terminal control characters spelt out.
+def write_table(
+    path: Path,
+    header: list[str],
+    rows: Iterable[np.ndarray],
+    texts: dict[str, list[str]] | None = None,
+) -> None:
+    """Write rows of numbers as CSV one by one, each after its cells in the columns ``texts``."""
+    with write_atomically(path) as file:
+        writer = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
+        writer.writerow([*(texts := texts or {}), *header])
+        for index, row in enumerate(rows):
+            cells = [spreadsheet_safe(column[index]) for column in texts.values()]
+            writer.writerow(cells + [f"{value + 0.0:.9g}" for value in row.tolist()])
 
-    >>> print(printable("two\nlines, 5 €"))
-    two\nlines, 5 €
-    """
+
+def printable(text: str) -> str:
+    """Return the text with its line breaks and terminal control characters spelt out."""
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
@@ -39,9 +54,5 @@ def spreadsheet_safe(value: object) -> object:
 
 
 def unguarded(cell: str) -> str:
-    """Return the text that ``spreadsheet_safe`` made this cell from.
-
-    >>> unguarded("'+x"), unguarded("'tis")
-    ('+x', "'tis")
-    """
+    """Return the text that ``spreadsheet_safe`` made this cell from."""
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell

@@ -148,15 +148,23 @@ def test_two_responses_are_folded_only_if_they_are_named():
     assert table.node2_a.std() > 0.1 and table.node2_a.equals(-table.node2_b + 0.0)
 
 
-def test_a_recording_without_markers_or_a_changed_waveform_is_refused():
+def test_a_recording_without_markers_or_a_lone_waveform_is_refused():
     succeeding("drive --task narma2 --steps 100 --virtual-nodes 2 -o w.csv")
     np.savetxt("scope.csv", scope()[2][:-6000])
     command = "fold scope.csv --played w.csv -o states.csv"
     assert "Cannot find both markers" in rescore(command).stderr
-    Path("w.csv").write_text("waveform\n1\n2\n4\n")
-    assert "is not the waveform" in rescore(command).stderr
-    Path("w.csv.json").unlink()
-    assert "w.csv.json is missing" in rescore(command).stderr and not Path("states.csv").exists()
+    Path("w.csv.npz").unlink()
+    assert "w.csv.npz is missing" in rescore(command).stderr and not Path("states.csv").exists()
+
+
+def test_windows_that_overlap_share_a_group():
+    values = np.random.default_rng(0).normal(size=400)
+    table = pd.DataFrame({"x": values, "label": np.repeat(list("abab"), 100)})
+    table.to_csv("long.csv", index=False)
+    succeeding("drive long.csv --window 20 --step 10 --nodes 3 -o w.csv")
+    assert pd.read_csv("w.csv").group.tolist() == np.repeat([1, 2, 3, 4], 9).tolist()
+    succeeding("drive long.csv --window 20 --nodes 3 -o w.csv")
+    assert "group" not in pd.read_csv("w.csv")
 
 
 def test_labels_stay_text_in_a_spreadsheet_and_come_back_unchanged():

@@ -32,7 +32,7 @@ def test_gaps_are_left_out_of_a_slot_and_an_empty_slot_is_a_gap():
     "lengths, message",
     [
         ((207, 206, 207), "Trace 2 has 206 samples, but 207 are expected for 10 time steps"),
-        ((200, 200), "Trace 1 has 200 samples, but 187 are expected.*10 time steps.* 207 samples"),
+        ((200, 200), "Trace 1 has 200 samples, but 207 are expected for 10 time steps"),
         ((7,), "Trace 1 has 7 samples, but 27 are expected"),
     ],
 )
