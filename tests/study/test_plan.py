@@ -43,14 +43,14 @@ def own_cells(edits):
 def checked(edits):
     """The notices, as if the file held three classes of twelve signals."""
     found = plan(edits)
-    return check_settings(SMALL, **found.demands) if found.entry.path else []
+    return check_settings(SMALL, found.config) if found.entry.path else []
 
 
 def test_the_default_is_the_papers_study():
     default = plan()
     assert len(default.cells) == 72 and default.config.ridge.lambdas == [1e-10, 1e-4]
     assert Survey.of_builtin("usps", default.split).training_sizes == [400] * 10
-    assert not check_settings(Survey.of_builtin("usps", default.split), **default.demands)
+    assert not check_settings(Survey.of_builtin("usps", default.split), default.config)
     assert sum(Survey.of_builtin("usps_standard", {"seed": 0}).training_sizes) == 7291
 
 
@@ -249,5 +249,5 @@ def test_an_entry_overrides_the_grid_and_inherited_ranks_are_clipped():
 @pytest.mark.parametrize(("largest", "is_noticed"), [(80, False), (81, True)])
 def test_uneven_classes_get_advice_that_a_study_can_follow(largest, is_noticed):
     survey = Survey([12, 120], [8, largest], 43, steps=40, channels=1, length=40)
-    notices = " ".join(check_settings(survey, **plan(MINE % "tdr: null").demands))
+    notices = " ".join(check_settings(survey, plan(MINE % "tdr: null").config))
     assert (f"8 to {largest} training signals: read `balanced_accuracy`" in notices) == is_noticed

@@ -12,13 +12,14 @@ ON_USPS = Work(values=9298 * 256, steps=9298 * 256, nodes=RECIPE_NODES)
 
 
 def comparison_settings(*keys):
-    """Return the seed and only these keys, so that an edit to another key spares the rule."""
-    return settings.comparison.model_dump(include=set(keys)) | {"seed": settings.seed}
+    """Return only these keys, so that an edit to another key spares the rule."""
+    every = settings.comparison.model_dump() | {"seed": settings.seed}
+    return {key: every[key] for key in keys}
 
 
 def paper_method_settings(wildcards):
     for_reservoirs = [wildcards.kind, "lambdas"] if wildcards.kind != "raw" else []
-    return comparison_settings("validation_fraction", "ranks", *for_reservoirs)
+    return comparison_settings("seed", "validation_fraction", "ranks", *for_reservoirs)
 
 
 def paper_method_model(wildcards):
@@ -48,33 +49,20 @@ def paper_method_work(wildcards, _):
     return ON_USPS._replace(nodes=max(grid.nodes), fits=2 * len(grid.nodes) * len(grid.alphas))
 
 
-# Each of these becomes a rule, and gives its further inputs and its params.
-OTHER_SYSTEMS = {
-    "support_vector_rbf": (
-        {},
-        {"settings": settings.comparison.model_dump(include={"variance", "penalty"})},
-    ),
-    "classical_rbf": (
-        {"counts": f"{COMPARED_IN}/work/support_vector_rbf.npz"},
-        {"settings": comparison_settings("kernel_counts")},
-    ),
-    "original": ({}, {"settings": comparison_settings()}),
-    "image_recipe": (
-        {"kernels": kernels_for(IMAGE_RECIPE)},
-        {
-            "settings": comparison_settings(),
-            "recipe": IMAGE_RECIPE,
-            "code": model_code("compare_image_recipe", IMAGE_RECIPE),
-        },
-    ),
-}
-for system, (files, own) in OTHER_SYSTEMS.items():
+for system, keys in {
+    "support_vector_rbf": ["variance", "penalty"],
+    "classical_rbf": ["seed", "kernel_counts"],
+    "original": ["seed"],
+    "image_recipe": ["seed"],
+}.items():
+    is_recipe, stem = system == "image_recipe", f"compare_{system}"
 
     rule:
         name:
-            f"compare_{system}"
+            stem
         input:
-            **files,
+            kernels_for(IMAGE_RECIPE) if is_recipe else [],
+            counts=f"{COMPARED_IN}/work/support_vector_rbf.npz" if "kernel_counts" in keys else [],
             split=rules.load_standard_split.output.split,
         output:
             f"{COMPARED_IN}/work/{system}.npz",
@@ -86,7 +74,9 @@ for system, (files, own) in OTHER_SYSTEMS.items():
         resources:
             **resources(lambda *_: ON_USPS),
         params:
-            **{"code": code(f"compare_{system}")} | own,
+            settings=comparison_settings(*keys),
+            recipe=IMAGE_RECIPE,
+            code=model_code(stem, IMAGE_RECIPE) if is_recipe else code(stem),
             system=system,
         script:
             "../scripts/compare_{params.system}.py"

@@ -59,7 +59,7 @@ rule load_data:
         **reading_params(source_of),
         source=lambda w: source_of(w).model_dump(include=set(Source.model_fields)),
         key=key_of_source,
-        holds_states=lambda w: w.source in plans[w.dataset].recorded,
+        holds_states=lambda w: w.source != INPUT or not plans[w.dataset].has_inputs,
         # With a spectrum front end, a device is played the spectra and not the samples.
         follows_played_samples=of_plan(lambda x: x.has_inputs and x.entry.front_end != "spectrum"),
         keeps_split=of_plan(lambda plan: plan.entry.split is None),
@@ -102,7 +102,7 @@ rule check_study:
     priority: 2
     localrule: True
     params:
-        demands=of_plan(lambda plan: plan.demands),
+        config=of_plan(lambda plan: plan.config.model_dump(mode="json")),
         facts=of_plan(lambda plan: plan.facts),
         notices=of_plan(lambda plan: plan.budgets.notices),
         folds=of_plan(lambda plan: plan.folds),

@@ -1,6 +1,5 @@
 # The targets that a user may name. docs/outputs.md lists them.
 
-OF_DATA_SETS = [name for name in FOLDERS if name not in (COMPARISON, TASKS)]
 ASKED = [name for name in FOLDERS if name != COMPARISON]
 
 
@@ -19,6 +18,10 @@ def masks_in(*names):
 def everything_in(*names):
     summaries = [f"results/{name}/summary.md" for name in names]
     return [*tables_in(*names), *figures_in(*names), *masks_in(*names), *summaries]
+
+
+def table_and_figure(stem, names):
+    return [f"results/{x}/{file}" for x in names for file in (f"{stem}.csv", f"figures/{stem}.png")]
 
 
 rule tables:
@@ -48,24 +51,16 @@ if plans:
 
     rule study:
         input:
-            everything_in(*OF_DATA_SETS),
+            everything_in(*(name for name in ASKED if name != TASKS)),
             expand(rules.publish_best.output, dataset=plans),
 
     rule improved:
         input:
-            expand(
-                f"{RESULTS}/{{file}}",
-                dataset=[name for name, plan in plans.items() if plan.has_inputs],
-                file=["improved.csv", "figures/improved.png"],
-            ),
+            table_and_figure("improved", [name for name in plans if plans[name].has_inputs]),
 
     rule capacity:
         input:
-            expand(
-                f"{RESULTS}/{{file}}",
-                dataset=[name for name, files in CAPACITIES.items() if files],
-                file=["capacity.csv", "figures/capacity.png"],
-            ),
+            table_and_figure("capacity", [name for name in plans if CAPACITIES[name]]),
 
     rule comparison:
         input:

@@ -171,6 +171,12 @@ class Config(PaperConfig):
         given = self.dataset if isinstance(self.dataset, list) else [self.dataset]
         return [str(name) for name in given if name is not None]
 
+    @property
+    def entry(self) -> Dataset:
+        """The data set of a config that ``for_dataset`` returned."""
+        [entry] = filter(None, self.datasets.values())
+        return entry
+
     def for_dataset(self, name: str) -> Self:
         """Return the config for one data set alone, with its overrides merged in."""
         if name.lower() in (COMPARISON, OVERVIEW, TASKS):

@@ -9,7 +9,7 @@ from typing import Any, Self
 from rescore.analysis.facts import RAW
 from rescore.data.builtin import SIZES
 from rescore.model.config import bad_key
-from rescore.model.parts import Parts, parts_of
+from rescore.model.parts import parts_of
 from rescore.model.presets import SIGNAL_RESERVOIR, feature_names, readout_names
 from rescore.model.settings import Settings
 from rescore.paper import config as paper
@@ -36,16 +36,6 @@ def plans_of(config: Config) -> dict[str, "Plan"]:
     return {name: Plan.of(config, name) for name in config.names}
 
 
-def parts_with(cell: Cell, readout: str) -> Parts:
-    """Return the parts of a cell's model with one of its readouts."""
-    return parts_of(Settings(**cell.settings, readout=readout))
-
-
-def is_simulated(cell: Cell) -> bool:
-    """Return whether a cell has dynamics, unlike the raw input and recorded states."""
-    return cell.kind not in ("none", RECORDED)
-
-
 @dataclass(frozen=True)
 class Plan:
     """What a study runs on one data set. The workflow's rules take their params from here."""
@@ -58,13 +48,11 @@ class Plan:
     def of(cls, config: Config, name: str) -> Self:
         """Plan one data set's study, and make every check that needs no data."""
         own = config.for_dataset(name)
-        entry = own.datasets[name]
-        assert entry
-        plan = cls(name, own, entry)
+        plan, entry = cls(name, own, own.entry), own.entry
         if not plan.cells:
             raise bad_key("reservoirs", "`esn` and `tdr` are null, so a study needs an entry here")
         if entry.builtin in SIZES and entry.front_end != "spectrum":  # Its sizes are known.
-            check_settings(Survey.of_builtin(entry.builtin, plan.split), **plan.demands)
+            check_settings(Survey.of_builtin(entry.builtin, plan.split), own)
         return plan
 
     @cached_property
@@ -96,18 +84,11 @@ class Plan:
 
     @property
     def sources(self) -> dict[str, Source]:
-        """The data to load, by name: the data set's own signals and each operating point's states.
-
-        The first is split into training and test signals. The others hold the same signals in the
-        same order, and use the same split.
-        """
+        """The data to load, by name. The first is split, and the others follow it row by row."""
         entry, points = self.entry, self.entry.operating_points
         if entry.builtin or entry.files:
             return {INPUT: entry, **points}
-        return {
-            name: point.model_copy(update=entry.layout | point.layout)
-            for name, point in points.items()
-        }
+        return {name: x.model_copy(update=entry.layout | x.layout) for name, x in points.items()}
 
     @property
     def has_inputs(self) -> bool:
@@ -119,14 +100,14 @@ class Plan:
         """The cells with a state at each step, but only one of those that differ in features."""
         first: dict[str, Cell] = {}
         for cell in self.cells.values():
-            if parts_with(cell, cell.readouts[0]).has_states:
+            if parts_of(Settings(**cell.settings)).has_states:
                 first.setdefault(repr(cell.columns), cell)
         return {cell.folder: cell for cell in first.values()}
 
     @property
     def simulated(self) -> list[str]:
         """The folders of the ``reservoirs`` that can be driven with any input."""
-        return [folder for folder, cell in self.reservoirs.items() if is_simulated(cell)]
+        return [folder for folder, x in self.reservoirs.items() if x.kind not in ("none", RECORDED)]
 
     @property
     def tuned(self) -> list[str]:
@@ -137,11 +118,6 @@ class Plan:
     def designed(self) -> list[str]:
         """The folders of the cells whose mask is optimised."""
         return [folder for folder, cell in self.cells.items() if cell.has_designed_mask]
-
-    @property
-    def recorded(self) -> set[str]:
-        """The names of the sources that hold a device's states."""
-        return {cell.source for cell in self.cells.values() if cell.kind == RECORDED}
 
     @property
     def preparation(self) -> Values:
@@ -157,11 +133,7 @@ class Plan:
 
     @property
     def recipes(self) -> dict[str, Values]:
-        """The settings of rescore's own tuned models for this data, by name in improved.csv.
-
-        Images get the image recipe. Other signals get the signal recipe, once with its usual
-        readout and once with class subspaces.
-        """
+        """The settings of rescore's own recipes for this data, by their names in improved.csv."""
         if self.image_shape:
             return {"image": {"image_shape": self.image_shape}}
         signal = self.entry.model_dump(include={"front_end", "sample_rate"})
@@ -184,25 +156,6 @@ class Plan:
         """The settings of the validation folds, as the arguments of ``Trial.folds``."""
         validation = self.config.validation.model_dump(include={"folds", "enough"})
         return validation | {"seed": self.config.seed}
-
-    @property
-    def demands(self) -> dict[str, Any]:
-        """The config values that must fit the data's size, as arguments of ``check_settings``."""
-        ranks = self.config.subspace.model_dump(include={"ranks", "headline_rank"})
-        must_fit = {}
-        for name in ranks:
-            if name in self.entry.subspace:
-                must_fit[name] = f"{self._key}.subspace"
-            elif self.entry.builtin in SIZES:
-                must_fit[name] = "subspace"
-        return ranks | {
-            "key": self._key,
-            "must_fit": must_fit,
-            "omega_step": self.config.omega_step,
-            "time_weights": self.config.ridge.time_weights,
-            "image_shape": self.entry.image_shape,
-            "train_per_class": self.split.get("train_per_class"),
-        }
 
     @property
     def facts(self) -> dict[str, Any]:
@@ -286,7 +239,8 @@ class Plan:
         readouts: dict[str, set[str]] = defaultdict(set)
         for cell in cells:
             for readout in cell.readouts:
-                readouts[parts_with(cell, readout).feature_name].add(readout)
+                parts = parts_of(Settings(**cell.settings, readout=readout))
+                readouts[parts.feature_name].add(readout)
         for features in sorted(readouts, key=_EVERY_FEATURE.index):
             entry = {"kind": "none", "features": features, "readout": sorted(readouts[features])}
             yield from self._cells_of(RAW, entry, self._key, self._for_inputs)
