@@ -12,7 +12,7 @@ from scipy.ndimage import uniform_filter1d
 
 from rescore.data.preparation import Prepared
 from rescore.kernels.interface import TAPS
-from rescore.model.model import fit_readout
+from rescore.model.parts import parts_of
 from rescore.model.settings import Settings
 from rescore.reservoirs.bank import RingBank
 from rescore.reservoirs.legendre import LegendreBank, MemoryRings
@@ -100,5 +100,6 @@ def features_of(summarise: Summarise, signals: np.ndarray) -> np.ndarray:
 
 def predicted(readout: str, train: np.ndarray, classes: np.ndarray, test: np.ndarray) -> np.ndarray:
     """Fit the recipe's readout of this name on features, and return the test signals' classes."""
-    fitted = fit_readout(Settings(reservoir="legendre", readout=readout), train, classes)
+    parts, rng = parts_of(Settings(reservoir="legendre", readout=readout)), np.random.default_rng(0)
+    fitted = parts.readout_class.fit(train, classes, parts.readout_settings(), rng)
     return fitted.scores(test).argmax(axis=1)

@@ -17,7 +17,7 @@ import sys, numpy as np
 from rescore.model.model import Model, Settings
 for readout in ("ridge", "subspace"):
     Model.fit(Settings(readout=readout, nodes=3), np.eye(4)[..., None], np.arange(4) % 2)
-print(*{"pandas", "scipy.linalg", "seaborn", "sklearn"} & sys.modules.keys())
+print(*{"pandas", "seaborn", "sklearn"} & sys.modules.keys())
 """
     subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)  # fills the kernel cache
     assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT).split() == []

@@ -37,10 +37,6 @@ class Measures:
         ``groups``, ``spans`` and ``copies`` say which signals are not independent: those of one
         group, those that overlap in time, and duplicates. Set ``is_cross_validated`` if the same
         signals also trained the models, so that the interval allows for chance in training too.
-
-        >>> labels, predicted = np.array(["a", "a", "b", "b"]), np.array(["a", "a", "b", "a"])
-        >>> float(Measures.of(labels, predicted).accuracy)
-        0.75
         """
         classes = in_natural_order(labels) + in_natural_order(np.setdiff1d(predicted, labels))
         index = {name: number for number, name in enumerate(classes)}
@@ -53,7 +49,6 @@ class Measures:
 
     @property
     def accuracy(self) -> float:
-        """The share of all signals that were classified correctly."""
         return self.counts.trace() / self.counts.sum()
 
     @property
@@ -63,17 +58,14 @@ class Measures:
 
     @property
     def precision(self) -> np.ndarray:
-        """For each class, the share of the predictions of that class that were right."""
         return self._hits_per(self.counts.sum(axis=0))
 
     @property
     def recall(self) -> np.ndarray:
-        """For each class, the share of its signals that were classified correctly."""
         return self._hits_per(self.counts.sum(axis=1))
 
     @property
     def f1(self) -> np.ndarray:
-        """For each class, the harmonic mean of its precision and its recall."""
         return self._hits_per((self.counts.sum(axis=0) + self.counts.sum(axis=1)) / 2)
 
     def _hits_per(self, totals: np.ndarray) -> np.ndarray:

@@ -44,13 +44,11 @@ def report_lines(measures: Measures, split: str | None = None) -> Iterator[str]:
 
 
 def _rates(measures: Measures) -> list[list[str]]:
-    """Return each class's precision, recall and F1 as text, with a dash where one is undefined."""
     rates = np.column_stack([measures.precision, measures.recall, measures.f1])
     return [["-" if np.isnan(rate) else f"{rate:.4f}" for rate in row] for row in rates]
 
 
 def _table(title: str, heads: list[str], names: list[str], cells: list[list[str]]) -> Iterator[str]:
-    """Yield a title and an aligned table, with ``heads`` on top and ``names`` at the left."""
     rows = [["", *heads], *([name, *row] for name, row in zip(names, cells, strict=True))]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     yield title
@@ -59,7 +57,6 @@ def _table(title: str, heads: list[str], names: list[str], cells: list[list[str]
 
 
 def _confusions(names: list[str], counts: np.ndarray) -> Iterator[str]:
-    """Yield the most common errors, in place of a confusion matrix that is too wide to print."""
     errors = [pair for pair in zip(*np.nonzero(counts), strict=True) if pair[0] != pair[1]]
     yield "the confusion matrix is too wide to print; its largest errors:"
     for true, taken in sorted(errors, key=lambda pair: -counts[pair])[:_CONFUSIONS_LISTED]:

@@ -1,10 +1,8 @@
 """The commands `score` and `evaluate`, which measure how well signals are classified."""
 
-import re
-import warnings
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 import numpy as np
@@ -15,16 +13,13 @@ from rescore.cli.inputs import check_target, for_traces, read_for, read_training
 from rescore.cli.report import report_lines
 from rescore.data.labels import canonical
 from rescore.data.leaks import find_related, warn_of_copies
-from rescore.data.signals import Signals
 from rescore.data.splits import Fold, fold_rows, how_split
 from rescore.model.classes import warn_of_uneven
 from rescore.model.settings import Settings
 from rescore.reading.layout import Layout
 from rescore.support.errors import InputError
 
-_LEAST_SHARE_OF_NEW = (
-    0.1  # Fewer may be training signals that were not recognised, as flat ones are.
-)
+_LEAST_NEW = 0.1  # A smaller share may be training signals that go unrecognised, as flat ones do.
 _FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
 _figure = click.option(
     "--figure",
@@ -63,13 +58,11 @@ def score(
     if unseen := sorted(set(labels) - set(known)):
         say(f"Warning: the model has no class {', '.join(unseen[:10])}; these count as errors.")
     is_new = ~model.has_seen(signals.values)
-    is_training_set = is_new.mean() < _LEAST_SHARE_OF_NEW
+    is_training_set = is_new.mean() < _LEAST_NEW
     if is_training_set:
         say("The model was trained on these signals. `rescore evaluate` tests on held-out ones.")
     elif not is_new.all():
-        say(
-            f"Left out {(~is_new).sum()} signals that copy or overlap the model's training signals."
-        )
+        say(f"Left out {(~is_new).sum()} signals that copy or overlap the training signals.")
     rows = np.flatnonzero(is_new | is_training_set)
     signals, labels = signals.at(rows), labels[rows]
     predicted = known[model.scores(signals.values).argmax(axis=1)]
@@ -104,6 +97,7 @@ def evaluate(
     and of the training signals. It does not cover the luck of the random reservoir, which is the
     same in every fold; run the command with another --seed to see that.
     """
+    from rescore.model.model import Model
     from rescore.reading.sources.signals import required_labels
 
     check_figure(figure, file)
@@ -116,7 +110,13 @@ def evaluate(
     splits = fold_rows(labels, min(folds, len(labels)), settings.random_state, *related)
     _check_classes(labels, splits)
     warn_of_uneven(labels, settings)
-    predicted = _held_out(settings, signals, labels, splits, contents.description)
+    predicted, description = np.empty_like(labels), contents.description
+    fit = partial(Model.fit, settings, description=description, calibrate=False)
+    for fold, (train, test) in enumerate(splits, 1):
+        own = signals.at(train)
+        model = fit(own.values, labels[train], groups=own.groups, spans=own.spans)
+        predicted[test] = model.classes[model.scores(signals.at(test).values).argmax(axis=1)]
+        say(f"Fold {fold}: {(predicted[test] == labels[test]).sum()} of {len(test)} right.")
     split = f"Split into {len(splits)} folds {how_split(*related)}."
     _report(Measures.of(labels, predicted, *related, is_cross_validated=True), figure, split)
 
@@ -136,32 +136,6 @@ def _check_classes(labels: np.ndarray, splits: list[Fold]) -> None:
             f"Warning: the fold that tests the class {', '.join(sorted(unlearnt)[:10])} has none "
             "of it left to train on; these count as errors."
         )
-
-
-def _held_out(
-    settings: Settings,
-    signals: Signals,
-    labels: np.ndarray,
-    splits: list[Fold],
-    description: dict[str, Any],
-) -> np.ndarray:
-    from rescore.model.model import Model
-
-    predicted, said = np.empty_like(labels), set()
-    for fold, (train, test) in enumerate(splits, 1):
-        own, held = signals.at(train), signals.at(test)
-        with warnings.catch_warnings(record=True) as caught:
-            model = Model.fit(
-                settings, own.values, labels[train], description, False, own.groups, own.spans
-            )
-            predicted[test] = model.classes[model.scores(held.values).argmax(axis=1)]
-        # Give each warning once, although the counts in it differ from fold to fold.
-        for warning in caught:
-            if (gist := re.sub(r"\d+", "", str(warning.message))) not in said:
-                said.add(gist)
-                say(f"Warning: {warning.message}")
-        say(f"Fold {fold}: {(predicted[test] == labels[test]).sum()} of {len(test)} right.")
-    return predicted
 
 
 def check_figure(figure: Path | None, *sources: Path) -> None:

@@ -33,20 +33,11 @@ def fit(file: Path, output: Path, settings: Settings, part: str | None, layout: 
     signals = contents.signals
     labels = required_labels(file, signals)
     warn_of_uneven(labels, settings)
-    model = Model.fit(
-        settings,
-        signals.values,
-        labels,
-        contents.description,
-        groups=signals.groups,
-        spans=signals.spans,
-    )
+    groups, spans, description = signals.groups, signals.spans, contents.description
+    model = Model.fit(settings, signals.values, labels, description, groups=groups, spans=spans)
     if len(options_for(settings)) > 1:
-        say(
-            "Held-out signals chose --features {features} --readout {readout}.".format(
-                **model.choice
-            )
-        )
+        flags = [f"--{setting} {name}" for setting, name in model.choice.items()]
+        say(f"Held-out signals chose {' '.join(flags)}.")
     save_model(output, model)
     say(f"Saved {output}.")
 
@@ -92,10 +83,7 @@ def _new_classes(labels: np.ndarray, known: set[str]) -> list[str]:
 
 
 def _labels(file: Path, signals: Signals, name: str | None) -> np.ndarray:
-    """Return each signal's label for `add-class`: the file's own, or the ``name`` from --class.
-
-    If the file has several classes, ``name`` picks one, and the other signals get an empty label.
-    """
+    """Return the file's labels, or ``name`` for the signals of that class and '' for the rest."""
     if name is None:
         if signals.labels is None:
             raise InputError(f"{file} has no labels. Name the new class with --class.")

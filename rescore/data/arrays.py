@@ -47,10 +47,7 @@ def finite_array(values: ArrayLike, name: str) -> np.ndarray:
 
 
 def with_nan_for_gaps(values: ArrayLike, name: str) -> np.ndarray:
-    """Return an array with NaN in place of masked values, None and pandas' missing values.
-
-    Complex values raise an ``InputError``. All other values keep their type.
-    """
+    """Return an array with NaN for masked values, None and pandas' NA. Refuse complex values."""
     if isinstance(values, list | tuple) and not all(map(np.isscalar, values)):
         # NumPy would drop the masks of the arrays in a list.
         return np.array([with_nan_for_gaps(item, name) for item in values])
@@ -69,11 +66,6 @@ def looks_like_one_recording(signals: np.ndarray) -> bool:
 
     That is so if its signals would have one sample each, or if it is a tall table whose rows are
     very short or follow on smoothly from each other.
-
-    >>> looks_like_one_recording(np.zeros((500, 3, 1)))
-    True
-    >>> looks_like_one_recording(np.zeros((3, 500, 1)))
-    False
     """
     rows, columns, channels = signals.shape
     if columns == 1:

@@ -13,10 +13,7 @@ from rescore.data.signals import Batch, Signals, in_natural_order, stacked
 
 @dataclass(frozen=True)
 class Split:
-    """Training and test signals, prepared as (signals, time, channels) arrays, with their classes.
-
-    A class is a number from 0, and ``names`` holds the label of each.
-    """
+    """Prepared (signals, time, channels) arrays, with their classes as indices into ``names``."""
 
     train: np.ndarray
     train_classes: np.ndarray
@@ -27,32 +24,16 @@ class Split:
 
 @dataclass(frozen=True)
 class Pool:
-    """The labelled signals of a data set, stored end to end so that their lengths may differ.
+    """The labelled signals of a data set, stored end to end so that their lengths may differ."""
 
-    Attributes
-    ----------
-    samples : ndarray of shape (all samples, channels)
-        The samples of the first signal, then those of the second, and so on.
-    lengths, classes : ndarray of shape (signals,)
-        Each signal's number of samples, and its class as a number from 0.
-    names : list of str
-        The label of each class.
-    given : int or None
-        If the data came already split, the number of training signals, which come first.
-    groups, spans, copies : ndarray or None
-        Which signals belong together, as ``rescore.data.splits`` explains.
-    description : dict
-        How the data was read. A model stores this to read new data in the same way.
-    """
-
-    samples: np.ndarray
+    samples: np.ndarray  # (the samples of all signals, channels)
     lengths: np.ndarray
-    classes: np.ndarray
+    classes: np.ndarray  # each signal's class, as an index into ``names``
     names: list[str]
-    given: int | None
-    groups: np.ndarray | None = None
+    given: int | None  # if the data came split, the number of training signals, which come first
+    groups: np.ndarray | None = None  # ``rescore.data.splits`` explains groups, spans and copies.
     spans: np.ndarray | None = None
-    description: dict[str, Any] = field(default_factory=dict)
+    description: dict[str, Any] = field(default_factory=dict)  # how the data was read
     copies: np.ndarray | None = None
 
     @classmethod
@@ -73,7 +54,6 @@ class Pool:
 
     @property
     def related(self) -> Related:
-        """The signals' groups, spans and copies."""
         copies = np.arange(len(self.classes)) if self.copies is None else self.copies
         return Related(self.groups, self.spans, copies)
 
@@ -93,19 +73,12 @@ class Pool:
         return padded
 
     def keeps_split(self, split: Mapping[str, object]) -> bool:
-        """Return whether a study uses the training and test sets that the data came with.
-
-        It does if there are such sets, and the config's ``split`` section asks for no training
-        size.
-        """
+        """Return whether the data came split, and the config's ``split`` asks for no other size."""
         asks_for_size = split.get("train_per_class") or split.get("train_fraction")
         return bool(self.given) and not asks_for_size
 
     def prepared(self, train_rows: np.ndarray, test_rows: np.ndarray, scale: Scaling) -> Split:
-        """Return the training and test signals at these indices, brought to one length and scaled.
-
-        The length and the scaling are learnt from the training signals alone.
-        """
+        """Return these signals at the length and scale that the training signals give."""
         train, test = self.signals(train_rows), self.signals(test_rows)
         prepare = Preparation.fit(train, PreparationSettings(scale=scale)).apply
         classes = self.classes

@@ -142,17 +142,14 @@ class Prepared:
 
     @classmethod
     def of(cls, preparation: Preparation, signals: Batch) -> Self:
-        """Wrap all of ``signals``, so that ``preparation`` is applied to them on demand."""
         return cls(preparation, signals, np.arange(len(signals)))
 
     @property
     def steps(self) -> int:
-        """The length of a prepared signal."""
         return self.preparation.steps
 
     @property
     def channels(self) -> int:
-        """The number of channels of a prepared signal."""
         return len(self.preparation.offset)
 
     def at_once(self, count: int) -> int:
@@ -172,7 +169,6 @@ class Prepared:
 
 
 def median_length(lengths: list[int] | np.ndarray) -> int:
-    """Return the median of the lengths, rounded to a whole number of samples."""
     return round(float(np.median(lengths)))
 
 

@@ -48,7 +48,6 @@ class Signals:
 
     @property
     def channels(self) -> int:
-        """The number of channels in each signal."""
         return self.values[0].shape[1]
 
     @property

@@ -53,15 +53,24 @@ def split_rows(
                 "test signals, or set `split.train_fraction` to draw a split."
             )
         return rows[:given], test
-    rng = np.random.default_rng([seed, trial])
+    rng, is_train = np.random.default_rng([seed, trial]), np.zeros(len(classes), dtype=bool)
     size = train_per_class, train_fraction or DEFAULT_TRAIN_FRACTION
     units = whole_groups(groups, originals)
     if units is not None:
-        is_train, is_test = _draw_groups(classes, units, rng, *size)
+        is_test = choose_test_groups(classes, units, rng, *size)
+        for members in _rows_by_key(classes):
+            is_train[rng.permutation(members[~is_test[members]])[:train_per_class]] = True
     elif spans is not None:
-        is_train, is_test = _draw_blocks(classes, spans, rng, *size)
+        is_test = _hold_out_blocks(_runs(classes, spans, bool(train_per_class)), rng, *size)
+        is_train = ~is_test
     else:
-        is_train, is_test = _draw_signals(classes, originals, rng, *size)
+        for members in _rows_by_key(classes):
+            # A class that only repeats signals of other classes must still train on something.
+            distinct = members[originals[members] == members]
+            distinct = distinct if len(distinct) else members[:1]
+            is_train[rng.permutation(distinct)[: _training_count(len(distinct), *size)]] = True
+        is_test = ~np.isin(originals, originals[is_train])
+        is_train = is_train if train_per_class else ~is_test  # Copies follow their original.
     train = rows[is_train]
     test = unrelated(rows[is_test], train, spans, originals)
     if spans is not None or _has_copies(originals):
@@ -128,12 +137,9 @@ def independent_units(
     spans: np.ndarray | None = None,
     copies: np.ndarray | None = None,
 ) -> tuple[np.ndarray, str]:
-    """Assign ``count`` signals to the independent units that a confidence interval should count.
+    """Number the units whose signals are right or wrong together, and name them in the plural.
 
-    A unit is a group such as a person, a block of time, or else a signal with its copies. Returns
-    each signal's unit as a number from 0, and a plural noun for the units, such as "groups".
-
-    Signals of one unit tend to be classified rightly or wrongly together.
+    A unit is a group, a block of time, or else a signal with its copies. An interval counts them.
     """
     originals = _originals(copies, count)
     units = whole_groups(groups, originals)
@@ -153,53 +159,16 @@ def _by_group(groups: np.ndarray, spans: np.ndarray | None) -> str:
     return f"by {noun}, keeping each of the {len(names)} {noun}s whole ({shown})"
 
 
-def _draw_groups(
-    classes: np.ndarray,
-    groups: np.ndarray,
-    rng: np.random.Generator,
-    per_class: int | None,
-    fraction: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    is_test = choose_test_groups(classes, groups, rng, per_class, fraction)
-    is_train = np.zeros(len(classes), dtype=bool)
-    for members in _rows_by_key(classes):
-        is_train[rng.permutation(members[~is_test[members]])[:per_class]] = True
-    return is_train, is_test
-
-
-def _draw_blocks(
-    classes: np.ndarray,
-    spans: np.ndarray,
-    rng: np.random.Generator,
-    per_class: int | None,
-    fraction: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Hold out a stretch of time in each class."""
-    is_test = np.zeros(len(classes), dtype=bool)
-    for run in _runs(classes, spans, across_recordings=bool(per_class)):
+def _hold_out_blocks(
+    runs: list[np.ndarray], rng: np.random.Generator, per_class: int | None, fraction: float
+) -> np.ndarray:
+    """Return whether each window is tested, when one stretch of time in each run is."""
+    is_test = np.zeros(sum(map(len, runs)), dtype=bool)
+    for run in runs:
         count = _training_count(len(run), per_class, fraction)
         start = rng.integers(count + 1)  # The block lies anywhere, so that trials differ.
         is_test[run[start : start + len(run) - count]] = True
-    return ~is_test, is_test
-
-
-def _draw_signals(
-    classes: np.ndarray,
-    originals: np.ndarray,
-    rng: np.random.Generator,
-    per_class: int | None,
-    fraction: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Draw distinct signals. Copies follow them, unless ``per_class`` limits the training set."""
-    is_drawn = np.zeros(len(classes), dtype=bool)
-    is_original = originals == np.arange(len(classes))
-    for members in _rows_by_key(classes):
-        # A class that only repeats signals of other classes must still train on something.
-        distinct = members[is_original[members]] if is_original[members].any() else members[:1]
-        count = _training_count(len(distinct), per_class, fraction)
-        is_drawn[rng.permutation(distinct)[:count]] = True
-    is_test = ~np.isin(originals, originals[is_drawn])
-    return is_drawn if per_class else ~is_test, is_test
+    return is_test
 
 
 def _training_count(available: int, per_class: int | None, fraction: float) -> int:

@@ -43,28 +43,19 @@ class Features(PartSettings, ABC, Generic[Driven]):
         """
 
     def vectors(self, reservoir: Driven, signals: np.ndarray) -> np.ndarray:
-        """Drive the reservoir with each signal, and return the (signals, features) array.
-
-        If ``bidirectional``, the features of the time-reversed signal follow those of the signal.
-        """
+        """Return the (signals, features) array, with the features of a backward pass last."""
         each = [self.of_pass(reservoir, *driving) for driving in self._passes(signals)]
         return np.hstack(each) if self.bidirectional else each[0]
 
     def stream(self, reservoir: Reservoir, signals: np.ndarray) -> Iterator[np.ndarray]:
-        """Yield the reservoir's (nodes, signals) state at each time step at which it is read.
-
-        If ``bidirectional``, the states for the time-reversed signals follow.
-        """
+        """Yield the reservoir's (nodes, signals) state at each of its readings, pass by pass."""
         for driving in self._passes(signals):
             yield from reservoir.stream(*driving)
 
     def weighted_sum(
         self, reservoir: Reservoir, weights: np.ndarray, signals: np.ndarray
     ) -> np.ndarray:
-        """Apply one weight matrix to the reservoir's state at each time it is read, and sum up.
-
-        ``weights`` has the shape (times, outputs, nodes), and the result (signals, outputs).
-        """
+        """Sum the states times their (times, outputs, nodes) weights, into (signals, outputs)."""
         passes = self._passes(signals)
         pairs = zip(np.split(weights, len(passes)), passes, strict=True)
         return np.sum([reservoir.weighted_sum(own, *driving) for own, driving in pairs], axis=0)

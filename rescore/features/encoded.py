@@ -56,10 +56,7 @@ class Encoded:
         return self.features.stream(self.reservoir, np.asarray(self.signals))
 
     def weighted_sum(self, weights: np.ndarray) -> np.ndarray:
-        """Return each signal's sum of ``weights[t] @ state`` over its reservoir states.
-
-        ``t`` counts the times at which the state is read, and the result is (signals, outputs).
-        """
+        """Return each signal's sum of ``weights[t] @ state(t)``, as (signals, outputs)."""
         assert isinstance(self.reservoir, Reservoir)
         return self.features.weighted_sum(self.reservoir, weights, np.asarray(self.signals))
 

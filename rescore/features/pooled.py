@@ -1,12 +1,13 @@
 """Features that summarise each reservoir node over time, whenever in a signal an event occurs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 import numpy as np
 
 from rescore.features.base import FEATURES, Features
 from rescore.reservoirs.base import Reservoir
+from rescore.reservoirs.interface import PoolingReservoir
 
 Statistic = Literal["mean", "deviation", "lowest", "highest", "change"]
 
@@ -44,3 +45,16 @@ class Pooled(Features[Reservoir]):
             "change": change / max(len(omega) - 1, 1),
         }
         return np.hstack([found[name].T for name in self.statistics])
+
+
+@FEATURES.add("summaries")
+@dataclass(frozen=True, kw_only=True)
+class Summaries(Features[PoolingReservoir]):
+    """What "pooled" means for a bank or the image sweep, which pool their states as they run."""
+
+    omega_step: int = field(default=1, init=False)  # not a setting of these features
+
+    def of_pass(
+        self, reservoir: PoolingReservoir, signals: np.ndarray, omega: np.ndarray
+    ) -> np.ndarray:
+        return reservoir.summaries(signals)

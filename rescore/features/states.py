@@ -1,4 +1,4 @@
-"""Features that are the reservoir's full states, for the paper's Algorithm 1 and the baseline."""
+"""The features of the paper's Algorithms 1 and 2: the reservoir's states, and their norms."""
 
 from dataclasses import dataclass
 
@@ -15,3 +15,12 @@ class States(SquarableFeatures):
 
     def of_pass(self, reservoir: Reservoir, signals: np.ndarray, omega: np.ndarray) -> np.ndarray:
         return norm_profile(reservoir.states(signals, omega).reshape(len(signals), -1), self.norm)
+
+
+@FEATURES.add("norms")
+@dataclass(frozen=True, kw_only=True)
+class Norms(SquarableFeatures):
+    """Uses the Euclidean norm of the reservoir's state, at each time that it is read."""
+
+    def of_pass(self, reservoir: Reservoir, signals: np.ndarray, omega: np.ndarray) -> np.ndarray:
+        return norm_profile(reservoir.norms(signals, omega), self.norm)

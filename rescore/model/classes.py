@@ -24,11 +24,7 @@ def warn_of_uneven(labels: np.ndarray, settings: Settings) -> None:
 
 
 def numbered(labels: np.ndarray, settings: Settings) -> tuple[np.ndarray, np.ndarray, Settings]:
-    """Number the classes from 0, in the order of their sorted labels.
-
-    Return the sorted labels, each signal's class number, and a copy of the settings in which any
-    ``class_weight`` is given by class number and not by label.
-    """
+    """Return the sorted labels, each signal's class number, and settings that weight by number."""
     names, classes = np.unique(labels, return_inverse=True)
     if len(names) < 2:
         raise InputError(f"Training needs two classes or more, but has one class: {names[0]}.")
@@ -42,10 +38,7 @@ def numbered(labels: np.ndarray, settings: Settings) -> tuple[np.ndarray, np.nda
 
 
 def with_label(names: np.ndarray, label: Any) -> tuple[np.ndarray, int]:
-    """Insert a new class label into the sorted ``names``, and return them and its position.
-
-    The new label is converted to text or to a number, whichever the others are.
-    """
+    """Return the sorted ``names`` with a new label of their type, and its position among them."""
     if np.ndim(label) or label is None:
         raise InputError(f"A new class has one label, not {label!r}.")
     if isinstance(names[0], str):

@@ -1,9 +1,9 @@
 """A fitted classifier: signals -> preparation -> reservoir -> features -> readout -> scores."""
 
-import functools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, TypeVar
+from functools import cache, partial
+from typing import Annotated, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -26,9 +26,6 @@ from rescore.support.errors import InputError
 from rescore.support.shapes import Shape
 from rescore.support.threads import map_parts
 
-if TYPE_CHECKING:
-    from threadpoolctl import ThreadpoolController
-
 Result = TypeVar("Result")
 
 _SIGNALS_PER_BATCH = 256
@@ -49,39 +46,17 @@ class Judgement(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
-    """A fitted classifier, as the estimator, the command line and a study all use it.
-
-    Attributes
-    ----------
-    settings : Settings
-        What it was fitted with.
-    classes : ndarray of shape (classes,)
-        The sorted labels, in the order of the scores' columns.
-    encoder, readout
-        What turns signals into feature vectors, and what turns those into class scores.
-    offsets : ndarray of shape (classes,)
-        What is added to each class's score. They are zero unless the classes were balanced.
-    steps : int or None
-        The length of the training signals, or None if their lengths differed.
-    description : dict
-        How the training data was read, so that new data can be read in the same way.
-    column_names : tuple of str, optional
-        The columns of the training data, if that was one DataFrame.
-    temperature, novelty : optional
-        The calibration, from which probabilities and typicality are computed.
-    fingerprint : Fingerprint, optional
-        What tells the training signals from new ones.
-    """
+    """A fitted classifier, as the estimator, the command line and a study all use it."""
 
     settings: Settings
-    classes: Annotated[np.ndarray, Shape("classes", "biufUSMm")]
+    classes: Annotated[np.ndarray, Shape("classes", "biufUSMm")]  # the sorted labels
     encoder: Encoder
     readout: Readout
-    offsets: Annotated[np.ndarray, Shape("classes")]
-    steps: int | None
-    description: dict[str, Any]
-    column_names: tuple[str, ...] | None = None
-    temperature: float | None = None
+    offsets: Annotated[np.ndarray, Shape("classes")]  # added to the scores, to balance the classes
+    steps: int | None  # the length of the training signals, if they had one length
+    description: dict[str, Any]  # how the training data was read, so that new data is read alike
+    column_names: tuple[str, ...] | None = None  # if the training data was one DataFrame
+    temperature: float | None = None  # These three come from the calibration.
     novelty: Novelty | None = None
     fingerprint: Fingerprint | None = None
 
@@ -108,31 +83,34 @@ class Model:
         names, classes, by_number = numbered(labels, settings)
         lengths = {len(signal) for signal in signals}
         steps = lengths.pop() if len(lengths) == 1 else None
-        options, offsets = options_for(by_number), np.zeros(len(names))
-        is_balanced = settings.class_weight == "balanced"
-        if not (calibrate or is_balanced or len(options) > 1):
-            only = _Fitted.of(options[0], signals, classes)
-            return cls(settings, names, only.encoder, only.readout, offsets, steps, description)
+        options, holdout, fingerprint = options_for(by_number), None, None
+        if calibrate or settings.class_weight == "balanced" or len(options) > 1:
+            pairs, fingerprint = search(signals, spans)
+            related = find_related(signals, labels, groups, spans, pairs)
+            holdout = Holdout.of(classes, related)
+            if calibrate:
+                warn_of_copies(related, labels)
 
-        pairs, fingerprint = search(signals, spans)
-        related = find_related(signals, labels, groups, spans, pairs)
-        if calibrate:
-            warn_of_copies(related, labels)
-        holdout = Holdout.of(classes, related)
-        best, calibration = _best_of(options, signals, holdout)
-        prepared = best.encoder.encode(signals).signals
-        return cls(
-            settings,
-            names,
-            best.encoder,
-            best.readout,
-            calibration.offsets,
-            steps,
-            description,
-            temperature=calibration.temperature,
-            novelty=Novelty.fit(best.vectors, prepared, holdout.units, best.rng),
-            fingerprint=fingerprint,
-        )
+        def with_loss(option: Settings) -> tuple[Self, float]:
+            rng, parts = generator(option), parts_of(option)
+            encoder = Encoder.fit(option, signals, rng)
+            encoded = encoder.encode(signals)
+            vectors = _computed_if_small(encoded, parts.readout_class)
+            fit = partial(parts.readout_class.fit, settings=parts.readout_settings(), rng=rng)
+            readout = fit(vectors, classes)
+            model = cls(settings, names, encoder, readout, np.zeros(len(names)), steps, description)
+            if holdout is None:
+                return model, 0
+            rows, scores = holdout.scores(readout, fit, vectors, rng)
+            found = Calibration.of(scores, classes, rows, option.class_weight)
+            model = replace(model, offsets=found.offsets, temperature=found.temperature)
+            if calibrate:
+                novelty = Novelty.fit(vectors, encoded.signals, holdout.units, rng)
+                model = replace(model, novelty=novelty, fingerprint=fingerprint)
+            # The first option is the usual one, which another must beat by a standard error.
+            return model, found.loss + (option is not options[0]) * found.loss_error
+
+        return min(map(with_loss, options), key=lambda pair: pair[1])[0]
 
     @property
     def choice(self) -> dict[str, str | None]:
@@ -162,11 +140,10 @@ class Model:
 
     def typicality(self, signals: Batch) -> np.ndarray:
         """Return for each signal the share of the training signals that are at least as unusual."""
-        novelty = self.novelty
-        if novelty is None:
+        typicality = self.judge(signals).typicality
+        if typicality is None:
             raise InputError(_UNCALIBRATED)
-        batches = self._in_batches(lambda batch: novelty.typicality(batch, batch.signals), signals)
-        return np.concatenate(batches)
+        return typicality
 
     def judge(self, signals: Batch) -> Judgement:
         """Return the signals' class scores, probabilities and typicality from one reservoir run."""
@@ -222,53 +199,6 @@ class Model:
             return map_parts(lambda rows: function(encoded[rows]), len(encoded), size, threaded)
 
 
-class _Fitted(NamedTuple):
-    """An encoder and a readout that were fitted with one option of the settings."""
-
-    settings: Settings
-    encoder: Encoder
-    vectors: Vectors
-    readout: Readout
-    rng: np.random.Generator
-
-    @classmethod
-    def of(cls, settings: Settings, signals: Batch, classes: np.ndarray) -> Self:
-        rng = generator(settings)
-        encoder = Encoder.fit(settings, signals, rng)
-        vectors = _computed_if_small(encoder.encode(signals), parts_of(settings).readout_class)
-        return cls(settings, encoder, vectors, fit_readout(settings, vectors, classes, rng), rng)
-
-
-def _best_of(
-    options: list[Settings], signals: Batch, holdout: Holdout
-) -> tuple[_Fitted, Calibration]:
-    """Fit and calibrate each option, and return the one that predicts held-out signals best.
-
-    The first is the usual one, which another must beat by more than a standard error.
-    """
-
-    def tried(settings: Settings) -> tuple[float, _Fitted, Calibration]:
-        fitted = _Fitted.of(settings, signals, holdout.classes)
-        fit = functools.partial(fit_readout, settings, rng=fitted.rng)
-        rows, scores = holdout.scores(fitted.readout, fit, fitted.vectors, fitted.rng)
-        found = Calibration.of(scores, holdout.classes, rows, settings.class_weight)
-        return found.loss + (settings is not options[0]) * found.loss_error, fitted, found
-
-    return min(map(tried, options), key=lambda each: each[0])[1:]
-
-
-def fit_readout(
-    settings: Settings,
-    vectors: Vectors,
-    classes: np.ndarray,
-    rng: np.random.Generator | None = None,
-) -> Readout:
-    """Fit the readout that the settings select, on classes that are numbered from 0."""
-    parts = parts_of(settings)
-    rng = rng or generator(settings)
-    return parts.readout_class.fit(vectors, classes, parts.readout_settings(), rng)
-
-
 def _computed_if_small(encoded: Encoded, readout_class: type[Readout]) -> Vectors:
     """Compute small sets of vectors now, so that the reservoir need not run over them twice."""
     if readout_class.streams_states:
@@ -277,8 +207,8 @@ def _computed_if_small(encoded: Encoded, readout_class: type[Readout]) -> Vector
     return np.asarray(encoded) if size <= _MOST_BYTES_KEPT else encoded
 
 
-@functools.cache
-def _thread_pools() -> "ThreadpoolController":
+@cache
+def _thread_pools() -> Any:
     from threadpoolctl import ThreadpoolController  # here, since most workflow jobs never need it
 
     return ThreadpoolController()

@@ -10,14 +10,7 @@ import numpy as np
 from rescore.data.preparation import PreparationSettings
 from rescore.features.base import FEATURES, Features
 from rescore.model import presets
-from rescore.model.settings import (
-    SETTINGS,
-    EncoderChoice,
-    ReadoutChoice,
-    ReservoirChoice,
-    Settings,
-    declaration,
-)
+from rescore.model.settings import SETTINGS, Choices, Settings, declaration
 from rescore.readouts.base import READOUTS, Readout
 from rescore.reservoirs.base import Reservoir
 from rescore.reservoirs.interface import RESERVOIRS, BaseReservoir, PoolingReservoir
@@ -42,7 +35,6 @@ class Parts:
 
     @property
     def readout_class(self) -> type[Readout]:
-        """The class of the readout."""
         return READOUTS.entries[self.readout].part_class
 
     @property
@@ -61,7 +53,6 @@ class Parts:
         return declaration(name, self.kind).default if given is None else given
 
     def preparation_settings(self) -> PreparationSettings:
-        """Return the settings for preparing (scaling and resizing) signals for the reservoir."""
         return PreparationSettings.picked_from(self.values)
 
     def reservoir_settings(self) -> PartSettings:
@@ -73,18 +64,13 @@ class Parts:
         return OwnSettings.picked_from(self.values)
 
     def make_features(self) -> Features:
-        """Return the ``Features`` object, which reduces the reservoir's states to a vector."""
         return FEATURES.entries[self.features].part_class.picked_from(self.values)
 
     def readout_settings(self) -> PartSettings:
-        """Return the settings of the readout."""
         return READOUTS.entries[self.readout].settings_class.picked_from(self.values)
 
     def modules(self, with_readout: bool = True) -> list[str]:
-        """Return the names of the modules that define the reservoir, features and readout.
-
-        The workflow uses them to notice when their code is edited.
-        """
+        """Return the modules that define the parts, in which the workflow looks for edits."""
         classes = [self.reservoir_class, FEATURES.entries[self.features].part_class]
         if with_readout:
             classes.append(self.readout_class)
@@ -92,14 +78,18 @@ class Parts:
 
 
 def parts_of(settings: Settings) -> Parts:
-    """Return the reservoir, features and readout that the settings select, resolving "auto".
-
-    A combination that cannot work raises an ``InputError``.
-    """
+    """Return the parts that the settings select, or refuse a combination that cannot work."""
     kind = _kind_of(settings)
     preset = presets.PRESETS.get(kind or "", presets.Preset())
     pools = kind is not None and issubclass(RESERVOIRS.entries[kind].part_class, PoolingReservoir)
-    _check_combination(settings, kind, pools)
+    if pools and settings.features not in ("auto", "pooled"):
+        raise InputError(
+            f"The reservoir {kind!r} pools its states as it runs, so it has no features "
+            f"{settings.features!r}. Take 'pooled', or another reservoir."
+        )
+    is_for_images = kind == presets.IMAGE_RESERVOIR
+    if is_for_images and (settings.image_shape is None or settings.front_end == "spectrum"):
+        raise InputError(f"The reservoir {kind!r} needs `image_shape`, and takes no `front_end`.")
 
     readout: str = settings.readout
     if readout == "auto":
@@ -125,17 +115,6 @@ def _kind_of(settings: Settings) -> str | None:
     return presets.SIGNAL_RESERVOIR if settings.image_shape is None else presets.IMAGE_RESERVOIR
 
 
-def _check_combination(settings: Settings, kind: str | None, pools: bool) -> None:
-    if pools and settings.features not in ("auto", "pooled"):
-        raise InputError(
-            f"The reservoir {kind!r} pools its states as it runs, so it has no features "
-            f"{settings.features!r}. Take 'pooled', or another reservoir."
-        )
-    is_for_images = kind == presets.IMAGE_RESERVOIR
-    if is_for_images and (settings.image_shape is None or settings.front_end == "spectrum"):
-        raise InputError(f"The reservoir {kind!r} needs `image_shape`, and takes no `front_end`.")
-
-
 def options_for(settings: Settings) -> list[Settings]:
     """Return the settings between which a classifier chooses on its training signals.
 
@@ -153,7 +132,7 @@ def options_for(settings: Settings) -> list[Settings]:
 def unused(settings: Settings) -> list[str]:
     """Return the names of the settings that differ from their defaults but have no effect."""
     parts = parts_of(settings)
-    used = {*ReservoirChoice.declared(), *EncoderChoice.declared(), *ReadoutChoice.declared()}
+    used = set(Choices.declared())
     for own in (
         parts.preparation_settings(),
         parts.reservoir_settings(),

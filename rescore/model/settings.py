@@ -39,8 +39,8 @@ def _is_own_reservoir(value: object) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReservoirChoice(PartSettings):
-    """The settings that choose the reservoir, and seed the random draws."""
+class Choices(PartSettings):
+    """The settings that choose a model's parts, and seed its random draws."""
 
     reservoir: Any = setting(
         "auto",
@@ -54,12 +54,6 @@ class ReservoirChoice(PartSettings):
     random_state: Any = setting(
         0, whole_number(at_least=0), "The seed of every random draw, such as the reservoir's."
     )
-
-
-@dataclass(frozen=True, kw_only=True)
-class EncoderChoice(PartSettings):
-    """The further settings of a classifier's or a transformer's way from signals to features."""
-
     features: str = setting(
         "auto",
         one_of("auto", *feature_names()),
@@ -71,12 +65,6 @@ class EncoderChoice(PartSettings):
         whole_number(at_least=0),
         "Draw the same reservoir as this trial of a study with the same seed does.",
     )
-
-
-@dataclass(frozen=True, kw_only=True)
-class ReadoutChoice(PartSettings):
-    """The setting that chooses the readout."""
-
     readout: str = setting(
         "auto",
         one_of("auto", *readout_names()),
@@ -98,18 +86,16 @@ def _gathered(*classes: type[PartSettings]) -> dict[str, Setting]:
     return {name: merged(each) for name, each in by_name.items()}
 
 
-_ENCODER_CLASSES: list[type[PartSettings]] = [
-    ReservoirChoice,
-    EncoderChoice,
-    *_classes_in(RESERVOIRS),
-    OwnSettings,
-    *_classes_in(FEATURES),
-    PreparationSettings,
-]
-# The arguments by name: of a reservoir with a state at each step, of all but the readout, and all.
-RESERVOIR_SETTINGS = _gathered(ReservoirChoice, *_classes_in(RESERVOIRS, Reservoir), OwnSettings)
-ENCODER_SETTINGS = _gathered(*_ENCODER_CLASSES)
-SETTINGS = _gathered(*_ENCODER_CLASSES, ReadoutChoice, *_classes_in(READOUTS))
+def _without(declared: dict[str, Setting], *names: str) -> dict[str, Setting]:
+    return {name: each for name, each in declared.items() if name not in names}
+
+
+_ENCODER = [*_classes_in(RESERVOIRS), OwnSettings, *_classes_in(FEATURES), PreparationSettings]
+# The arguments by name: all, all but the readout's, and those of a reservoir that has states.
+SETTINGS = _gathered(Choices, *_ENCODER, *_classes_in(READOUTS))
+ENCODER_SETTINGS = _without(_gathered(Choices, *_ENCODER), "readout")
+_RESERVOIR = _gathered(Choices, *_classes_in(RESERVOIRS, Reservoir), OwnSettings)
+RESERVOIR_SETTINGS = _without(_RESERVOIR, "features", "trial", "readout")
 
 
 def declaration(name: str, kind: str | None) -> Setting:

@@ -2,9 +2,8 @@
 
 import pkgutil
 from collections.abc import Callable
-from dataclasses import dataclass
 from importlib import import_module
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from rescore.support.settings import PartSettings
 
@@ -12,10 +11,7 @@ Interface = TypeVar("Interface", covariant=True)
 Registered = TypeVar("Registered", bound=type)
 
 
-@dataclass(frozen=True)
-class Entry(Generic[Interface]):
-    """One registered reservoir, kind of features or readout: its class and its settings class."""
-
+class Entry(NamedTuple, Generic[Interface]):
     part_class: type[Interface]
     settings_class: type[PartSettings]
 
@@ -52,10 +48,7 @@ class Registry(Generic[Interface]):
 
     @property
     def entries(self) -> dict[str, Entry[Interface]]:
-        """Every registered class with its settings class, by name and in alphabetical order.
-
-        The first use imports all the modules of the registry's subpackage, so that they register.
-        """
+        """Every registered class with its settings class, by name and in alphabetical order."""
         if not self._is_complete:
             for module in pkgutil.iter_modules(import_module(self._package).__path__):
                 import_module(f"{self._package}.{module.name}")

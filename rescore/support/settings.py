@@ -36,7 +36,6 @@ class Allowed:
 
 
 def whole_number(at_least: int = 1) -> Allowed:
-    """Return the rule that a setting must be a whole number of ``at_least`` or more."""
     return Allowed(
         f"a whole number of at least {at_least}",
         lambda value: isinstance(value, Integral) and int(value) >= at_least,
@@ -47,7 +46,6 @@ def whole_number(at_least: int = 1) -> Allowed:
 def number(
     at_least: float = -math.inf, above: float = -math.inf, at_most: float = math.inf
 ) -> Allowed:
-    """Return the rule that a setting must be a finite number within the given limits."""
 
     def accepts(value: Any) -> bool:
         if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
@@ -63,7 +61,6 @@ def number(
 
 
 def one_of(*choices: str) -> Allowed:
-    """Return the rule that a setting must be one of the given strings."""
     return Allowed(
         f"one of {', '.join(map(repr, choices))}",
         lambda value: isinstance(value, str) and value in choices,

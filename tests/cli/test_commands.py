@@ -88,7 +88,7 @@ def test_init_overwrites_nothing(tmp_path):
     (tmp_path / "study/config.yaml").write_text("mine")
     assert "already has" in rescore("init study").stderr
     assert (tmp_path / "study/config.yaml").read_text() == "mine"
-    assert (tmp_path / "study/workflow/rules/grid.smk").exists()
+    assert (tmp_path / "study/workflow/rules/cells.smk").exists()
 
 
 def test_every_setting_and_layout_option_is_a_flag_and_in_the_manual():

@@ -34,6 +34,7 @@ def saved(tmp_path):
     return tmp_path / "model"
 
 
+@pytest.mark.slow
 def test_every_recipe_predicts_identically_in_a_new_process(tmp_path):
     signals, labels = waves()
     np.save(tmp_path / "signals.npy", signals)

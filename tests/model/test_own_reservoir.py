@@ -128,6 +128,7 @@ def test_what_no_file_can_hold_is_refused_on_saving(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_the_manual_goes_from_an_equation_to_a_score(tmp_path):
     page = (ROOT / "docs" / "own-reservoir.md").read_text()
     program = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0]

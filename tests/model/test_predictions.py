@@ -23,6 +23,7 @@ TRAIN, TEST = ((DIGITS[rows], LABELS[rows]) for rows in (ORDER[:300], ORDER[300:
 
 
 @pytest.mark.parametrize("recipe", RECIPES, ids=str)
+@pytest.mark.slow
 def test_confidence_matches_accuracy_and_strange_signals_are_flagged(recipe, tmp_path):
     ReservoirClassifier(**recipe).fit(*TRAIN).save(tmp_path / "model")
     model, (signals, labels) = ReservoirClassifier.load(tmp_path / "model"), TEST
@@ -72,6 +73,7 @@ def test_a_model_of_format_1_asks_for_a_new_fit(method):
 
 
 @pytest.mark.parametrize("recipe", SUBSPACES, ids=str)
+@pytest.mark.slow
 def test_added_classes_leave_the_others_alone_and_lose_little(recipe, tmp_path):
     (signals, labels), is_old = TRAIN, ~np.isin(TRAIN[1], [0, 4])
     model = ReservoirClassifier(**recipe).fit(signals[is_old], labels[is_old])
@@ -116,6 +118,7 @@ def test_balancing_finds_a_rare_class(recipe):
 @pytest.mark.filterwarnings("ignore:.*uneven")
 @pytest.mark.parametrize("weight", [None, "balanced"])
 @pytest.mark.parametrize("recipe", RECIPES[:4], ids=str)
+@pytest.mark.slow
 def test_a_class_of_one_does_not_drag_the_others_down(recipe, weight):
     model = ReservoirClassifier(**recipe, class_weight=weight)
     alone = model.fit(*TRAIN).score(*TEST)

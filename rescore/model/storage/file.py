@@ -3,13 +3,16 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+import numpy as np
+
 from rescore.io import archive
 from rescore.model.model import Model
-from rescore.model.storage.consistency import require_consistent
+from rescore.model.parts import options_for, parts_of
 from rescore.model.storage.envelope import FORMAT, Tree, UnusableError, load_tree, save_tree
 from rescore.model.storage.migrations import MIGRATIONS
 from rescore.model.storage.trees import Restorer, Stored, plain
 from rescore.reservoirs.own import import_own
+from rescore.support.settings import PartSettings
 
 
 def save_file(path: str | Path, key: str, stored: object) -> None:
@@ -50,5 +53,44 @@ def load_model(path: str | Path, own_class: type | str | None = None) -> Model:
     """Read a classifier from a model file, and check that it works."""
     model = load_file(path, "model", Model, own_class, MIGRATIONS)
     with archive.blaming(path):
-        require_consistent(model)
+        _require_consistent(model)
     return model
+
+
+def _require_consistent(model: Model) -> None:
+    """Raise a ``ValueError`` if a loaded model contradicts itself or cannot score a signal."""
+    options = list(map(parts_of, options_for(model.settings)))
+    chosen = (x for x in options if [x.features, x.readout] == list(model.choice.values()))
+    parts, encoder = next(chosen, options[0]), model.encoder
+    preparation, features = encoder.preparation, parts.make_features()
+    has_spectrum = preparation.front_end is not None
+    checks = {
+        "reservoir": parts.kind is None
+        or _agrees(encoder.reservoir, parts.reservoir_class, parts.reservoir_settings()),
+        "features": _agrees(encoder.features, type(features), features),
+        "readout": _agrees(model.readout, parts.readout_class, parts.readout_settings()),
+        "front end": has_spectrum == (parts.values["front_end"] == "spectrum"),
+        "length": model.steps is None or has_spectrum or model.steps >= preparation.steps,
+        "column names": not model.column_names or len(model.column_names) == model.steps,
+        "classes": np.array_equal(np.unique(model.classes), model.classes),
+        "fingerprint": not model.fingerprint or model.fingerprint.channels.max() < model.channels,
+        "temperature": model.temperature is None or model.temperature > 0,
+    }
+    for name, holds in checks.items():
+        if not holds:
+            raise ValueError(f"it contradicts itself in its {name}")
+    usual = np.zeros(model.channels) if has_spectrum else preparation.fill
+    scores = model.judge(np.broadcast_to(usual, (1, preparation.steps, model.channels))).scores
+    if scores.shape != (1, max(len(model.classes), 2)) or not np.isfinite(scores).all():
+        raise ValueError("its parts give no scores")
+
+
+def _agrees(part: object, part_class: type, settings: PartSettings) -> bool:
+    if type(part) is not part_class:
+        return False
+    stored, wanted = plain(part), plain(settings)
+    return all(
+        stored[name] == wanted[name]
+        for name in stored.keys() & settings.declared().keys()
+        if wanted[name] is not None and isinstance(stored[name], str | int | float | list)
+    )

@@ -22,11 +22,7 @@ _KEPT_IN_SCHEMA += ["is_sound", "sample_rate", "ranges"]
 
 
 def from_format_1(model: Tree) -> Tree:
-    """Convert the contents of a model file from format 1 to format 2.
-
-    Format 1 stored one class for each combination of reservoir, features and readout, and no
-    calibration of the probabilities.
-    """
+    """Format 1 had a class for each combination of parts, and no calibration."""
     recipe, is_image = model["recipe"], model["recipe"]["$type"] == "ImageRecipe"
     features: Tree = {"part": "summaries", "bidirectional": False}
     if is_image:
@@ -78,11 +74,7 @@ def _fields(entry: Tree, kind: str) -> Tree:
 
 
 def from_format_2(model: Tree) -> Tree:
-    """Convert the contents of a model file from format 2 to format 3.
-
-    Format 2 stored the options with which the training files were read. Format 3 stores their
-    schema: which column is the label, the clock, the group or a channel.
-    """
+    """Format 2 stored the options that read the training files, and not their schema."""
     settings = model["settings"]
     if settings["reservoir"] == "auto" and model["encoder"]["reservoir"]["part"] == "bank":
         settings = settings | {"reservoir": "bank"}  # "auto" may stand for another bank today.
@@ -90,10 +82,7 @@ def from_format_2(model: Tree) -> Tree:
 
 
 def _as_schema(description: Tree) -> Tree:
-    """Convert format 2's description of the training files into format 3's schema of columns.
-
-    The description may hold as little as the label column or the channels' names.
-    """
+    """Convert format 2's description, which may hold as little as the label column."""
     schema = {name: description[name] for name in _KEPT_IN_SCHEMA if name in description}
     layout = dict(description.get("layout", {}))
     # Format 2 stored the label column apart from the other options, even if it was in another file.
@@ -109,10 +98,7 @@ def _as_schema(description: Tree) -> Tree:
 
 
 def from_format_3(model: Tree) -> Tree:
-    """Convert the contents of a model file from format 3 to format 4.
-
-    For recorded states, "auto" stood for fixed features and a fixed readout, which are now named.
-    """
+    """In format 3, "auto" stood for fixed features and a fixed readout of recorded states."""
     if model["settings"].get("reservoir") != "recorded":
         return model
     readout = model["readout"]["part"].replace("time_ridge", "ridge")

@@ -163,15 +163,11 @@ def _is_valid(hint: Any, value: Any, sizes: dict[str, int]) -> bool:
         return isinstance(value, str) and value in arguments
     if hint is np.ndarray:  # the class that holds it checks its shape
         return isinstance(value, np.ndarray) and value.dtype.kind == "f"
-    return hint is Any or _is_valid_scalar(origin or hint, value)
-
-
-def _is_valid_scalar(hint: type, value: Any) -> bool:
     if hint is float:
         return type(value) in (int, float) and math.isfinite(value)
     if hint is int:
         return type(value) is int and 0 <= value <= _LARGEST_COUNT
-    return type(value) is hint
+    return hint is Any or type(value) is (origin or hint)
 
 
 def _fits_shape(array: np.ndarray, shape: Shape, sizes: dict[str, int]) -> bool:
