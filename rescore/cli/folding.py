@@ -63,7 +63,9 @@ def fold(
     waveform = archive.load_one(beside, Played)
     recording = read_series(file, layout, [x.strip() for x in (columns or "*").split(",")])
     say("; ".join([f"Read {file}: {len(recording.values)} samples", *recording.notes]))
-    traces = dict(zip(recording.names, recording.values.T, strict=True))
+    given = recording.names
+    labels = [f"{x} {i}" if given.count(x) > 1 else x for i, x in enumerate(given, 1)]
+    traces = dict(zip(labels, recording.values.T, strict=True))
     values, found, rate = waveform.signals.ravel(), {}, None
     for name, trace in traces.items():
         if alignment := Alignment.find(trace, values, waveform.nodes, rate):
@@ -74,9 +76,10 @@ def fold(
             "piece, with at least one sample for each virtual node."
         )
     responses = [x for x in found if not _is_copy(slot_means(traces[x], found[x].edges), values)]
-    names = list(traces) if columns else responses or list(found)
-    if len(names) > 1 and not columns:
-        raise InputError(f"{listed(names)} show the markers. Name the response with --columns.")
+    names = labels if columns or len(labels) == 1 else responses
+    if len(names) != 1 and not columns:
+        shown = f"{listed(names)} respond" if names else "Only a copy of the waveform shows markers"
+        raise InputError(f"{shown}. Name the device's response with --columns.")
     # With the timing of the column that answers first, no state sees the next step's input.
     timing = min((found[x] for x in names if x in found), key=lambda each: each.latency)
     say(f"Folded {listed(names)}.\n{_describe(timing, recording.clock)}")
@@ -101,8 +104,8 @@ def _is_copy(slots: np.ndarray, played: np.ndarray) -> bool:
 
 def _describe(timing: Alignment, clock: "Clock") -> str:
     latency = f"Latency: {timing.latency:.1f} samples after the recording starts"
-    if clock.name != "step":
-        latency += f", at the time {clock.text(clock.times[:1] + timing.latency * clock.step)[0]}"
+    if clock.times.dtype.kind == "f":
+        latency += f", at the time {clock.times[0] + timing.latency * clock.step:.7g}"
     excess = timing.rate / float(nominal := f"{timing.rate:.3g}") - 1
     wander = "The response does not show whether the clock was steady between the markers."
     if timing.drift is not None:

@@ -113,6 +113,7 @@ SAVED = {
     "bare": ("", "{2:.6f}"),
     "timed": ("Time (s);CH2\n", "{0:.6e};{2:.6f}"),
     "preamble": ("Model,X 100\nRecord Length,9\n\nTIME,CH1,CH2\n", "{0:.5e},{1:.4f},{2:.6f}"),
+    "namesakes": ("Second,Volt,Volt\n", "{0:.6e},{2:.6f},{1:.4f}"),
     "units": ("x-axis,1,2,3\nsecond,Volt,Volt,Volt\n", "{0:+.6E},{2:+.5E},0,{1:+.4E}"),
 }
 
