@@ -128,7 +128,6 @@ class PrincipalAxes(Axes):
         return cls(sample, vectors @ directions, identity, directions.T, energies)
 
     def strongest(self, count: int) -> Self:
-        """Return only the ``count`` principal axes along which the training vectors vary most."""
         return replace(
             self,
             coordinates=self.coordinates[:, -count:],

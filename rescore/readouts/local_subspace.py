@@ -86,5 +86,4 @@ class LocalSubspaceReadout(Readout[ReadoutSettings]):
 
 
 def _projected(vectors: Vectors, mean: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """Return the vectors' coordinates on the axes, scaled to length 1."""
     return unit((np.asarray(vectors) - mean) @ axes)

@@ -96,7 +96,6 @@ class _Regression:
 
     @classmethod
     def of_sample(cls, axes: PrincipalAxes, targets: np.ndarray) -> Self:
-        """Set up the ridge regression on the sampled training signals only, all weighted alike."""
         points, energies = axes.coordinates, axes.energies.astype(float)
         return cls(axes, np.zeros_like(energies), None, points, energies, points.T @ targets)
 

@@ -19,9 +19,7 @@ from rescore.paper.rbf.gaussians import (
 class ClassicalRbf:
     """A classifier that scores each class by a weighted sum of Gaussian kernels.
 
-    The sum for one class, its *recogniser*, uses the kernels of that class. It also uses those
-    kernels of other classes that lie nearest to the training images that it would otherwise accept
-    by mistake.
+    A recogniser uses the kernels of its own class, and those of its near misses.
     """
 
     centres: np.ndarray  # (kernels, pixels)

@@ -14,11 +14,7 @@ def squared_distances(images: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def gaussians(images: np.ndarray, centres: np.ndarray, variance: float | np.ndarray) -> np.ndarray:
-    """Return each image's response to a Gaussian kernel at each centre, as (images, centres).
-
-    The response at a distance d is ``exp(-d^2 / (2 variance))``. ``variance`` is one number for all
-    the centres, or an array with one for each.
-    """
+    """Return ``exp(-d^2 / (2 variance))`` of each image's distance d to each centre."""
     exponents = squared_distances(images, centres)
     exponents /= -2 * variance
     return np.exp(exponents, out=exponents)
@@ -45,10 +41,7 @@ def cluster_each_class(
 def nearest_own_cluster(
     distances: np.ndarray, classes: np.ndarray, owners: np.ndarray
 ) -> np.ndarray:
-    """Return, for each image, the nearest of the clusters that belong to its true class.
-
-    ``distances`` is (images, clusters), and ``owners`` holds the class of each cluster.
-    """
+    """Return the nearest cluster of each image's class, from (images, clusters) distances."""
     return np.where(classes[:, None] == owners, distances, np.inf).argmin(axis=1)
 
 

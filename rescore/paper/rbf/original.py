@@ -121,10 +121,8 @@ class OriginalSystem:
 
 
 def _distances(clusters: list[Cluster], images: np.ndarray) -> np.ndarray:
-    """Return both distances from each image to each cluster, as (images, clusters, 2)."""
     return np.stack([cluster.distances(images) for cluster in clusters], axis=1)
 
 
 def _inputs(distances: np.ndarray, used: np.ndarray) -> np.ndarray:
-    """Return a perceptron's inputs: one row per image, with its distances to the used clusters."""
     return distances[:, used].reshape(len(distances), -1)

@@ -31,17 +31,12 @@ class CellJob:
 
     @classmethod
     def of(cls, snakemake: Any) -> Self:
-        """Build the object from a Snakemake job's param ``cell`` and its input files.
-
-        These are ``pool`` (the data set's signals), ``split`` (their division into training and
-        test) and, if the settings were searched, ``tuned`` (the settings that won).
-        """
+        """Read a job's param ``cell``, and its input files ``pool``, ``split`` and ``tuned``."""
         files, cell = snakemake.input, Cell(**snakemake.params.cell)
         values = tuned_values(cell.settings, files.get("tuned", []))
         return cls(Trial.load(files.pool, files.split), values, cell.columns, cell.searched)
 
     def settings(self, **further: Any) -> Settings:
-        """Return this job's model settings, with those in ``further`` taking precedence."""
         return self.trial.settings(self.values, **further)
 
     def row(self, nodes: int | None) -> Row:
@@ -101,10 +96,7 @@ def stored_features(path: str, parts: Sequence[str] = ("train", "test")) -> dict
 
 
 def tuned_values(planned: Values, tuned: Sequence[str]) -> Values:
-    """Return the model settings that a hyperparameter search saved in the file ``tuned[0]``.
-
-    If there was no search, ``tuned`` is empty and the config's ``planned`` settings are returned.
-    """
+    """Return the settings that a search saved in ``tuned[0]``, or else the ``planned`` ones."""
     return archive.load(tuned[0])["settings"] if tuned else planned
 
 

@@ -1,7 +1,4 @@
-"""Turn a readout's class scores on the test signals into rows of the result tables.
-
-Every classification job imports this module, so it must need no library but NumPy.
-"""
+"""Turn a readout's class scores on the test signals into rows of the result tables."""
 
 import numpy as np
 
@@ -62,9 +59,5 @@ class Outcomes:
 
     @property
     def evidence(self) -> dict[str, list[Row]]:
-        """The tables needed to compare a baseline with the reservoirs, signal by signal.
-
-        They hold the validation accuracies, which test signals were classified correctly, and which
-        signals belong together. The baseline's test accuracy is stored elsewhere.
-        """
+        """The tables that compare a baseline with the reservoirs, signal by signal."""
         return {name: self.tables[name] for name in ("validation", "hits", "units")}
