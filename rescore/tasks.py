@@ -44,8 +44,6 @@ def compare(
 ) -> pd.DataFrame:
     """Score reservoirs and recorded devices on a task, beside baselines that have no reservoir.
 
-    This is one trial, with the split and the metric that a study uses.
-
     Parameters
     ----------
     task : str
@@ -104,7 +102,7 @@ def compare(
     tables = judge_tasks(rows, [{"name": task, "is_generated": False} | data.sizes()], {})
     add_training_errors(tables["standings"], rows)
     shown = ["reservoir", "metric", "error", "low", "high", "training_error", "nrmse", "verdict"]
-    table = pd.DataFrame(tables["standings"])[shown]
+    table = pd.DataFrame(tables["standings"], columns=shown)
     table.attrs = {"comparisons": tables["comparisons"], "notes": notes}
     return table
 
@@ -116,7 +114,8 @@ def _contenders(
         raise InputError('`reservoirs` must be a dict with a name for each, as in {"mine": esn}.')
     if not isinstance(shift, int | np.integer | None):
         raise InputError(f"`shift` must be a whole number of steps, not {shift!r}.")
-    simulated, recordings = {}, {}
+    simulated: dict[str, Sequence[Reservoir]] = {}
+    recordings = {}
     for name, given in reservoirs.items():
         candidates = given if isinstance(given, list | tuple) else [given]
         if name in BASELINES:

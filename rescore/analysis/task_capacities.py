@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rescore.io.tables import Row
-from rescore.sequences.capacity import STEPS_PER_NODE, USUAL_DEGREE, Response
+from rescore.sequences.capacity import STEPS_PER_NODE, Response
 from rescore.statistics.intervals import quantile
 from rescore.support.errors import InputError
 
@@ -15,7 +15,7 @@ def measured_row(inputs: np.ndarray, states: np.ndarray, washout: int) -> Row:
     response = Response.of(inputs, states, washout)
     row = {"nodes": states.shape[1], "effective_rank": response.effective_rank, "note": ""}
     try:
-        row["capacities"] = response.capacities(USUAL_DEGREE).tolist()
+        row["capacities"] = response.capacities(degree=3).tolist()
     except InputError as error:
         return row | {"capacities": None, "note": f"No capacity can be measured. {error}"}
     if response.rank < (directions := len(response.singular_values)):

@@ -5,29 +5,22 @@ from numpy.typing import ArrayLike
 
 from rescore.analysis.task_capacities import with_interval
 from rescore.reservoirs.base import Reservoir
-from rescore.sequences.capacity import (
-    FEWEST_NODES,
-    HIGHEST_DEGREE,
-    STEPS_PER_NODE,
-    USUAL_DEGREE,
-    USUAL_STEPS,
-    USUAL_WASHOUT,
-    Response,
-    driven_with_noise,
-)
+from rescore.sequences.capacity import STEPS_PER_NODE, USUAL_STEPS, Response, driven_with_noise
 from rescore.sequences.recordings import time_columns
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
 
+_HIGHEST_DEGREE = 9
+
 
 def capacity(
     reservoir: Reservoir | None = None,
-    degree: int = USUAL_DEGREE,
+    degree: int = 3,
     *,
     inputs: ArrayLike | None = None,
     states: ArrayLike | None = None,
     length: int = USUAL_STEPS,
-    washout: int = USUAL_WASHOUT,
+    washout: int = 200,
     seed: int = 0,
     by_delay: bool = False,
 ) -> pd.DataFrame:
@@ -42,17 +35,12 @@ def capacity(
         Its first channel is driven with noise that is uniform in [-1, 1].
     degree : int
         The highest degree to measure, at most 9.
-    inputs : array of shape (time,), optional
-        The input that drove a device: an independent random value at each step, from any
-        distribution.
-    states : array of shape (time, nodes), optional
-        The device's recorded states. Row t is its response to ``inputs[t]``.
-    length : int
-        The number of steps to simulate. A longer run can tell smaller capacities from chance.
+    inputs, states : arrays of shape (time,) and (time, nodes), optional
+        An independent random value at each step, from any distribution, and a device's response.
+    length, seed : int
+        Those of the simulated input. A longer run can tell smaller capacities from chance.
     washout : int
         The number of steps at the start to leave out.
-    seed : int
-        The seed of the simulated input.
     by_delay : bool
         Whether to split each degree by how many steps back its oldest input lies. The rows of
         degree 1 are then the memory curve.
@@ -61,8 +49,7 @@ def capacity(
     -------
     DataFrame
         The columns ``degree`` and ``capacity``, with ``delay`` between them if ``by_delay``,
-        and the 95% interval from ``low`` to ``high``. ``attrs["effective_rank"]`` is that of the
-        states.
+        and the 95% interval from ``low`` to ``high``. ``attrs`` holds the ``effective_rank``.
 
     Examples
     --------
@@ -76,8 +63,8 @@ def capacity(
     """
     whole_number().check("degree", degree)
     whole_number(at_least=0).check("washout", washout)
-    if degree > HIGHEST_DEGREE:
-        raise InputError(f"`degree` can be at most {HIGHEST_DEGREE}, not {degree}.")
+    if degree > _HIGHEST_DEGREE:
+        raise InputError(f"`degree` can be at most {_HIGHEST_DEGREE}, not {degree}.")
     if isinstance(reservoir, Reservoir) and inputs is None and states is None:
         whole_number().check("length", length)
         whole_number(at_least=0).check("seed", seed)
@@ -92,12 +79,12 @@ def capacity(
     else:
         raise InputError("Give either a Reservoir, or both `inputs=` and `states=` of a recording.")
 
-    nodes = states.shape[1]
-    if len(inputs) < (needed := washout + STEPS_PER_NODE * max(nodes, FEWEST_NODES)):
+    response, nodes = Response.of(inputs, states, washout), states.shape[1]
+    if response.rank < len(response.singular_values):
         raise InputError(
-            f"The capacity of {nodes} nodes needs at least {needed:,} steps, not {len(inputs):,}."
+            f"The capacity of {nodes} nodes needs at least {washout + STEPS_PER_NODE * nodes:,} "
+            "steps, without gaps and before the input repeats."
         )
-    response = Response.of(inputs, states, washout)
     blocks = response.capacities(degree)
     table = pd.DataFrame(with_interval(blocks if by_delay else blocks.sum(axis=2)))
     table.attrs["effective_rank"] = response.effective_rank

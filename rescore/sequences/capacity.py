@@ -17,14 +17,13 @@ from rescore.support.errors import InputError
 from rescore.support.memory import require_memory
 
 USUAL_STEPS, USUAL_WASHOUT = 50_000, 200
-USUAL_DEGREE, HIGHEST_DEGREE = 3, 9
-STEPS_PER_NODE, FEWEST_NODES = 20, 10  # With fewer steps, chance hides a capacity.
+STEPS_PER_NODE = 20  # With fewer steps, chance hides a capacity.
 
 # A product is written as the delays of its factors: (0, 2, 2) is P1(u(t)) P2(u(t - 2)).
 Product = tuple[int, ...]
 
 _BLOCKS = 10
-_MOST_STEPS = 200_000
+_FEWEST_STEPS, _MOST_STEPS = 200, 200_000
 _FEWEST_DELAYS = 100
 _MOST_PRODUCTS = 3000  # of one degree, which limits how far apart their factors lie
 _VALUES_AT_ONCE = 4_000_000
@@ -51,11 +50,13 @@ class Response:
         if not np.ptp(inputs):
             raise InputError("The input is constant. A capacity needs an input of random values.")
         correlation = _first_correlation(inputs)
-        if correlation and correlation[0] > 2 * washout + STEPS_PER_NODE * FEWEST_NODES:
+        if correlation and correlation[0] > 2 * washout + _FEWEST_STEPS:
             # A random sequence was played again, which adds nothing new.
             inputs, correlation = inputs[: correlation[0]], None
         states = states[: len(inputs)]
         is_used = ~np.isnan(states).any(axis=1) & (np.arange(len(inputs)) >= washout)
+        if is_used.sum() < STEPS_PER_NODE:
+            raise InputError(f"The recording is too short for a washout of {washout} steps.")
         varying = states[is_used]
         varying = varying[:, (varying != varying[:1]).any(axis=0)]
         varying -= varying.mean(axis=0)
@@ -98,8 +99,8 @@ class Response:
                 "The input has a correlation of {1:.2f} with itself at lag {0}. A capacity needs a "
                 "new, independent random value in each row.".format(*self.correlation)
             )
-        if self.is_used.sum() < (needed := STEPS_PER_NODE * FEWEST_NODES):
-            raise InputError(f"A capacity needs at least {needed} steps after the washout.")
+        if self.is_used.sum() < _FEWEST_STEPS:
+            raise InputError(f"A capacity needs at least {_FEWEST_STEPS} steps after the washout.")
         if (latency := self.latency()) < 0:
             raise InputError(
                 f"The states know the input {-latency} steps before it is played, so the two are "

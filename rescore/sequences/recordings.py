@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from rescore.data.arrays import real_array
@@ -69,7 +70,8 @@ class OwnTask:
         if any(is_own) and not self.horizon:
             raise InputError("With a `horizon` of 0, the target cannot be one of the inputs.")
         states = {name: self._usable(name, each) for name, each in self.recordings.items()}
-        is_lost = np.any([_in_long_gaps(self.inputs), *map(_has_gap, states.values())], axis=0)
+        gaps = [np.isnan(each).any(axis=1) for each in states.values()]
+        is_lost = np.any([_in_long_gaps(self.inputs), *gaps], axis=0)
         targets = np.where(is_lost[:steps], np.nan, series[self.horizon :])
 
         known = np.flatnonzero(~np.isnan(targets))
@@ -89,11 +91,10 @@ class OwnTask:
         washout = max([min(WASHOUT, len(known) // 10), *(season + 1 for season in seasons)])
         if not np.ptp(targets[known[known >= test_start]]):
             raise InputError("The target is constant over the test steps, so it has no NMSE.")
-        example = self._as_measured(inputs)[:steps], targets[:, None]
-        split = washout, validation_start, test_start, self.horizon
         return TaskData(
-            *example,
-            *split,
+            self._as_measured(inputs)[:steps],
+            targets[:, None],
+            *(washout, validation_start, test_start, self.horizon),
             symbols=symbols,
             seasons=seasons,
             own_past=inputs[:steps, is_own.index(True)] if any(is_own) else None,
@@ -125,26 +126,19 @@ class OwnTask:
         if (is_dead := _dead_columns(states)).all():
             raise InputError(f"No column of {name!r} both varies and has a value at most steps.")
         if is_dead.any():
-            dead = listed([recording.names[column] for column in np.flatnonzero(is_dead)])
+            dead = listed(np.compress(is_dead, recording.names).tolist())
             self.notes.append(f"Of {name}, these empty or stuck columns are left out: {dead}.")
             states = states[:, ~is_dead]
-        if recording.shift is None:
-            self._require_aligned(name, states)
-        elif recording.shift:
-            rows = np.arange(steps) + recording.shift
-            states = np.where(((rows >= 0) & (rows < steps))[:, None], states[rows % steps], np.nan)
-        return states
-
-    def _require_aligned(self, name: str, states: np.ndarray) -> None:
-        washout = min(WASHOUT, len(states) // 10)
-        response = Response.of(self.inputs[:_ALIGNMENT_STEPS, 0], states, washout)
-        if shift := response.latency():
+        if recording.shift is not None:
+            return pd.DataFrame(states).shift(-recording.shift).to_numpy()
+        played = self.inputs[:_ALIGNMENT_STEPS, 0]
+        if shift := Response.of(played, states, washout=min(WASHOUT, steps // 10)).latency():
             raise InputError(
-                f"The states of {name!r} respond {'about ' if response.correlation else ''}"
-                f"{abs(shift)} step(s) {'after' if shift > 0 else 'before'} each input. If the "
-                f"recording is shifted in time, set `shift` to {shift}. To take the rows as they "
-                "stand, set it to 0."
+                f"The states of {name!r} seem to respond {abs(shift)} step(s) "
+                f"{'after' if shift > 0 else 'before'} each input. If the recording is shifted in "
+                f"time, set `shift` to {shift}. To take the rows as they stand, set it to 0."
             )
+        return states
 
 
 def time_columns(values: ArrayLike, name: str) -> np.ndarray:
@@ -155,20 +149,13 @@ def time_columns(values: ArrayLike, name: str) -> np.ndarray:
     return array.reshape(len(array), -1)
 
 
-def _has_gap(values: np.ndarray) -> np.ndarray:
-    return np.isnan(values).any(axis=1)
-
-
 def _held(inputs: np.ndarray) -> np.ndarray:
-    """Fill each gap with the value before it, or at the start with the first value."""
-    is_known = ~np.isnan(inputs)
-    rows = np.where(is_known, np.arange(len(inputs))[:, None], is_known.argmax(axis=0))
-    return np.take_along_axis(inputs, np.maximum.accumulate(rows), axis=0)
+    return pd.DataFrame(inputs).ffill().bfill().to_numpy()
 
 
 def _in_long_gaps(inputs: np.ndarray) -> np.ndarray:
     """Mark each long gap, and as many steps after it, up to a washout, for a model to recover."""
-    is_lost = _has_gap(fill_short_gaps(inputs)[0])
+    is_lost = np.isnan(fill_short_gaps(inputs)[0]).any(axis=1)
     for start, end in np.flatnonzero(np.diff(is_lost, prepend=0, append=0)).reshape(-1, 2):
         is_lost[end : end + min(end - start, WASHOUT)] = True
     return is_lost

@@ -1,10 +1,10 @@
 """The contenders that need no simulation: a task's baselines, and its recordings."""
 
-import functools
-import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
+from typing import Any
 
 import numpy as np
 
@@ -48,17 +48,12 @@ class Taps:
         samples = np.vstack([before, inputs[:, self.columns]])
         values = samples[np.arange(reach, len(samples))[:, None] - self.lags]
         values = values.reshape(len(inputs), -1)
-        products = [math.prod(values[:, factor] for factor in each) for each in self._factors]
-        return np.hstack([values, *products]), samples[len(inputs) :]
-
-    @functools.cached_property
-    def _factors(self) -> list[np.ndarray]:
-        """For each degree from 2, the (degree, products) positions of the values to multiply."""
-        values = range(len(self.lags) * len(self.columns))
-        return [
-            np.transpose(list(itertools.combinations_with_replacement(values, degree)))
-            for degree in range(2, self.degree + 1)
-        ]
+        features: list[Any] = [values]
+        columns = range(values.shape[1])
+        for degree in range(2, self.degree + 1):
+            factors = np.transpose(list(combinations_with_replacement(columns, degree)))
+            features.append(math.prod(values[:, factor] for factor in factors))
+        return np.hstack(features), samples[len(inputs) :]
 
 
 def fit_undrawn(data: TaskData, most_features: int) -> dict[tuple[str, str], Winner]:

@@ -174,7 +174,7 @@ def best_of(candidates: Sequence[tuple[Row, TaskData, Runnable | SequenceModel]]
         {"step": "settings", "attempt": number, **candidates[number][0], "loss": float(error)}
         for number, error in enumerate(errors)
     ]
-    settings, data, best = candidates[np.argmin(errors)]
+    settings, data, best = candidates[int(np.argmin(errors))]
     model = best if isinstance(best, SequenceModel) else data.fit(best)
     return Winner(data, model, settings, attempts)
 

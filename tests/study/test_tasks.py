@@ -25,6 +25,7 @@ from rescore.study.tasks.series import read_task
         ("[{path: a.csv, target: y, horizon: -1}]", "tasks.horizon"),
         ("[{path: a.csv, task: lorenz}]", "one of narma2"),
         ("[{path: a.csv, task: narma2, horizon: 3}]", "no `horizon`"),
+        ("[{path: a.csv, task: narma10, order: 5}]", "only the task parity"),
         ("[{path: a.csv, task: narma2, states: e1}]", "were played"),
         ("[{task: narma2, inputs: u, operating_points: {persistence: a.csv}}]", "is taken"),
     ],

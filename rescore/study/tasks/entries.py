@@ -63,6 +63,8 @@ class Series(Source):
             raise ValueError("give the file of the series as `path`")
         if (self.target is None) == (self.task is None):
             raise ValueError("give either the `target` column, or a `task` that makes the target")
+        if self.task != "parity" and (self.order, self.delay) != (3, 2):
+            raise ValueError("only the task parity takes `order` and `delay`")
         if len(set(self.horizons)) < len(self.horizons):
             raise ValueError("a `horizon` stands there twice")
         if self.points and not self.inputs:
@@ -74,9 +76,9 @@ class Series(Source):
     @property
     def horizons(self) -> list[int]:
         """How many steps the target lies ahead, for each task that the entry stands for."""
-        if self.task:
-            return [horizon_of(self.task, given) for given in self.horizon or [None]]
-        return self.horizon or [1]
+        if not self.task:
+            return self.horizon or [1]
+        return [horizon_of(self.task, x) for x in self.horizon or [horizon_of(self.task, None)]]
 
     @property
     def points(self) -> dict[str, OperatingPoint]:
@@ -132,8 +134,8 @@ def _standard_name(given: object) -> str:
 
 def _own_tasks(item: dict[str, Any]) -> dict[str, Series | None]:
     series = validated(Series, item, "tasks.")
-    name = series.name or series.task or re.sub(r"\W+", "_", series.target or "").strip("_")
-    name = name or "series"
+    of_target = re.sub(r"\W+", "_", series.target or "").strip("_")
+    name = series.name or series.task or of_target or "series"
     return {
         f"{name}_h{horizon}" if len(series.horizons) > 1 else name: series.model_copy(
             update={"name": name, "horizon": [horizon]}

@@ -22,11 +22,10 @@ def read_task(series: Series, paths: list[str]) -> tuple[TaskData, Row]:
     ``paths`` are the local copies of ``series.files``.
     """
     main, layout, (horizon,) = Path(paths[0]), Layout(**series.layout), series.horizons
-    path_of = {None: main, **dict(zip(series.files, map(Path, paths), strict=True))}
+    path_of: dict[object, Path] = dict(zip(series.files, map(Path, paths), strict=True))
     targets = [series.target] if series.target else []
-    beside = [
-        point.states or ["*"] for point in series.points.values() if path_of[point.path] == main
-    ]
+    points = [(name, path_of.get(x.path, main), x) for name, x in series.points.items()]
+    beside = [point.states or ["*"] for _, path, point in points if path == main]
     wanted = [*targets, *(series.inputs or ["*"]), *(name for names in beside for name in names)]
     table = read_series(main, layout, wanted)
     target = table.find(*targets)
@@ -38,8 +37,8 @@ def read_task(series: Series, paths: list[str]) -> tuple[TaskData, Row]:
     given = {table.names[column] for column in (*inputs, *target)}
 
     recordings, notes = {}, []
-    for name, point in series.points.items():
-        path, columns = path_of[point.path], point.states or ["*"]
+    for name, path, point in points:
+        columns = point.states or ["*"]
         own = table if path == main else _played_alike(path, layout, columns, table, input_names[0])
         # Without a header, another file's column numbers say nothing about what was played.
         left_out = given if own is table else {each for each in given if not each.isdigit()}
