@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rescore.data.arrays import real_array
-from rescore.model.live import NO_CLASS, USUAL_THRESHOLD, Decisions, LiveModel
+from rescore.model.live import USUAL_THRESHOLD, Decisions, LiveModel
 from rescore.model.model import Model
 from rescore.reading.column_names import positions_by_name
 from rescore.reading.recordings.pace import rate_ratio
@@ -88,19 +88,7 @@ class Stream:
         return array
 
     def _table(self, decisions: Decisions) -> pd.DataFrame:
-        labels = self._model.classes[decisions.classes]
-        if (decisions.classes == NO_CLASS).any():
-            labels = labels.astype(object)
-            labels[decisions.classes == NO_CLASS] = None
-        columns = {
-            "start": decisions.starts,
-            "end": decisions.ends,
-            "label": labels,
-            "probability": decisions.probability,
-            "typicality": decisions.typicality,
-            "unfamiliar": decisions.unfamiliar(self.threshold),
-        }
-        return pd.DataFrame(columns, copy=False)
+        return pd.DataFrame(decisions.columns(self._model.classes, self.threshold), copy=False)
 
 
 def _named_columns(samples: ArrayLike, names: list[str]) -> ArrayLike:

@@ -11,13 +11,12 @@ import numpy as np
 from rescore.cli.inputs import say, schema_of
 from rescore.data.labels import canonical
 from rescore.io.tables import printable, spreadsheet_safe
-from rescore.model.live import NO_CLASS, USUAL_THRESHOLD, Decisions, LiveModel
+from rescore.model.live import USUAL_THRESHOLD, Decisions, LiveModel
 from rescore.model.model import Model
 from rescore.reading.layout import Layout
 from rescore.reading.sources.live import Stretch, read_live
 from rescore.support.errors import InputError
 
-_COLUMNS = ("start", "end", "label", "probability", "typicality", "unfamiliar")
 _INTERRUPTED = 130  # The exit status by which shells know Ctrl-C.
 
 
@@ -38,12 +37,17 @@ def _predict(model: Model, layout: Layout, reject: float | None) -> None:
     live = LiveModel(model, layout.step, layout.window, cuts_padding=False)
     say(f"Reading standard input: windows of {live.window} samples, every {live.step}.")
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(_COLUMNS)
+    labels = np.array([spreadsheet_safe(label) for label in canonical(model.classes).tolist()])
+    threshold = USUAL_THRESHOLD if reject is None else reject
+    writer.writerow(live.push(np.empty((0, model.channels))).columns(labels, threshold))
     sys.stdout.flush()
-    labels = [spreadsheet_safe(label) for label in canonical(model.classes).tolist()]
     stream, windows = cast(io.BufferedIOBase, sys.stdin.buffer), 0
     for decisions in _decisions(live, read_live(stream, schema, layout, live.window, _warn)):
-        writer.writerows(_rows(decisions, labels, reject))
+        columns = decisions.columns(labels, threshold).values()
+        for start, end, label, *confidence, is_unfamiliar in zip(*columns, strict=True):
+            digits = ["" if np.isnan(value) else f"{value:.6g}" for value in confidence]
+            label = "" if reject and is_unfamiliar else label
+            writer.writerow([start, end, label, *digits, is_unfamiliar])
         sys.stdout.flush()
         windows += len(decisions.starts)
     if not windows:
@@ -64,18 +68,3 @@ def _decisions(live: LiveModel, stretches: Iterator[Stretch]) -> Iterator[Decisi
 
 def _warn(message: str) -> None:
     say(f"Warning: {printable(message)}")
-
-
-def _rows(
-    decisions: Decisions, labels: list[object], reject: float | None
-) -> Iterator[list[object]]:
-    unfamiliar = decisions.unfamiliar(USUAL_THRESHOLD if reject is None else reject)
-    for row, start in enumerate(decisions.starts):
-        is_blank = decisions.classes[row] == NO_CLASS or (reject and unfamiliar[row])
-        label = "" if is_blank else labels[decisions.classes[row]]
-        confidence = map(_digits, (decisions.probability[row], decisions.typicality[row]))
-        yield [start, decisions.ends[row], label, *confidence, unfamiliar[row]]
-
-
-def _digits(value: float) -> str:
-    return "" if np.isnan(value) else f"{value:.6g}"

@@ -30,9 +30,17 @@ class Decisions:
     probability: np.ndarray
     typicality: np.ndarray
 
-    def unfamiliar(self, threshold: float) -> np.ndarray:
-        """Return whether each window is unclassified, or has a typicality under ``threshold``."""
-        return (self.classes == NO_CLASS) | (self.typicality < threshold)
+    def columns(self, labels: np.ndarray, threshold: float) -> dict[str, np.ndarray]:
+        """Return the results as a table's columns, with the model's classes as ``labels``."""
+        is_blank, found = self.classes == NO_CLASS, labels[self.classes]
+        return {
+            "start": self.starts,
+            "end": self.ends,
+            "label": np.where(is_blank, np.array(None), found) if is_blank.any() else found,
+            "probability": self.probability,
+            "typicality": self.typicality,
+            "unfamiliar": is_blank | (self.typicality < threshold),
+        }
 
 
 class LiveModel:
@@ -44,6 +52,8 @@ class LiveModel:
     With ``cuts_padding``, missing values (NaN) at a window's end are cut off, as the estimator's
     ``predict`` does with any array. Without it they stay, as they do in the windows of a file.
     """
+
+    _pending: np.ndarray  # The samples from `_next_start` on.
 
     def __init__(
         self, model: Model, step: int | None, window: int | None, cuts_padding: bool
@@ -84,7 +94,7 @@ class LiveModel:
         self.ratio, self._resampler = ratio, Resampler(ratio, self.model.channels)
         # These count resampled samples since the restart, which came after `_origin` samples.
         self._origin, self._next_start, self._received = self._arrived, 0, 0
-        self._pending: np.ndarray = np.empty((0, self.model.channels))  # From `_next_start` on.
+        self._pending = np.empty((0, self.model.channels))
 
     def _judge(self, windows: np.ndarray) -> np.ndarray:
         """Return each window's class, probability and typicality, as a (windows, 3) array.

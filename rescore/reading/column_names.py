@@ -20,6 +20,16 @@ def total_word(cells: list[str]) -> str | None:
     return next((cell.strip() for cell in filter(_TOTAL.fullmatch, cells)), None)
 
 
+def count_captioned(rows: list[tuple[int, list[str]]]) -> int:
+    """Return how many of the last rows hold a word such as "Total" that no row above them has."""
+    end = len(rows)
+    while end > 2 and (word := total_word(rows[end - 1][1])):
+        if any(word in cells for _, cells in rows[: end - 1]):
+            break
+        end -= 1
+    return len(rows) - end
+
+
 def fitting(wanted: str, names: list[str]) -> list[int]:
     """Return which names fit a name or a pattern, in which * stands for any text.
 

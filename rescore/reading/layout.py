@@ -47,8 +47,7 @@ class Layout(BaseModel):
         "Whether time or the channel is the first axis of each stored signal."
     )
     signal_column: str | None = _option(
-        "Each row is one time step. This column holds the ID of the recording that the row belongs "
-        "to."
+        "Each row is one time step of the recording whose ID is in this column."
     )
     time_column: str | tuple[str, ...] | None = _option(
         "The column that holds each row's time or sample number, or a date column and a time "
@@ -97,9 +96,7 @@ class Layout(BaseModel):
         gt=0,
     )
     samples_per_node: float | None = _option(
-        "The number of recorded samples for each virtual node, which are averaged. The default is "
-        "1.",
-        ge=1,
+        "The recorded samples that are averaged for each virtual node. The default is 1.", ge=1
     )
     lead_in: int | None = _option(
         "The number of recorded samples to skip at the start of each trace. The default is 0.", ge=0

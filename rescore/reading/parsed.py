@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -18,6 +20,7 @@ RowReader = Callable[[], Iterator[NumberedRow]]
 TextReader = Callable[..., Iterator[tuple[int, str]]]  # Pieces, with the lines before each.
 
 HEAD_ROWS = 300  # The first rows of a table, from which its layout is inferred.
+_NOTES = ContextVar[list[str]]("notes")
 LIMITS = {
     "bytes": 2**30,
     "values": 2**27,  # This is 1 GiB of float64.
@@ -35,29 +38,25 @@ def check_size(place: Path | str, count: float, unit: str) -> None:
         raise InputError(f"{place}: too large; the limit is {LIMITS[unit]:,} {unit}.")
 
 
-class ReadWarning(UserWarning):
-    """A file was read correctly, but some of it was left out."""
+@contextmanager
+def noting() -> Iterator[list[str]]:
+    """Collect the notes that are made while a file is read."""
+    token = _NOTES.set(notes := list[str]())
+    try:
+        yield notes
+    finally:
+        _NOTES.reset(token)
 
 
-@dataclass
-class Remarks:
-    """The notes and warnings for the user that are collected while a data file is read."""
+def note(text: str) -> None:
+    """Add a phrase, such as "labels from the paths", to the summary of what is being read."""
+    if (notes := _NOTES.get(None)) is not None and text not in notes:
+        notes.append(text)
 
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
 
-    def note(self, text: str) -> None:
-        """Add a phrase, such as "labels from the paths", to the summary of what was read."""
-        self.notes.append(text)
-
-    def warn(self, text: str) -> None:
-        """Add a sentence that will be issued as a ``ReadWarning``."""
-        self.warnings.append(text)
-
-    def issue_warnings(self, path: Path) -> None:
-        """Issue each distinct warning once, after the path of the data that it concerns."""
-        for text in dict.fromkeys(self.warnings):
-            warnings.warn(f"{path}: {text}", ReadWarning, stacklevel=3)
+def warn(text: str) -> None:
+    """Tell the user of data that was left out, although the rest was read correctly."""
+    warnings.warn(text, stacklevel=2)
 
 
 @dataclass(frozen=True)

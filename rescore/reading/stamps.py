@@ -8,6 +8,8 @@ from itertools import product
 
 import numpy as np
 
+from rescore.reading.cells import numbers_among
+
 HOUR, DAY = 3600, 86_400
 
 _DATES = ["", "%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y"]
@@ -45,6 +47,11 @@ def _formats_of_shape(shape: str) -> list[str]:
             datetime.strptime(shape, candidate)
             formats.append(candidate)
     return formats
+
+
+def is_stamp(cell: str) -> bool:
+    """Return whether a cell holds a date or a time of day that is not just a number."""
+    return not numbers_among([cell]) and bool(stamp_formats(cell))
 
 
 def has_date(stamp_format: str) -> bool:
@@ -88,7 +95,7 @@ def elapsed_time(local: np.ndarray) -> tuple[np.ndarray, str, float]:
     """
     best = local, "UTC", 0.0
     is_sunday_night = (local + 4 * DAY) % (7 * DAY) <= 4 * HOUR
-    steps = np.diff(np.unique(local)) if is_sunday_night.any() else []
+    steps = np.diff(np.unique(local)) if is_sunday_night.any() else np.empty(0)
     if not len(steps) or (step := float(np.median(steps))) > HOUR:
         return best
     merit = _merit(local, step)

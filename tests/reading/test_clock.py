@@ -66,6 +66,8 @@ def test_resampled_windows_keep_their_labels_and_rows_and_lose_what_is_too_fast(
     signals = read_text(csv(pd.DataFrame(table)), like=trained).signals
     assert signals.spans[:, 1:].tolist() == [[start, start + 40] for start in range(0, 240, 40)]
     assert signals.labels.tolist() == list("aaabbb")
+    longer = read_text(csv(pd.DataFrame(table)), like=trained, window=40).signals
+    assert (longer.spans == signals.spans).all()
     np.testing.assert_allclose(signals.values[1:-1], 1, atol=0.01)
 
 

@@ -44,7 +44,7 @@ def test_a_missing_or_renamed_channel_is_refused_by_name(xyz, read_text, names):
 
 
 def test_a_further_channel_is_left_out_with_a_warning(xyz, read_text):
-    with pytest.warns(UserWarning, match="left out w,"):
+    with pytest.warns(UserWarning, match="Left out w,"):
         later = read_text(["wxyz", *np.c_[X[1, :, 0], X[0]]], like=xyz)
     np.testing.assert_equal(later.signals.values, X[:1])
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, pairwise, zip_longest
 from statistics import median_high
@@ -20,12 +19,11 @@ from rescore.reading.cells import (
     numbers_among,
     padded,
 )
-from rescore.reading.column_names import is_annotation
-from rescore.reading.columns.totals import count_captioned
+from rescore.reading.column_names import count_captioned, is_annotation
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import HEAD_ROWS, NumberedRow, Remarks, Sheet, Table, check_size
+from rescore.reading.parsed import HEAD_ROWS, NumberedRow, Sheet, Table, check_size, note
 from rescore.reading.schema import Schema
-from rescore.reading.stamps import stamp_formats
+from rescore.reading.stamps import is_stamp
 from rescore.support.errors import InputError
 
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -39,9 +37,7 @@ _SHOWS = {  # The numbers that have only one reading, by their decimal mark.
 Cells = list[str]
 
 
-def find_table(
-    sheet: Sheet, layout: Layout, schema: Schema, by_sample: bool, remarks: Remarks
-) -> Table:
+def find_table(sheet: Sheet, layout: Layout, schema: Schema, by_sample: bool) -> Table:
     """Return the data in a sheet as a table. ``by_sample`` says that each row is one time step."""
     unread = sheet.rows()
     rows = [(line, filled(cells)) for line, cells in islice(unread, HEAD_ROWS)]
@@ -51,34 +47,45 @@ def find_table(
     if start is not None and _starts_with_header(sheet, rows, start, layout, schema):
         start += 1
     if start is None or start == len(rows):
-        raise InputError(f"{sheet.path}: {_why_no_data(rows)}")
+        cause = NOT_UTF8 if UNDECODED in str(rows) else "found no rows of numbers."
+        raise InputError(f"{sheet.path}: {cause}")
     body = rows[start : len(rows) - count_captioned(rows[start:])]
-    names = _names(rows[settings:start], body, layout.header, by_sample, sheet.separator)
+    width = max(len(cells) for _, cells in body)
+    header = best_header([cells for _, cells in rows[settings:start]], width)
+    is_setting = len(header) == 2 and is_word(header[0]) and numbers_among(header[1:])
+    is_header = 2 * len(header) > width and not (by_sample and is_setting)
+    names = _names(header, sheet) if (is_header if layout.header is None else layout.header) else []
     if start > bool(names):
-        remarks.note(f"skipped {start - bool(names)} line(s) of titles, settings or units")
-    decimal = layout.decimal or _decimal(sheet, body, unread, schema.layout.decimal)
-    return _table(sheet, rows[:start], body, names, decimal)
-
-
-def _table(
-    sheet: Sheet, above: list[NumberedRow], body: list[NumberedRow], names: Cells, decimal: str
-) -> Table:
-    width = len(names) or max(len(cells) for _, cells in body)
+        note(f"skipped {start - bool(names)} line(s) of titles, settings or units")
+    width = len(names) or width
     check_size(sheet.path, width * len(body), "values")
-    head = [padded(cells, width) for _, cells in body]
-    table = Table(sheet.path, lambda: islice(sheet.rows(), len(above), None), names, head, width)
-    text = sheet.text and partial(sheet.text, above[-1][0] if above else 0)
-    return replace(table, decimal=decimal, separator=sheet.separator, text=text)
+    return Table(
+        sheet.path,
+        lambda: islice(sheet.rows(), start, None),
+        names,
+        [padded(cells, width) for _, cells in body],
+        width,
+        layout.decimal or _decimal(sheet, body, unread, schema.layout.decimal),
+        sheet.separator,
+        sheet.text and partial(sheet.text, rows[start - 1][0] if start else 0),
+    )
 
 
-def transposed(table: Table, layout: Layout, schema: Schema, remarks: Remarks) -> Table:
+def _names(header: Cells, sheet: Sheet) -> Cells:
+    names = [unguarded(cell.strip()) for cell in header]
+    if sheet.separator == " " and names[:1] == ["#"]:
+        return names[1:]
+    return [name.lstrip("# ") for name in names[:1]] + names[1:]
+
+
+def transposed(table: Table, layout: Layout, schema: Schema) -> Table:
     """Return a table with a row for each sample, from one that has a row for each channel."""
     lines, rows = zip(*((line, filled(cells)) for line, cells in table.rows()), strict=True)
     check_size(table.path, len(rows) * max(map(len, rows)), "values")
     columns = zip_longest(*rows, fillvalue="")
     turned = [(lines[0], [cell.strip() or "NaN" for cell in cells]) for cells in columns]
     layout = layout.but(header=None, decimal=table.decimal)
-    return find_table(Sheet(table.path, partial(iter, turned)), layout, schema, True, remarks)
+    return find_table(Sheet(table.path, partial(iter, turned)), layout, schema, True)
 
 
 def best_header(candidates: list[Cells], width: int) -> Cells:
@@ -98,10 +105,11 @@ def _first_data_row(head: list[Cells], by_sample: bool) -> tuple[int, int | None
     A setting such as "Rate,100" can look like data. But it starts with a word where the data does
     not, or it has another width than the data and stands above a row of names.
     """
-    settings, start, width = 0, None, _usual_width(head)
-    is_dated = bool(head and _is_stamp(head[len(head) // 2][0]))  # Then a row needs no number.
+    settings, start = 0, None
+    width = median_high([len(cells) for cells in head[len(head) // 2 :][-9:]] or [0])
+    is_dated = bool(head and is_stamp(head[len(head) // 2][0]))  # Then a row needs no number.
     for index, is_setting in enumerate(_may_be_settings(head, width)):
-        is_data = _may_be_data(head[index], width) or (is_dated and _is_stamp(head[index][0]))
+        is_data = _may_be_data(head[index], width) or (is_dated and is_stamp(head[index][0]))
         if start is not None and not is_data and _is_row_of_names(head, index, width):
             settings, start = index, None
         elif is_data and not (by_sample and is_setting):
@@ -109,14 +117,6 @@ def _first_data_row(head: list[Cells], by_sample: bool) -> tuple[int, int | None
             if len(head[index]) == width and not is_setting:
                 break
     return settings, start
-
-
-def _is_stamp(cell: str) -> bool:
-    return not numbers_among([cell]) and bool(stamp_formats(cell))
-
-
-def _usual_width(head: list[Cells]) -> int:
-    return median_high([len(cells) for cells in head[len(head) // 2 :][-9:]] or [0])
 
 
 def _may_be_settings(head: list[Cells], width: int) -> list[bool]:
@@ -140,10 +140,6 @@ def _may_be_data(cells: Cells, width: int) -> bool:
     return is_numeric and not re.match("#( |$)", cells[0])
 
 
-def _why_no_data(rows: list[NumberedRow]) -> str:
-    return NOT_UTF8 if UNDECODED in str(rows) else "found no rows of numbers."
-
-
 def _starts_with_header(
     sheet: Sheet, rows: list[NumberedRow], start: int, layout: Layout, schema: Schema
 ) -> bool:
@@ -154,23 +150,14 @@ def _starts_with_header(
     if layout.header is not None:
         return layout.header
     others = [cells for _, cells in below]
-    if _has_known_names(cells, schema) or _has_mark_of_header(cells, others):
-        return True
-    return bool(others) and _is_axis(f"{sheet.path}, line {line}", cells, others)
-
-
-def _has_known_names(cells: Cells, schema: Schema) -> bool:
     known = set(schema.column_names or schema.channel_names or ())
     shared = known & {cell.strip() for cell in cells}
-    return len(shared) > max(0.9 * len(known), 1 if schema.layout.header else 3)
-
-
-def _has_mark_of_header(cells: Cells, below: list[Cells]) -> bool:
-    is_above_pandas_index = not cells[0] and [row[0] for row in below] == list(
-        "01234"[: len(below)]
-    )
+    if len(shared) > max(0.9 * len(known), 1 if schema.layout.header else 3):
+        return True
     has_name = any(cell.strip().lower() in ("label", "class", "id") for cell in cells)
-    return bool(below) and (has_name or is_above_pandas_index)
+    is_above_index = not cells[0] and all(row[0] == str(i) for i, row in enumerate(others))
+    place = f"{sheet.path}, line {line}"
+    return bool(others) and (has_name or is_above_index or _is_axis(place, cells, others))
 
 
 def _is_axis(place: str, cells: Cells, below: list[Cells]) -> bool:
@@ -180,11 +167,13 @@ def _is_axis(place: str, cells: Cells, below: list[Cells]) -> bool:
     if not trend:
         return False
     counts_from = first[0] if set(np.diff(first)) == {1} else None
+    has_text = any(  # It starts or ends with text above a column of numbers.
+        not numbers_among([cells[edge]]) and all(numbers_among([row[edge]]) for row in below)
+        for edge in (0, -1)
+    )
     if trend in map(_trend, others):  # The signals themselves rise or fall.
         is_doubtful = is_long and _is_even(first) and not any(map(_is_even, others))
-    elif (is_long and counts_from in (0, 1)) or (
-        (is_long or trend > 0) and _has_text_over_numbers(cells, below)
-    ):
+    elif (is_long and counts_from in (0, 1)) or ((is_long or trend > 0) and has_text):
         return True
     else:
         is_doubtful = is_long or counts_from == 0
@@ -193,13 +182,6 @@ def _is_axis(place: str, cells: Cells, below: list[Cells]) -> bool:
             f"{place}: these numbers may be a header. Set the option `header` to true or false."
         )
     return False
-
-
-def _has_text_over_numbers(cells: Cells, below: list[Cells]) -> bool:
-    return any(
-        not numbers_among([cells[edge]]) and all(numbers_among([row[edge]]) for row in below)
-        for edge in (0, -1)
-    )
 
 
 def _trend(values: list[float]) -> int:
@@ -212,31 +194,6 @@ def _is_even(values: list[float]) -> bool:
         return False
     steps = np.diff(values)
     return bool(np.ptp(steps) < 0.1 * abs(steps[0]))
-
-
-def _names(
-    above: list[NumberedRow],
-    body: list[NumberedRow],
-    stated: bool | None,
-    by_sample: bool,
-    separator: str | None,
-) -> Cells:
-    width = max(len(cells) for _, cells in body)
-    cells = best_header([cells for _, cells in above], width)
-    is_header = 2 * len(cells) > width and not (by_sample and _is_setting(cells))
-    if not (is_header if stated is None else stated):
-        return []
-    return _without_comment_mark([unguarded(cell.strip()) for cell in cells], separator)
-
-
-def _without_comment_mark(names: Cells, separator: str | None) -> Cells:
-    if separator == " " and names[:1] == ["#"]:
-        return names[1:]
-    return [name.lstrip("# ") for name in names[:1]] + names[1:]
-
-
-def _is_setting(cells: Cells) -> bool:
-    return len(cells) == 2 and is_word(cells[0]) and bool(numbers_among(cells[1:]))
 
 
 def _decimal(

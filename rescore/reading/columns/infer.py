@@ -12,20 +12,17 @@ from rescore.reading.column_names import ID_NAME, LABEL_NAME, TIME_NAME
 from rescore.reading.columns.edges import edges_of, label_side
 from rescore.reading.columns.roles import SIDES, Roles, ends_one_hot
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import Remarks, Table
-from rescore.reading.stamps import has_date, stamp_formats
+from rescore.reading.parsed import Table, note
+from rescore.reading.stamps import has_date, is_stamp, stamp_formats
 from rescore.support.errors import InputError
 
 # A column so named may hold the time, but also a temperature, a stride or a sound sample.
 _UNSURE_TIME = re.compile(r"(t|step|sample)(?![a-z]).*", re.I)
 
 
-def infer_roles(
-    table: Table, layout: Layout, by_sample: bool, remarks: Remarks, channels: list[str]
-) -> Roles:
+def infer_roles(table: Table, layout: Layout, by_sample: bool) -> Roles:
     """Work out the roles in a training table. An error names the option where that is unclear."""
     roles = Roles.stated(table, layout, by_sample)
-    roles.reserved = set(channels)
     recognise_columns(roles, layout)
     if by_sample:
         recognise_sample_labels(roles, layout)
@@ -36,7 +33,7 @@ def infer_roles(
         _refuse_one_hot(table)
         roles.place_label(label_side(roles, edges_of(roles, table.sample)))
     refuse_strays(roles, layout)
-    roles.values = in_step_order(roles, remarks)
+    roles.values = in_step_order(roles)
     return roles
 
 
@@ -59,18 +56,13 @@ def recognise_clock(roles: Roles, layout: Layout) -> None:
     if "none" in (layout.time_column, layout.ignore_columns):
         return
     clocks = [index for index in roles.named(TIME_NAME) if _is_clock(roles, index)]
-    clocks += [index for index in _columns_of_stamps(roles) if index not in clocks]
-    if not roles["time_column"]:
-        roles.add("time_column", _finest(roles, clocks))
-    roles.add("ignore_columns", sorted(set(clocks) - set(roles["time_column"])))
-
-
-def _columns_of_stamps(roles: Roles) -> list[int]:
     free = sorted(set(roles.free()) - set(roles.named(LABEL_NAME)))
     if roles.label_side and free:
         del free[SIDES[roles.label_side]]
-    first = roles.table.head[0]
-    return [index for index in free if number(first[index]) is None and stamp_formats(first[index])]
+    clocks += [i for i in free if i not in clocks and is_stamp(roles.table.head[0][i])]
+    if not roles["time_column"]:
+        roles.add("time_column", _finest(roles, clocks))
+    roles.add("ignore_columns", sorted(set(clocks) - set(roles["time_column"])))
 
 
 def _finest(roles: Roles, clocks: list[int]) -> list[int]:
@@ -105,18 +97,14 @@ def _recognise_declared(roles: Roles) -> None:
     roles.add("signal", [i for i, kind in enumerate(table.types) if kind == "relational"])
     roles.place_label(roles.label_side)
     if "label" not in roles.taken:
-        roles.add("label", _declared_label(roles))
+        free, last = roles.free(), table.width - 1
+        found = roles.named(LABEL_NAME) or [i for i in free if table.types[i] == "nominal"]
+        if table.types[last] != "nominal":  # Weka takes the last attribute for the class.
+            _refuse_rivals(roles, found)
+        last_text = [last] if table.types[last] == "string" and last in free else []
+        roles.add("label", found[-1:] or last_text)
     others = [i for i in roles.free() if table.signals or table.types[i] != "numeric"]
     roles.add("ignore_columns", sorted({*others, *roles.named(re.compile("id", re.I))}))
-
-
-def _declared_label(roles: Roles) -> list[int]:
-    types, free = roles.table.types, roles.free()
-    found = roles.named(LABEL_NAME) or [index for index in free if types[index] == "nominal"]
-    if types[-1] != "nominal":  # Weka takes the last attribute for the class.
-        _refuse_rivals(roles, found)
-    last_text = [len(types) - 1] if types[-1] == "string" and len(types) - 1 in free else []
-    return found[-1:] or last_text
 
 
 def _refuse_rivals(roles: Roles, found: list[int]) -> None:
@@ -214,7 +202,7 @@ def refuse_strays(roles: Roles, layout: Layout) -> None:
         )
 
 
-def in_step_order(roles: Roles, remarks: Remarks) -> list[int]:
+def in_step_order(roles: Roles) -> list[int]:
     """Return the columns without a role in time order, also if sorting left them as t1, t10, t2."""
     free, names = roles.free(), roles.table.names
     stems = {names[index].rstrip("0123456789") for index in free if names}
@@ -224,5 +212,5 @@ def in_step_order(roles: Roles, remarks: Remarks) -> list[int]:
     ordered = [steps[step] for step in sorted(steps)]
     if len(ordered) < len(free) or ordered in (free, free[::-1]):
         return free
-    remarks.note("put the columns in the order of their numbers")
+    note("put the columns in the order of their numbers")
     return ordered

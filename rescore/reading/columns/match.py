@@ -15,14 +15,12 @@ from rescore.reading.columns import infer
 from rescore.reading.columns.edges import Edge, edges_of, holds_only, is_fraction, label_side
 from rescore.reading.columns.roles import SIDES, Roles, ends_one_hot, find_column, references
 from rescore.reading.layout import COLUMN_OPTIONS, Layout
-from rescore.reading.parsed import Remarks, Table
+from rescore.reading.parsed import Table, note, warn
 from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
 
 
-def match_roles(
-    table: Table, schema: Schema, layout: Layout, by_sample: bool, remarks: Remarks
-) -> Roles:
+def match_roles(table: Table, schema: Schema, layout: Layout, by_sample: bool) -> Roles:
     """Find the training data's columns in a new table, unless ``layout`` says otherwise."""
     roles = Roles.stated(table, _recalled(table, schema, layout, by_sample), by_sample)
     known = schema.channel_names if by_sample else schema.column_names
@@ -31,9 +29,9 @@ def match_roles(
     layout = layout.filled_from(schema.layout, *turned_off)
     infer.recognise_columns(roles, layout)
     if by_sample:
-        _match_channels(roles, schema, layout, remarks)
+        _match_channels(roles, schema, layout)
     else:
-        _match_steps(roles, schema, layout, remarks)
+        _match_steps(roles, schema, layout)
     return roles
 
 
@@ -44,15 +42,12 @@ def _recalled(table: Table, schema: Schema, layout: Layout, by_sample: bool) -> 
         if option in COLUMN_OPTIONS and value is not None:
             names = references(option, value, table.names)
             present = [name for name in names if _is_there(table, schema, by_sample, option, name)]
-            options[option] = "none" if value == "none" else _as_option(present)
+            found = present[0] if len(present) == 1 else tuple(present) or None
+            options[option] = "none" if value == "none" else found
     count = schema.layout.one_hot
     if count and not layout.label and ends_one_hot(table.head, count):
         options["one_hot"] = count
     return layout.filled_from(Layout().but(**options), *options)
-
-
-def _as_option(names: list[str]) -> str | tuple[str, ...] | None:
-    return names[0] if len(names) == 1 else tuple(names) or None
 
 
 def _is_there(table: Table, schema: Schema, by_sample: bool, option: str, name: str) -> bool:
@@ -66,37 +61,32 @@ def _is_there(table: Table, schema: Schema, by_sample: bool, option: str, name: 
         return table.names[index : index + 1] == [""]
     if option == "label" and name in SIDES:
         return by_sample  # Where a row is a signal, its width and its classes decide this later.
-    return not _is_bare(table, schema, by_sample)
-
-
-def _is_bare(table: Table, schema: Schema, by_sample: bool) -> bool:
-    """Return whether a new table is only wide enough for the signals' values and perhaps labels."""
+    # It is not there if the table is only wide enough for the values and perhaps the labels.
     if by_sample:
-        return table.width == schema.channels
+        return table.width != schema.channels
     edges = [[row[end].strip() for row in table.sample] for end in SIDES.values()]
     has_labels = any(holds_only(cells, schema.classes) for cells in edges)
-    return schema.values_per_signal in (table.width, table.width - has_labels)
+    return schema.values_per_signal not in (table.width, table.width - has_labels)
 
 
-def _match_channels(roles: Roles, schema: Schema, layout: Layout, remarks: Remarks) -> None:
+def _match_channels(roles: Roles, schema: Schema, layout: Layout) -> None:
     is_same_column = schema.rows == "samples" and schema.layout.label in roles.table.names
     if len(roles["label"]) == 1 and not (is_same_column or layout.label):
-        _release_absent_labels(roles, schema)
+        cells = roles.cells(roles["label"][0])  # In unlabelled data these are measurements.
+        is_needed = len(roles.free()) < (schema.channels or 0)
+        is_measured = any(is_fraction(number(cell)) for cell in cells)
+        if (is_needed or is_measured) and not holds_only(cells, schema.classes):
+            del roles.taken["label"]
+            roles.label_side = None
     infer.recognise_sample_labels(roles, layout)
     if not (roles["time_column"] or layout.time_column):
         roles.add("time_column", _surplus_clock(roles, schema))
     roles.values = roles.free()
-    _order_channels(roles, schema.channel_names, remarks)
-
-
-def _release_absent_labels(roles: Roles, schema: Schema) -> None:
-    """Stop treating a column as the labels if it holds measurements, as in unlabelled new data."""
-    cells = roles.cells(roles["label"][0])
-    is_needed = len(roles.free()) < (schema.channels or 0)
-    is_measured = any(is_fraction(number(cell)) for cell in cells)
-    if (is_needed or is_measured) and not holds_only(cells, schema.classes):
-        del roles.taken["label"]
-        roles.label_side = None
+    names, known = roles.value_names() or [], schema.channel_names or []
+    if len(names) == len(known) == 1 and names[0].lower() != known[0].lower():
+        note(f"took the only channel for {known[0]!r}")
+    elif names and known:
+        _order_by_name(roles, known, "channel")
 
 
 def _surplus_clock(roles: Roles, schema: Schema) -> list[int]:
@@ -110,26 +100,16 @@ def _surplus_clock(roles: Roles, schema: Schema) -> list[int]:
     return free[:1] if is_rising or set(values) == {None} else []
 
 
-def _order_channels(roles: Roles, known: list[str] | None, remarks: Remarks) -> None:
-    names = roles.value_names()
-    if not (names and known):
-        return
-    if len(names) == len(known) == 1 and names[0].lower() != known[0].lower():
-        remarks.note(f"took the only channel for {known[0]!r}")
-    else:
-        _order_by_name(roles, known, "channel", remarks)
-
-
-def _match_steps(roles: Roles, schema: Schema, layout: Layout, remarks: Remarks) -> None:
+def _match_steps(roles: Roles, schema: Schema, layout: Layout) -> None:
     if "label" not in roles.taken:
         roles.place_label(_label_side(roles, schema))
     known = schema.column_names or []
     if not (known and set(known) <= set(roles.table.names)):
         infer.refuse_strays(roles, layout)
-    roles.values = infer.in_step_order(roles, remarks)
+    roles.values = infer.in_step_order(roles)
     names = roles.value_names()
-    if names and known and not _go_by_number(names, known, remarks):
-        _order_by_name(roles, known, "column", remarks)
+    if names and known and not _go_by_number(names, known):
+        _order_by_name(roles, known, "column")
 
 
 def _label_side(roles: Roles, schema: Schema) -> str | None:
@@ -163,24 +143,22 @@ def _side_of_spare_column(
     return before if before in blank_or_new else None
 
 
-def _go_by_number(names: list[str], known: list[str], remarks: Remarks) -> bool:
+def _go_by_number(names: list[str], known: list[str]) -> bool:
     """Return whether numbered columns, such as t1 and t2, can be read in their own order."""
     if not all(re.search(r"[\d.,]", name) for name in names + known):
         return False
     own, trained = list(map(str.lower, names)), list(map(str.lower, known))
     if own[: len(trained)] == trained[: len(own)]:
         return True
-    is_shifted = (
-        own[1:] == trained[:-1] or own[:-1] == trained[1:]
-    )  # One counts from 0, one from 1.
+    is_shifted = own[1:] == trained[:-1] or own[:-1] == trained[1:]  # As t0, t1 beside t1, t2.
     count_steps = all(re.fullmatch(r"\D*0*[012]\D*", each[0]) for each in (own, trained))
     if count_steps and (set(own).isdisjoint(trained) or (is_shifted and set(own) != set(trained))):
-        remarks.note("took the columns in their order, although training numbered them otherwise")
+        note("took the columns in their order, although training numbered them otherwise")
         return True
     return False
 
 
-def _order_by_name(roles: Roles, known: list[str], noun: str, remarks: Remarks) -> None:
+def _order_by_name(roles: Roles, known: list[str], noun: str) -> None:
     table = roles.table
     try:
         found = positions_by_name(table.path, roles.value_names() or [], known, noun)
@@ -191,7 +169,7 @@ def _order_by_name(roles: Roles, known: list[str], noun: str, remarks: Remarks) 
         ) from None
     ordered = [roles.values[index] for index in found]
     if ordered != sorted(ordered):
-        remarks.note("matched the columns by name")
+        note("matched the columns by name")
     if extra := [table.names[index] for index in sorted(set(roles.values) - set(ordered))]:
-        remarks.warn(f"left out {listed(extra)}, which training did not have.")
+        warn(f"Left out {listed(extra)}, which training did not have.")
     roles.values = ordered

@@ -1,13 +1,14 @@
 """Turn the bytes of a file into rows or arrays. There is one module for each format."""
 
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import ParsedFile, Remarks
-from rescore.reading.parsers.delimited import find_separator
+from rescore.reading.parsed import HEAD_ROWS, ParsedFile
+from rescore.reading.parsers.delimited import separator_of
 from rescore.reading.parsers.files import SUFFIXES, binary_format, check_bytes, suffix
-from rescore.reading.parsers.text import text_format
+from rescore.reading.parsers.text import lines, text_format
 from rescore.support.errors import InputError
 
 # The module of a format, where it has another name. It is imported only when it is needed, because
@@ -15,9 +16,7 @@ from rescore.support.errors import InputError
 _MODULES = {"csv": "delimited", "xlsx": "workbook", "npy": "npz"}
 
 
-def parse_file(
-    path: Path, layout: Layout, usual: Layout, remarks: Remarks
-) -> tuple[ParsedFile, Layout]:
+def parse_file(path: Path, layout: Layout, usual: Layout) -> tuple[ParsedFile, Layout]:
     """Parse a file, and return it with ``layout`` completed by its format.
 
     ``usual`` is the layout of the training data, which decides where the file leaves a choice.
@@ -27,10 +26,11 @@ def parse_file(
         layout = layout.but(format=_format(path, layout.format == "folder", usual))
     separator = layout.separator
     if layout.format == "csv" and not separator:
-        separator = find_separator(path, layout.decimal, usual)
+        texts = [line.text for line in islice(lines(path), HEAD_ROWS)]
+        separator = separator_of(texts, layout.decimal, usual)
     parser = import_module(f"{__name__}.{_MODULES.get(str(layout.format), layout.format)}")
     options = layout.filled_from(usual, "ignore_columns").but(separator=separator)
-    return parser.parse(path, options, remarks), layout
+    return parser.parse(path, options), layout
 
 
 def _format(path: Path, in_folder: bool, usual: Layout) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 
 from rescore.reading.cells import filled, number
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import Remarks, Table, check_size
+from rescore.reading.parsed import Table, check_size, note
 from rescore.reading.parsers.text import Line, data_section
 from rescore.support.errors import InputError
 
@@ -34,27 +34,21 @@ class _Attribute(NamedTuple):
     inner: list["_Attribute"]  # The attributes within a relational attribute.
 
 
-def parse(path: Path, layout: Layout, remarks: Remarks) -> Table:
+def parse(path: Path, layout: Layout) -> Table:
     """Return a column for each attribute. A relational attribute gives each row's signal."""
     head, body = data_section(path, ("%", "# "))
     attributes = _attributes(head)
     check_size(path, len(body) * len(attributes), "values")
-    rows = [(line.number, _row(line, line.text, attributes, remarks)) for line in body]
-    signals = []
-    for index in _relational(path, attributes, layout):
-        for line, (_, cells) in zip(body, rows, strict=True):
-            signals.append(_signal(line, cells[index], attributes[index], layout, remarks))
-    names, types = [a.name for a in attributes], [a.type for a in attributes]
-    return Table.of_rows(path, rows, names, types=types, signals=signals)
-
-
-def _relational(path: Path, attributes: list[_Attribute], layout: Layout) -> list[int]:
+    rows = [(line.number, _row(line, line.text, attributes)) for line in body]
     ignored = layout.ignore_columns or ()
     ignored = tuple(re.split(r"\s*,\s*", ignored)) if isinstance(ignored, str) else ignored
-    found = [i for i, each in enumerate(attributes) if each.inner and each.name not in ignored]
-    if len(found) > 1:
+    nested = [i for i, each in enumerate(attributes) if each.inner and each.name not in ignored]
+    if len(nested) > 1:
         raise InputError(f"{path}: set `ignore_columns` so that one relational attribute remains.")
-    return found
+    pairs = zip(body, rows, strict=True)
+    signals = [_signal(x, row[i], attributes[i], layout) for x, (_, row) in pairs for i in nested]
+    names, types = [a.name for a in attributes], [a.type for a in attributes]
+    return Table.of_rows(path, rows, names, types=types, signals=signals)
 
 
 def _attributes(head: list[Line]) -> list[_Attribute]:
@@ -86,12 +80,12 @@ def _attribute(line: Line, text: str) -> _Attribute:
     return _Attribute(name, kind, values[0], {*values, *map(number, values), ""} - {None}, [])
 
 
-def _row(line: Line, text: str, attributes: list[_Attribute], remarks: Remarks) -> list[str]:
+def _row(line: Line, text: str, attributes: list[_Attribute]) -> list[str]:
     text = _uncommented(text)
     if text.endswith("}") and (weight := _WEIGHT.search(text)):
         text = text[: weight.start()].rstrip(", \t")
         if number(weight[1]) != 1:
-            remarks.note("each instance counts once, whatever its weight")
+            note("each instance counts once, whatever its weight")
     cells = (_sparse if text.startswith("{") else _dense)(line, text, attributes)
     for cell, (name, _, _, allowed, _) in zip(cells, attributes, strict=True):
         if allowed and cell not in allowed and number(cell) not in allowed:
@@ -119,14 +113,12 @@ def _sparse(line: Line, text: str, attributes: list[_Attribute]) -> list[str]:
     return cells
 
 
-def _signal(
-    line: Line, cell: str, attribute: _Attribute, layout: Layout, remarks: Remarks
-) -> np.ndarray:
+def _signal(line: Line, cell: str, attribute: _Attribute, layout: Layout) -> np.ndarray:
     """Parse a relational value, which holds a line like those of the file for each channel."""
     texts = list(filter(str.strip, cell.split("\n")))
     check_size(line.place, len(texts) * len(attribute.inner), "values")
     try:
-        channels = [_row(line, text, attribute.inner, remarks) for text in texts]
+        channels = [_row(line, text, attribute.inner) for text in texts]
     except InputError:
         steps = len(attribute.inner)
         raise line.error(f"a channel does not have the {steps} values that are declared.") from None

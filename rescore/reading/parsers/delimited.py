@@ -9,15 +9,15 @@ import io
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from rescore.reading.cells import GAPS, numbers_among
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import HEAD_ROWS, NumberedRow, Remarks, Sheet, Table
-from rescore.reading.parsers.text import BLANK, batches, lines
+from rescore.reading.parsed import NumberedRow, Sheet, Table
+from rescore.reading.parsers.text import BLANK, batches
 from rescore.reading.stamps import stamp_formats
 from rescore.support.errors import InputError
 
@@ -25,15 +25,10 @@ SEPARATORS = "\t;|, "  # A space stands for any run of white space.
 _GAP_SPELLINGS = [*GAPS, *map(str.upper, GAPS), *map(str.title, GAPS), "NaN"]
 
 
-def parse(path: Path, layout: Layout, remarks: Remarks) -> Sheet:
+def parse(path: Path, layout: Layout) -> Sheet:
     """Return the rows of a text file that are not blank."""
     separator = layout.separator or ","
     return Sheet(path, partial(read_rows, path, separator), separator, partial(batches, path))
-
-
-def find_separator(path: Path, decimal: str | None, usual: Layout) -> str:
-    texts = [line.text for line in islice(lines(path), HEAD_ROWS)]
-    return separator_of(texts, decimal, usual)
 
 
 def separator_of(texts: list[str], decimal: str | None, usual: Layout) -> str:
@@ -44,7 +39,8 @@ def separator_of(texts: list[str], decimal: str | None, usual: Layout) -> str:
     if _has_only_decimal_commas(" ".join(texts), decimal, usual):
         candidates = candidates.replace(",", "")
     texts = [re.sub(r'"[^"]*"', "0", text) for text in texts]
-    common = [separator for separator in candidates if _is_in_most(separator, texts)]
+    counts = {mark: sum(mark in text.rstrip("\t; ") for text in texts) for mark in candidates}
+    common = [mark for mark, count in counts.items() if 2 * count >= max(len(texts), 1)]
     if not common:
         return ";" if "".join(texts).endswith(";") else " "
     return max(common, key=partial(_share_of_numbers, texts))
@@ -55,10 +51,6 @@ def _has_only_decimal_commas(text: str, decimal: str | None, usual: Layout) -> b
     if decimal == "comma":
         return '"' not in text
     return usual.decimal == "comma" and not re.search(r'[".]|,\d+,', text)
-
-
-def _is_in_most(separator: str, texts: list[str]) -> bool:
-    return 2 * sum(separator in text.rstrip("\t; ") for text in texts) >= max(len(texts), 1)
 
 
 def _share_of_numbers(texts: list[str], separator: str) -> float:

@@ -112,22 +112,18 @@ def binary_format(path: Path) -> Format | None:
         if re.match(mark, start, re.S):
             raise InputError(f"{path}: {kind} files are not read. {advice}.")
     if start.startswith(b"PK\x03\x04"):
-        return _zipped_format(path)
+        with damage_reported(path, suffix(path) or "zip"):
+            names = members(path)
+        if "[Content_Types].xml" in names and any(name.startswith("xl/") for name in names):
+            return "xlsx"
+        if all(name.endswith(".npy") for name in names):
+            return "npz"
+        refuse_by_suffix(path)
+        raise InputError(f"{path}: zip archives are not read. {_UNPACK}.")
     if suffix(path) != ".xls":  # Many instruments save plain text under this suffix.
         refuse_by_suffix(path)
     named = SUFFIXES.get(suffix(path))
     return None if named == "csv" else named
-
-
-def _zipped_format(path: Path) -> Format:
-    with damage_reported(path, suffix(path) or "zip"):
-        names = members(path)
-    if "[Content_Types].xml" in names and any(name.startswith("xl/") for name in names):
-        return "xlsx"
-    if all(name.endswith(".npy") for name in names):
-        return "npz"
-    refuse_by_suffix(path)
-    raise InputError(f"{path}: zip archives are not read. {_UNPACK}.")
 
 
 def refuse_by_suffix(path: Path) -> None:

@@ -7,14 +7,14 @@ import h5py
 import numpy as np
 
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import NamedArrays, Remarks, check_size
+from rescore.reading.parsed import NamedArrays, check_size
 from rescore.reading.parsers.files import damage_reported, opened
 from rescore.support.errors import InputError
 
 _CLASSES = ("double", "single", "logical", "char", "cell", "int", "uint", "canonical empty")
 
 
-def parse(path: Path, layout: Layout, remarks: Remarks) -> NamedArrays:
+def parse(path: Path, layout: Layout) -> NamedArrays:
     """Return the data sets of a plain HDF5 file by their paths, and each field of a table."""
     arrays: dict[str, np.ndarray] = {}
     with damage_reported(path, "HDF5"), opened(path) as file, h5py.File(file, "r") as book:

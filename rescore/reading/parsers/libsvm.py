@@ -7,12 +7,12 @@ from pathlib import Path
 from sklearn.datasets import load_svmlight_file
 
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import Remarks, Table, check_size
+from rescore.reading.parsed import Table, check_size
 from rescore.reading.parsers.text import lines
 from rescore.support.errors import InputError
 
 
-def parse(path: Path, layout: Layout, remarks: Remarks) -> Table:
+def parse(path: Path, layout: Layout) -> Table:
     """Return a dense signal and a label for each line. Indices count from 1 unless a 0 occurs."""
     body = list(lines(path, ("#",)))
     if not body:

@@ -15,7 +15,7 @@ from pathlib import Path
 from scipy.io import loadmat
 
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import NamedArrays, Remarks, check_size
+from rescore.reading.parsed import NamedArrays, check_size, note
 from rescore.reading.parsers.files import damage_reported, opened
 from rescore.support.errors import InputError
 
@@ -27,7 +27,7 @@ _CELL_CLASS, _PLAIN_CLASSES = 1, {4, *range(6, 16)}  # The plain ones are charac
 _COMPLEX = 0x800
 
 
-def parse(path: Path, layout: Layout, remarks: Remarks) -> NamedArrays:
+def parse(path: Path, layout: Layout) -> NamedArrays:
     """Return a .mat file's arrays of real numbers or text, and cell arrays of those, by name."""
     with damage_reported(path, ".mat"), opened(path) as file:
         header = file.read(_HEADER)
@@ -44,7 +44,7 @@ def parse(path: Path, layout: Layout, remarks: Remarks) -> NamedArrays:
     if has_others and not arrays:
         raise InputError(f"{path}: {others} are not read. Save plain arrays X and y.")
     if has_others:
-        remarks.note(f"left out {others}")
+        note(f"left out {others}")
     return NamedArrays(path, arrays)
 
 
@@ -91,19 +91,15 @@ def _count_values(kind: int, body: memoryview, order: str, in_cell: bool = False
         return 0
     flags, count, parts = _array_header(kind, body, order)
     if flags & 0xFF == _CELL_CLASS and not in_cell:
-        return _count_in_cells(count, parts, order)
+        if count != len(parts):
+            raise ValueError("a variable does not match its shape")
+        counts = [_count_values(*part, order, in_cell=True) for part in parts]
+        return None if None in counts else sum(filter(None, counts))
     if flags & _COMPLEX or flags & 0xFF not in _PLAIN_CLASSES:
         return None
     if len(parts) != 1 or parts[0][0] not in _DATA_TYPES or count > len(parts[0][1]):
         raise ValueError("a variable does not match its shape")
     return count
-
-
-def _count_in_cells(count: int, cells: list[tuple[int, memoryview]], order: str) -> int | None:
-    if count != len(cells):
-        raise ValueError("a variable does not match its shape")
-    counts = [_count_values(kind, body, order, in_cell=True) for kind, body in cells]
-    return None if None in counts else sum(filter(None, counts))
 
 
 def _array_header(

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.lib import format as npy
 
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import NamedArrays, Remarks, check_size
+from rescore.reading.parsed import NamedArrays, check_size
 from rescore.reading.parsers.files import damage_reported, members, opened
 from rescore.support.errors import InputError
 
 
-def parse(path: Path, layout: Layout, remarks: Remarks) -> NamedArrays:
+def parse(path: Path, layout: Layout) -> NamedArrays:
     """Return the arrays of a .npz file by name. The one array of a .npy file is named X."""
     with damage_reported(path, "NumPy"), opened(path) as file:
         if file.read(2) != b"PK":

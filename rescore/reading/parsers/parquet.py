@@ -5,12 +5,12 @@ from pathlib import Path
 from pyarrow.parquet import ParquetFile
 
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import Remarks, Table, check_size
+from rescore.reading.parsed import Table, check_size
 from rescore.reading.parsers.files import damage_reported, opened
 from rescore.support.errors import InputError
 
 
-def parse(path: Path, layout: Layout, remarks: Remarks) -> Table:
+def parse(path: Path, layout: Layout) -> Table:
     """Return a Parquet file's columns, after any index of pandas' that is more than row numbers."""
     with (
         damage_reported(path, "Parquet"),

@@ -11,7 +11,7 @@ import numpy as np
 
 from rescore.reading.cells import filled, number
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import Remarks, Table, check_size
+from rescore.reading.parsed import Table, check_size
 from rescore.reading.parsers.text import Line, data_section
 from rescore.reading.stamps import stamp_formats, to_seconds
 from rescore.support.errors import InputError
@@ -22,10 +22,14 @@ _COLON = re.compile(r":(?![^()]*\))")  # A colon outside brackets.
 Tags = dict[str, list[str]]  # The words that follow each @tag of the header, in lower case.
 
 
-def parse(path: Path, layout: Layout, remarks: Remarks) -> Table:
+def parse(path: Path, layout: Layout) -> Table:
     """Parse a .ts file into a table with one signal for each line, and a column of labels."""
     head, body = data_section(path, ("#", "%"))
-    tags = _tags(path, head)
+    tags = {words[0]: words[1:] for line in head if (words := line.text.lower().split())}
+    if _is_true(tags, "@targetlabel"):
+        raise InputError(f"{path}: regression targets ('@targetLabel true') are not supported.")
+    if not {"@classlabel", "@targetlabel"} & tags.keys():
+        raise InputError(f"{path}: the line '@classLabel true' or '@classLabel false' is missing.")
     rows, signals, times = [], [], []
     for line in body:
         text, last_field = _without_last_field(line, tags)
@@ -38,15 +42,6 @@ def parse(path: Path, layout: Layout, remarks: Remarks) -> Table:
         rows.append((line.number, [last_field]))
         signals.append(line.signal(channels, layout.markers))
     return Table.of_rows(path, rows, [], types=["nominal"], signals=signals, times=times)
-
-
-def _tags(path: Path, head: list[Line]) -> Tags:
-    tags = {words[0]: words[1:] for line in head if (words := line.text.lower().split())}
-    if _is_true(tags, "@targetlabel"):
-        raise InputError(f"{path}: regression targets ('@targetLabel true') are not supported.")
-    if not {"@classlabel", "@targetlabel"} & tags.keys():
-        raise InputError(f"{path}: the line '@classLabel true' or '@classLabel false' is missing.")
-    return tags
 
 
 def _is_true(tags: Tags, name: str) -> bool:

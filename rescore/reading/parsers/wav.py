@@ -5,11 +5,11 @@ from pathlib import Path
 import soundfile
 
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import Remarks, Sound, check_size
+from rescore.reading.parsed import Sound, check_size
 from rescore.reading.parsers.files import damage_reported, opened
 
 
-def parse(path: Path, layout: Layout, remarks: Remarks) -> Sound:
+def parse(path: Path, layout: Layout) -> Sound:
     """Return a WAV file's sampling rate and its samples as floats, whatever type it stores."""
     with damage_reported(path, "WAV"), opened(path) as file, soundfile.SoundFile(file) as sound:
         check_size(path, sound.frames * sound.channels, "values")

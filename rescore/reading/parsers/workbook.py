@@ -13,14 +13,14 @@ from openpyxl.cell.read_only import ReadOnlyCell
 from rescore.reading.cells import numbers_among, padded
 from rescore.reading.column_names import fitting, listed, total_word
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import NumberedRow, Remarks, Sheet, check_size
+from rescore.reading.parsed import NumberedRow, Sheet, check_size, note
 from rescore.reading.parsers.files import damage_reported, members, opened
 from rescore.support.errors import InputError
 
 Stored = dict[tuple[str, str], object]  # The values of some cells, by sheet and address.
 
 
-def parse(path: Path, layout: Layout, remarks: Remarks) -> Sheet:
+def parse(path: Path, layout: Layout) -> Sheet:
     """Return the rows of the sheet that holds the data, with formulas as they were calculated."""
     with damage_reported(path, ".xlsx"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # openpyxl warns of the styles that it does not keep.
@@ -29,7 +29,7 @@ def parse(path: Path, layout: Layout, remarks: Remarks) -> Sheet:
         title = _chosen(path, sheets, layout.sheet)
         _refuse_uncalculated(path, title, unsure)
     if len(sheets) > 1:
-        remarks.note(f"the sheet {title!r}")
+        note(f"the sheet {title!r}")
     rows = sheets.get(title, [])
     width = max((len(cells) for _, cells in rows), default=0)
     check_size(path, width * len(rows), "values")

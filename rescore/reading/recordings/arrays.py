@@ -6,7 +6,7 @@ import numpy as np
 
 from rescore.data.labels import canonical, label_or_empty
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import NamedArrays, Remarks, Table, check_size
+from rescore.reading.parsed import NamedArrays, Table, check_size, note
 from rescore.reading.recordings.recording import Reading, Recording
 from rescore.reading.recordings.tables import read_table, rows_are_samples
 from rescore.reading.schema import Schema
@@ -21,32 +21,21 @@ _NAMES = {
 Names = dict[str, str]  # The name of the array that holds the "signals", the "labels" and so on.
 
 
-def read_arrays(
-    file: NamedArrays, layout: Layout, schema: Schema, in_folder: bool, remarks: Remarks
-) -> Reading:
+def read_arrays(file: NamedArrays, layout: Layout, schema: Schema, in_folder: bool) -> Reading:
     """Read a file's arrays as one recording or as a collection of signals."""
-    train, test = _named_parts(file, layout, schema)
+    train, test = _names(file, "") | _names(file, "train|tr"), _names(file, "test|te")
+    if "signals" not in train:
+        train, test = test, {}
+    if (label := layout.label or (None if test else schema.layout.label)) in file.arrays:
+        train["labels"] = label
     has_blocks = any(array.ndim > 2 or array.dtype == object for array in file.arrays.values())
     if in_folder or not (has_blocks or test):
         table = _as_table(file, train, layout, schema, in_folder)
         if table and rows_are_samples(table, layout, schema, in_folder):
-            return _read_recording(file, table, train, layout, schema, remarks)
+            return _read_recording(file, table, train, layout, schema)
     if "signals" not in train:
         train = _names_by_shape(file) | train
-    return _read_collection(
-        file, train | _groups(file, layout, schema), test, layout, schema, remarks
-    )
-
-
-def _named_parts(file: NamedArrays, layout: Layout, schema: Schema) -> tuple[Names, Names]:
-    """Return which of a file's arrays hold the training set, and which hold any test set."""
-    train, test = _names(file, "") | _names(file, "train|tr"), _names(file, "test|te")
-    if "signals" not in train:
-        train, test = test, {}
-    label = layout.label or (None if test else schema.layout.label)
-    if label in file.arrays:
-        train["labels"] = label
-    return train, test
+    return _read_collection(file, train | _groups(file, layout, schema), test, layout, schema)
 
 
 def _names(file: NamedArrays, part: str) -> Names:
@@ -85,51 +74,38 @@ def _groups(file: NamedArrays, layout: Layout, schema: Schema) -> Names:
 def _as_table(
     file: NamedArrays, names: Names, layout: Layout, schema: Schema, in_folder: bool
 ) -> Table | None:
-    """Return a file's one matrix, or its longest vectors side by side, as a table."""
-    found = _measurements(file, names, layout, in_folder)
-    with np.errstate(all="ignore"):
-        if found and all(map(_is_vector, found.values())):
-            longest = max(array.size for array in found.values())
-            columns = {name: a.ravel() for name, a in found.items() if a.size == longest}
-            header = list(columns) if len(columns) > 1 and layout.header is not False else []
-            return Table.of_columns(file.path, [x.astype(float) for x in columns.values()], header)
-        return _matrix_table(file, list(found.values()), layout, schema, in_folder)
+    """Return a file's one matrix, or its longest vectors side by side, as a table.
 
-
-def _measurements(
-    file: NamedArrays, names: Names, layout: Layout, in_folder: bool
-) -> dict[str, np.ndarray]:
-    """Return the arrays that may make up one recording, and clear ``names`` if y is one of them."""
+    An array named y may hold measurements, as in MATLAB's sounds. Then ``names`` is cleared.
+    """
     found = {name: a for name, a in file.arrays.items() if a.size > 1 and a.dtype.kind in "biuf"}
-    if layout.label != "y" and _y_is_channel(found, in_folder):
-        names.clear()
+    if "y" in found and layout.label != "y" and all(map(_is_vector, found.values())):
+        is_measured = found["y"].dtype.kind == "f" and np.modf(found["y"])[0].any()
+        if is_measured or (in_folder and (len(found) == 1 or "x" in found)):
+            names.clear()
     found.pop(names.get("labels", ""), None)
-    return {"": found[names["signals"]]} if names.get("signals") in found else found
-
-
-def _y_is_channel(arrays: dict[str, np.ndarray], in_folder: bool) -> bool:
-    """An array named y may hold measurements, as in the sound files that come with MATLAB."""
-    if "y" not in arrays or not all(map(_is_vector, arrays.values())):
-        return False
-    is_measured = arrays["y"].dtype.kind == "f" and np.modf(arrays["y"])[0].any()
-    return bool(is_measured or (in_folder and (len(arrays) == 1 or "x" in arrays)))
+    found = {"": found[names["signals"]]} if names.get("signals") in found else found
+    if found and all(map(_is_vector, found.values())):
+        longest = max(array.size for array in found.values())
+        columns = {name: a.ravel() for name, a in found.items() if a.size == longest}
+        header = list(columns) if len(columns) > 1 and layout.header is not False else []
+        return Table.of_columns(file.path, list(map(_floats, columns.values())), header)
+    if len(found) != 1 or (values := _floats(*found.values()).squeeze()).ndim != 2:
+        return None
+    has_channels = (schema.channels or 1) > 1 and not schema.layout.channels
+    axes: str | None = layout.axes
+    if in_folder or has_channels or layout.window:  # Otherwise the rows may be signals.
+        axes = axes or _axes_by_channels(values.shape, schema)
+    return Table.of_columns(file.path, list(values if axes == "channels-time" else values.T), [])
 
 
 def _is_vector(array: np.ndarray) -> bool:
     return array.size == max(array.shape)
 
 
-def _matrix_table(
-    file: NamedArrays, arrays: list[np.ndarray], layout: Layout, schema: Schema, in_folder: bool
-) -> Table | None:
-    if len(arrays) != 1 or arrays[0].squeeze().ndim != 2:
-        return None
-    values = np.asarray(arrays[0].squeeze(), float)
-    has_channels = (schema.channels or 1) > 1 and not schema.layout.channels
-    axes: str | None = layout.axes
-    if in_folder or has_channels or layout.window:  # Otherwise the rows may be signals.
-        axes = axes or _axes_by_channels(values.shape, schema)
-    return Table.of_columns(file.path, list(values if axes == "channels-time" else values.T), [])
+@np.errstate(all="ignore")
+def _floats(array: np.ndarray) -> np.ndarray:
+    return np.asarray(array, float)
 
 
 def _axes_by_channels(shape: tuple[int, ...], schema: Schema) -> str | None:
@@ -140,11 +116,11 @@ def _axes_by_channels(shape: tuple[int, ...], schema: Schema) -> str | None:
 
 
 def _read_recording(
-    file: NamedArrays, table: Table, names: Names, layout: Layout, schema: Schema, remarks: Remarks
+    file: NamedArrays, table: Table, names: Names, layout: Layout, schema: Schema
 ) -> Reading:
     """Read one recording, whose array of labels has one for all samples or one for each."""
     name = names.get("labels") if layout.label != "none" else None
-    reading = read_table(table, layout.but(label="none") if name else layout, schema, True, remarks)
+    reading = read_table(table, layout.but(label="none") if name else layout, schema, True)
     if name and len(reading.recordings) == 1:
         array, [recording] = file.arrays[name], reading.recordings
         count = len(recording.values) if array.size > 1 else 1
@@ -155,19 +131,18 @@ def _read_recording(
 
 
 def _read_collection(
-    file: NamedArrays, train: Names, test: Names, layout: Layout, schema: Schema, remarks: Remarks
+    file: NamedArrays, train: Names, test: Names, layout: Layout, schema: Schema
 ) -> Reading:
     values = file.arrays[train["signals"]]
     is_table = values.ndim < 3 and values.dtype != object
     own = Schema(rows="signals" if is_table else None)
     if not is_table:
         layout = layout.but(axes=layout.axes or _infer_axes(file, values, schema))
+        note(f"each signal read as {layout.axes} (the option `axes`)")
     for role, name in train.items() if len(file.arrays) > 1 else ():
-        remarks.note(f"{role} from {name}")
-    if not is_table:
-        remarks.note(f"each signal read as {layout.axes} (the option `axes`)")
+        note(f"{role} from {name}")
     if unused := [name for name in file.arrays if name not in [*train.values(), *test.values()]]:
-        remarks.note(f"left out {', '.join(unused)}")
+        note(f"left out {', '.join(unused)}")
     own.layout = layout.but(label=layout.label or train.get("labels"))
     return Reading(
         _read_part(file, train, layout, schema),
@@ -230,11 +205,9 @@ def _label_columns(values: np.ndarray, layout: Layout, schema: Schema) -> slice 
 def _signal(place: str, values: np.ndarray, axes: str | None) -> np.ndarray:
     if values.dtype.kind not in "biuf" or values.ndim > 2:
         raise InputError(f"{place}: expected real numbers as (time) or (time, channels).")
-    with np.errstate(all="ignore"):
-        values = np.asarray(values, dtype=float)
     if values.ndim < 2:
-        return values.reshape(-1, 1)
-    return values.T if axes == "channels-time" else values
+        return _floats(values).reshape(-1, 1)
+    return _floats(values.T if axes == "channels-time" else values)
 
 
 def _cut(place: str, lengths: np.ndarray, signals: list[np.ndarray]) -> list[np.ndarray]:
@@ -249,8 +222,12 @@ def _cut(place: str, lengths: np.ndarray, signals: list[np.ndarray]) -> list[np.
 
 def as_labels(place: str, labels: np.ndarray, count: int) -> np.ndarray:
     """Return ``count`` labels as text, from an array of numbers, of text or of one-hot rows."""
-    labels = _plain(labels)
-    if labels.size > count and _is_one_hot(labels):
+    if labels.dtype == object and all(np.size(cell) <= 1 for cell in labels.flat):  # MATLAB cells.
+        labels = np.array([str(cell.item()) if cell.size else "" for cell in labels.flat])
+    elif labels.dtype.kind == "S":
+        labels = np.char.decode(labels, errors="replace")
+    is_matrix = labels.size > count and labels.dtype.kind in "biuf" and labels.ndim == 2
+    if is_matrix and np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) == 1).all():
         labels = labels.argmax(axis=1)
     if labels.size != count or labels.dtype.kind not in "biufU":
         raise InputError(
@@ -259,14 +236,3 @@ def as_labels(place: str, labels: np.ndarray, count: int) -> np.ndarray:
         )
     kinds, codes = np.unique(labels.ravel(), return_inverse=True)
     return np.array(list(map(label_or_empty, canonical(kinds))), object)[codes]
-
-
-def _plain(labels: np.ndarray) -> np.ndarray:
-    if labels.dtype == object and all(np.size(cell) <= 1 for cell in labels.flat):
-        return np.array([str(cell.item()) if cell.size else "" for cell in labels.flat])
-    return np.char.decode(labels, errors="replace") if labels.dtype.kind == "S" else labels
-
-
-def _is_one_hot(labels: np.ndarray) -> bool:
-    is_matrix = labels.dtype.kind in "biuf" and labels.ndim == 2
-    return bool(is_matrix and np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) == 1).all())

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,19 +10,19 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rescore.data.signals import Signals, stacked, without_padding
 from rescore.reading.cells import NOT_UTF8, UNDECODED, without_markers
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import Remarks, check_size
+from rescore.reading.parsed import check_size, note, warn
 from rescore.reading.recordings.recording import Recording
 from rescore.support.errors import InputError
 
 
-def assemble(path: Path, recordings: list[Recording], layout: Layout, remarks: Remarks) -> Signals:
+def assemble(path: Path, recordings: list[Recording], layout: Layout) -> Signals:
     """Return each recording as one signal, or cut into windows if ``layout`` sets ``window``."""
     check_size(path, len(recordings), "signals")
     check_size(path, sum(recording.values.size for recording in recordings), "values")
     channels = recordings[0].values.shape[1]
     recordings = [_cleaned(recording, channels, layout) for recording in recordings]
     if layout.window:
-        return _windows(path, recordings, layout, remarks)
+        return _windows(path, recordings, layout)
     places, values, labels, groups, names, *_ = zip(*recordings, strict=True)
     return Signals(
         stacked(list(values)),
@@ -73,9 +72,9 @@ def _checked(texts: Sequence[str | None], places: Sequence[str], noun: str) -> n
     return np.array(texts, dtype=str)
 
 
-def _windows(path: Path, recordings: list[Recording], layout: Layout, remarks: Remarks) -> Signals:
+def _windows(path: Path, recordings: list[Recording], layout: Layout) -> Signals:
     size = layout.window or 1
-    starts = _window_starts(path, recordings, size, layout.step or size, remarks)
+    starts = _window_starts(path, recordings, size, layout.step or size)
     is_labelled = any(np.any(np.asarray(each.label, object).astype(bool)) for each in recordings)
     blocks, labels, spans, left_out = [], [], [], Counter[str]()
     for index, own in starts.items():
@@ -85,15 +84,23 @@ def _windows(path: Path, recordings: list[Recording], layout: Layout, remarks: R
         ends, rows = np.c_[own, own + size], recordings[index].rows
         spans.append(np.c_[np.full(len(own), index), ends if rows is None else rows[ends]])
     for cause, count in (+left_out).items():
-        remarks.note(f"left out {count} window(s) {cause}")
+        note(f"left out {count} window(s) {cause}")
     if not labels:
         raise InputError(f"{path}: no window of {size} has values and one label. Shorten `window`.")
     values = np.ascontiguousarray(blocks[0] if len(blocks) == 1 else np.concatenate(blocks))
-    return _as_signals(path, values, labels, np.concatenate(spans), recordings, layout)
+    every = np.concatenate(spans)
+    places, _, _, stated, names, *_ = zip(*(recordings[i] for i in every[:, 0]), strict=True)
+    classes, groups = _checked(labels, places, "label"), _checked(stated, places, "group")
+    # A recording's windows form a group, unless holding it out would take a class's only one.
+    is_scarce = classes is not None and len(set(zip(places, labels, strict=True))) == len({*labels})
+    if groups is None and layout.group != "none" and not is_scarce:
+        pairs = zip(names, places, strict=True)
+        groups = np.array([name or place.removeprefix(f"{path}, ") for name, place in pairs])
+    return Signals(values, classes, groups, every, [name or path.name for name in names])
 
 
 def _window_starts(
-    path: Path, recordings: list[Recording], size: int, step: int, remarks: Remarks
+    path: Path, recordings: list[Recording], size: int, step: int
 ) -> dict[int, np.ndarray]:
     """Return the first sample of every window, by recording. Windows start anew after a pause."""
     longest = max(len(recording.values) for recording in recordings)
@@ -104,8 +111,7 @@ def _window_starts(
         )
     step, starts, short = min(step, longest), {}, []
     for index, recording in enumerate(recordings):
-        stretches = pairwise([0, *recording.pauses, len(recording.values)])
-        own = np.concatenate([np.arange(a, b - size + 1, step) for a, b in stretches])
+        own = np.concatenate([np.arange(a, b - size + 1, step) for a, b in recording.stretches()])
         if len(recording.values) >= size:
             starts[index] = own[own + size <= len(recording.values)]
         else:
@@ -117,13 +123,11 @@ def _window_starts(
         raise InputError(
             f"{path}: a pause or an empty row lies within every `window` of {size}. Shorten it."
         )
-    remarks.note(f"windows of {size} samples, every {step}")
+    note(f"windows of {size} samples, every {step}")
     if pauses := sum(len(recording.pauses) for recording in recordings):
-        remarks.note(f"no window spans any of {pauses} pause(s) or empty row(s) between takes")
+        note(f"no window spans any of {pauses} pause(s) or empty row(s) between takes")
     if short:
-        remarks.warn(
-            f"left out {len(short)} recording(s) shorter than the `window`, such as {short[0]}."
-        )
+        warn(f"Left out {len(short)} recording(s) shorter than the `window`, such as {short[0]}.")
     return starts
 
 
@@ -154,22 +158,3 @@ def _count_within(flags: np.ndarray, starts: np.ndarray, size: int) -> np.ndarra
     """Return how many ``flags`` are true in each window of ``size`` that begins at ``starts``."""
     places = np.flatnonzero(flags)
     return np.searchsorted(places, starts + size) - np.searchsorted(places, starts)
-
-
-def _as_signals(
-    path: Path,
-    values: np.ndarray,
-    labels: list[str | None],
-    spans: np.ndarray,
-    recordings: list[Recording],
-    layout: Layout,
-) -> Signals:
-    """Unless groups are stated, the windows of one recording form a group."""
-    places, _, _, stated, names, *_ = zip(*(recordings[i] for i in spans[:, 0]), strict=True)
-    classes, groups = _checked(labels, places, "label"), _checked(stated, places, "group")
-    # If each class has only one recording, holding it out would leave nothing to train on.
-    is_scarce = classes is not None and len(set(zip(places, labels, strict=True))) == len({*labels})
-    if groups is None and layout.group != "none" and not is_scarce:
-        pairs = zip(names, places, strict=True)
-        groups = np.array([name or place.removeprefix(f"{path}, ") for name, place in pairs])
-    return Signals(values, classes, groups, spans, [name or path.name for name in names])

@@ -12,7 +12,7 @@ from rescore.reading.cells import number
 from rescore.reading.column_names import fitting
 from rescore.reading.columns.roles import references
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import Remarks
+from rescore.reading.parsed import note, warn
 from rescore.reading.recordings.recording import Reading
 from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
@@ -75,24 +75,20 @@ def check_new(path: Path, signals: Signals, trained: Schema, layout: Layout) -> 
             )
 
 
-def check_training(
-    path: Path, reading: Reading, signals: Signals, layout: Layout, remarks: Remarks
-) -> None:
+def check_training(path: Path, reading: Reading, signals: Signals, layout: Layout) -> None:
     """Refuse training data that seems misread, as with swapped axes or a clock as a channel."""
     schema = reading.schema
-    if not (layout.window or layout.channels) and (
-        doubt := _doubt_of_shape(reading, signals, layout)
-    ):
+    if doubt := _doubt_of_shape(reading, signals, layout):
         raise InputError(f"{path}: {doubt}")
     if not schema.is_sound:
         refuse_markers(path, _samples(signals), _called(schema), layout)
         if "none" not in (layout.time_column, layout.ignore_columns):
             _refuse_leaks(path, reading, signals, layout)
     for channel in np.flatnonzero(np.isnan(_extremes(signals)[0]).all(axis=0))[:5]:
-        remarks.warn(f"{_called(schema)[channel]} has no values, so nothing is learnt from it.")
+        warn(f"{path}: {_called(schema)[channel]} has no values, so nothing is learnt from it.")
     words = [name for name in schema.classes if number(name) is None]
     if len(words) == 1 and len(schema.classes) > 2:
-        remarks.note(f"the label '{words[0]}' is a class, although the rest are numbers")
+        note(f"the label '{words[0]}' is a class, although the rest are numbers")
 
 
 def is_usual_marker(value: float) -> bool:
@@ -118,11 +114,12 @@ def refuse_markers(
         least = float(column.min(where=is_inner, initial=high))
         most = float(column.max(where=is_inner, initial=low))
         for marker, distance in ((low, least - low), (high, high - most)):
-            apart = _APART
+            is_rare = 10 * (column == marker).sum() < column.size  # A level such as "off" is not.
+            apart = _APART if is_rare else np.inf
             if is_usual_marker(marker):
                 apart = 0 if marker < 0 <= least else 1
             is_known = known and known[channel][0] <= marker <= known[channel][1]
-            is_far = distance > apart * (most - least) and most > least
+            is_far = most > least and distance > apart * (most - least)
             if is_far and not is_known and is_inner.sum() >= 20:
                 raise InputError(
                     f"{path}: {name} holds {marker:.10g}, far from its other values ({least:.4g} "
@@ -157,6 +154,8 @@ def _refuse_leaks(path: Path, reading: Reading, signals: Signals, layout: Layout
 def _doubt_of_shape(reading: Reading, signals: Signals, layout: Layout) -> str | None:
     """Return a question if time, channels and signals may lie along other axes than was assumed."""
     schema, values, labels = reading.schema, signals.values, signals.labels
+    if layout.window or layout.channels:
+        return None
     is_open = layout.format == "folder" or schema.layout.format in ("mat", "npz", "npy", "hdf5")
     is_settled = layout.axes or schema.channel_names or reading.holds_states
     if is_open and not is_settled and signals.channels > (steps := max(map(len, values))):

@@ -62,11 +62,11 @@ def usual_step(steps: np.ndarray) -> float:
     return float(steps[long[0] + 1 : long[-1] + 1].mean()) if len(long) > 2 else np.nan
 
 
-def rate_ratio(place: str, own: Schema, wanted: Schema) -> float:
+def rate_ratio(place: str, own: Schema, wanted: Schema, window: int | None = None) -> float:
     """Return how many samples of some data span one sample at the ``wanted`` rate.
 
-    It is 1 if the rates agree or either is unknown. Clocks that name no unit are taken to have the
-    same one if they have the same name and a plausible ratio.
+    It is 1 if the rates agree, if either is unknown, or if the ``window`` makes up for them. Clocks
+    without a unit are taken to share one if they have one name and a plausible ratio.
     """
     if not (own.time_step and wanted.time_step):
         return 1
@@ -81,7 +81,8 @@ def rate_ratio(place: str, own: Schema, wanted: Schema) -> float:
             f"{sampling_rate(wanted)}. If the clocks differ in their unit, put it in their names, "
             f"as in 'time (ms)'. {NO_CLOCK}"
         )
-    return float(f"{ratio:.4g}") if max(ratio, 1 / ratio) > _RATE_TOLERANCE else 1
+    ratios = ratio, ratio * (wanted.length / window if window and wanted.length else 1)
+    return float(f"{ratio:.4g}") if all(max(x, 1 / x) > _RATE_TOLERANCE for x in ratios) else 1
 
 
 def sampling_rate(schema: Schema) -> str | None:

@@ -1,6 +1,7 @@
 """The time series read from a data file, before they are checked and turned into signals."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,9 @@ class Recording(NamedTuple):
     time_unit: str | None = None
     pauses: tuple[int, ...] = ()  # The samples that come directly after a pause.
     rows: np.ndarray | None = None  # If it was resampled, each sample's old number, and the end.
+
+    def stretches(self) -> list[tuple[int, int]]:
+        return list(pairwise([0, *self.pauses, len(self.values)]))
 
 
 @dataclass

@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rescore.reading.cells import numbers, without_markers
-from rescore.reading.column_names import total_word
+from rescore.reading.column_names import count_captioned, total_word
 from rescore.reading.columns.roles import Roles
-from rescore.reading.columns.totals import count_captioned
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import NumberedRow, Remarks, Table, check_size
+from rescore.reading.parsed import NumberedRow, Table, check_size, note
 from rescore.reading.parsers.delimited import convert_regular, split_rows
 from rescore.reading.recordings.clock import NO_CLOCK, ClockColumns, clock_unit
 from rescore.reading.recordings.recording import Recording
@@ -36,9 +35,7 @@ class Samples(NamedTuple):
     clock: ClockColumns
 
 
-def read_samples(
-    roles: Roles, layout: Layout, remarks: Remarks, exact_dates: bool = False
-) -> Samples:
+def read_samples(roles: Roles, layout: Layout, exact_dates: bool = False) -> Samples:
     """Parse a table with one time step per row into arrays of values, times, labels and IDs.
 
     ``exact_dates`` says that the dates themselves matter, and not just the time between them.
@@ -49,7 +46,7 @@ def read_samples(
     spelt = np.frompyfunc(cache(roles.text), 1, 1)  # Equal cells become one object.
     # A bytearray grows in place, whereas joining the blocks at the end would double the memory.
     values, texts, spans, count = bytearray(), [], [], 0
-    for floats, cells, lines in _blocks(table, numeric, textual, layout.markers, remarks):
+    for floats, cells, lines in _blocks(table, numeric, textual, layout.markers):
         count += len(floats)
         check_size(table.path, count * table.width, "values")
         values += without_markers(floats[:, : len(roles.values)], layout.markers).tobytes()
@@ -72,20 +69,15 @@ def read_samples(
     if table.types or len(after_blank) > 0.9 * (count - 1):
         after_blank = after_blank[:0]
     key_cells, label_cells = np.split(all_texts, [len(keys)], axis=1)
-    return Samples(
-        array, times, _labels(roles, label_cells), key_cells, lines[:, 0], after_blank, clock
-    )
-
-
-def _labels(roles: Roles, cells: np.ndarray) -> np.ndarray | None:
-    if cells.shape[1] < 2:
-        return cells[:, 0] if cells.size else None
-    label = cache(lambda *row: row_label(roles, list(row), str(roles.table.path)))
-    return np.array(list(map(label, *cells.T)), object)
+    found = label_cells[:, 0] if labels else None
+    if len(labels) > 1:
+        label = cache(lambda *row: row_label(roles, list(row), str(table.path)))
+        found = np.array(list(map(label, *label_cells.T)), object)
+    return Samples(array, times, found, key_cells, lines[:, 0], after_blank, clock)
 
 
 def _blocks(
-    table: Table, numeric: list[int], textual: list[int], markers: list[str], remarks: Remarks
+    table: Table, numeric: list[int], textual: list[int], markers: list[str]
 ) -> Iterator[Block]:
     """Yield the columns ``numeric`` and ``textual`` in blocks, without any totals at the end."""
     if table.columns and all(table.columns[index].dtype.kind in "biuf" for index in numeric):
@@ -111,7 +103,7 @@ def _blocks(
     last = list(rows)
     for _ in range(count_captioned(last)):
         line, row = last.pop()
-        remarks.note(f"left out the row {total_word(row)!r} in line {line}")
+        note(f"left out the row {total_word(row)!r} in line {line}")
     yield _convert(table, last, numeric, textual, markers)
 
 
@@ -134,12 +126,12 @@ def _convert(
     return values.reshape(len(rows), len(numeric)), cells[:, textual], np.c_[lines - breaks, lines]
 
 
-def sample_recordings(roles: Roles, layout: Layout, remarks: Remarks) -> list[Recording]:
+def sample_recordings(roles: Roles, layout: Layout) -> list[Recording]:
     """Split a table with one time step per row into a recording for each signal ID and group."""
     path = roles.table.path
     if not roles.values:
         raise InputError(f"{path}: no column is left for the values.")
-    values, times, labels, keys, _, after_blank, clock = read_samples(roles, layout, remarks)
+    values, times, labels, keys, _, after_blank, clock = read_samples(roles, layout)
     parts = _rows_of_each_key(roles, keys, layout) if keys.size else {(): slice(None)}
     noun, unit = "signal" if roles["signal_column"] else "group", clock_unit(roles)
     starts_take = np.zeros(len(values), bool)

@@ -7,13 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from rescore.reading.cells import filled, number, numbers, padded
-from rescore.reading.column_names import ID_NAME, listed, total_word
+from rescore.reading.cells import filled, number, numbers, numbers_among, padded
+from rescore.reading.column_names import ID_NAME, count_captioned, listed, total_word
 from rescore.reading.columns.edges import is_fraction
 from rescore.reading.columns.roles import Roles, hot_column
-from rescore.reading.columns.totals import cannot_be_signal, count_captioned, sums_up
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import NumberedRow, Remarks, Table, check_size
+from rescore.reading.parsed import NumberedRow, Table, check_size, note
 from rescore.reading.recordings.recording import Reading, Recording
 from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
@@ -21,7 +20,7 @@ from rescore.support.errors import InputError
 _SAMPLE_ROWS = 2000
 
 
-def surveyed(table: Table, classes: list[str], remarks: Remarks) -> Table:
+def surveyed(table: Table, classes: list[str]) -> Table:
     """Scan a table of one signal per row, and return it with its width and a random sample of rows.
 
     The first rows alone would mislead if the table is sorted by class or its rows differ in length.
@@ -39,29 +38,24 @@ def surveyed(table: Table, classes: list[str], remarks: Remarks) -> Table:
             sample[slot : slot + 1] = [(line, cells)]
     is_ragged = not table.names and narrowest < widest
     table = replace(table, width=len(table.names) or widest, is_ragged=is_ragged)
-    return _without_captions(table, sample, list(tail), classes, remarks)
-
-
-def _without_captions(
-    table: Table,
-    sample: list[NumberedRow],
-    tail: list[NumberedRow],
-    classes: list[str],
-    remarks: Remarks,
-) -> Table:
-    """Drop final rows such as "Total" that cannot be signals, and keep the rest of ``sample``."""
-    end = len(tail) - count_captioned(tail)
-    dropped = set()
-    for line, cells in tail[end:]:
-        if total_word(cells) not in classes and cannot_be_signal(cells, tail[end - 1][1]):
+    last, dropped = list(tail), set()
+    end = len(last) - count_captioned(last)
+    for line, cells in last[end:]:
+        if total_word(cells) not in classes and _cannot_be_signal(cells, last[end - 1][1]):
             dropped.add(line)
-            remarks.note(f"left out the row {total_word(cells)!r} in line {line}")
+            note(f"left out the row {total_word(cells)!r} in line {line}")
     return replace(
         table,
         rows=lambda: (row for row in table.rows() if row[0] not in dropped),
         head=[padded(cells, table.width) for cells in table.head],
-        sample=[fitted(table, *row) for row in sample if row[0] <= tail[end - 1][0]],
+        sample=[fitted(table, *row) for row in sample if row[0] <= last[end - 1][0]],
     )
+
+
+def _cannot_be_signal(cells: list[str], above: list[str]) -> bool:
+    pairs = zip(cells, above, strict=False)
+    is_misplaced = any(total_word([cell]) and numbers_among([other]) for cell, other in pairs)
+    return is_misplaced or 2 * len(numbers_among(cells)) < len(numbers_among(above))
 
 
 def fitted(table: Table, line: int, cells: list[str]) -> list[str]:
@@ -87,9 +81,14 @@ def signal_recordings(roles: Roles, markers: list[str]) -> list[Recording]:
     id_columns, last_value = _id_columns(roles), max(roles.values, default=0)
     for row, (line, cells) in enumerate(table.rows()):
         place, cells = table.place(line), fitted(table, line, cells)
-        values = table.signals[row] if table.signals else _values(roles, cells, place, markers)
         # A short row has fewer values, so the columns after them stand further to the left.
         shift = table.width - len(cells)
+        if table.signals:
+            values = table.signals[row]
+        elif chosen := [cells[i] for i in roles.values[: max(len(roles.values) - shift, 0)]]:
+            values = numbers(chosen, lambda _, at=place: at, table.decimal, markers)[:, None]  # type: ignore[misc]
+        else:
+            raise InputError(f"{place}: the signal has no values.")
         texts = {
             index: roles.text(cells[index - shift if index > last_value else index])
             for index in [*roles["label"], *roles["group"], *id_columns.values()]
@@ -102,23 +101,15 @@ def signal_recordings(roles: Roles, markers: list[str]) -> list[Recording]:
     return recordings
 
 
-def _values(roles: Roles, cells: list[str], place: str, markers: list[str]) -> np.ndarray:
-    count = len(roles.values) - roles.table.width + len(cells)
-    if count < 1:
-        raise InputError(f"{place}: the signal has no values.")
-    chosen = [cells[index] for index in roles.values[:count]]
-    return numbers(chosen, lambda _: place, roles.table.decimal, markers)[:, None]
-
-
 def _id_columns(roles: Roles) -> dict[str, int]:
     """Return the name and index of each ignored column whose name or values show it to be an ID."""
     found = {}
     for index in roles["ignore_columns"]:
         name, cells = "".join(roles.table.names[index : index + 1]), roles.cells(index)
-        is_distinct = len(set(cells)) == len(cells) and not any(
-            map(is_fraction, map(number, cells))
-        )
-        if is_distinct or (roles.table.names and ID_NAME.fullmatch(name)):
+        is_measured = any(is_fraction(number(cell)) for cell in cells)
+        if (len(set(cells)) == len(cells) and not is_measured) or (
+            roles.table.names and ID_NAME.fullmatch(name)
+        ):
             found[name or "id"] = index
     return found
 
@@ -134,57 +125,57 @@ def row_label(roles: Roles, cells: list[str], place: str) -> str | None:
     return roles.text(roles.table.names[roles["label"][hot]]) if roles.table.names else str(hot)
 
 
-def without_totals(rows: list[Recording], classes: list[str], remarks: Remarks) -> list[Recording]:
+def without_totals(rows: list[Recording], classes: list[str]) -> list[Recording]:
     """Drop up to three final rows that are of no class and hold the sums or means of the rest."""
     for count in (3, 2, 1):
         above, last = rows[:-count], rows[-count:]
         labels = {row.label for row in above}.union(classes)
         if all(_is_total(row, above, labels) for row in last):
             lines = " and ".join(row.place.rpartition(", ")[2] for row in last)
-            remarks.note(f"left out the totals in {lines}")
+            note(f"left out the totals in {lines}")
             return above
-    if len(rows) > 2 and rows[-1].label not in labels and _is_captioned(rows[-1]):
-        remarks.note(f"kept the last row ({rows[-1].label}), which is no sum or mean of the others")
     return rows
 
 
 def _is_total(row: Recording, above: list[Recording], labels: set) -> bool:
-    if row.label is not None and row.label in labels:
+    is_captioned = total_word([str(row.label), *(row.ids or {}).values()]) is not None
+    if (row.label is not None and row.label in labels) or len(above) < (2 if is_captioned else 3):
+        return False
+    values = [each.values for each in above]
+    if any(x.shape != row.values.shape for x in values):
         return False
     # Rows that are all of different classes, or of none, may well include their own mean.
     has_classes = row.label is not None and 2 * len(labels) <= len(above)
-    is_captioned = _is_captioned(row)
-    return sums_up(row.values, [x.values for x in above], has_classes or is_captioned, is_captioned)
-
-
-def _is_captioned(row: Recording) -> bool:
-    return total_word([str(row.label), *(row.ids or {}).values()]) is not None
+    with np.errstate(all="ignore"):
+        total = np.nansum(values, axis=0)
+        mean = total / np.isfinite(values).sum(axis=0)
+        spread = np.nan_to_num(np.abs(values[0] - mean)).max()
+        for sums in [total, mean] if has_classes or is_captioned else [total]:
+            rounding = np.inf if is_captioned else 0.005 * np.abs(sums).max()
+            if np.fmax.reduce(np.abs(row.values - sums), axis=None) < min(rounding, spread / 20):
+                return True
+    return False
 
 
 def unfold_channels(reading: Reading, layout: Layout, schema: Schema) -> None:
     """Reshape each flat recording in ``reading`` to (time, channels), if ``channels`` is set."""
     layout = layout.filled_from(schema.layout, "channels", "axes")
-    named = _named_channels(reading, schema)
-    if not schema.channels:
-        _ask_about_channels(reading.recordings[0], layout, named)
-    if (layout.channels or 1) > 1 and reading.recordings[0].values.shape[1] == 1:
-        places = np.array(list(named.values())).T if len(named) == layout.channels else None
-        reading.recordings = [_unfolded(row, layout, places) for row in reading.recordings]
-        reading.test = [_unfolded(row, layout, places) for row in reading.test]
-        reading.schema.channel_names = None if places is None else list(named)
-
-
-def _ask_about_channels(first: Recording, layout: Layout, named: dict[str, list[int]]) -> None:
-    if named and not layout.channels:
+    named, first = _named_channels(reading, schema), reading.recordings[0]
+    if named and not (layout.channels or schema.channels):
         raise InputError(
             f"{first.place}: the columns of {listed(list(named))} may be channels. Set the option "
             f"`channels` to {len(named)}, or to 1 if they are not."
         )
-    if layout.channels not in (None, 1, len(named), first.values.shape[1]) and not layout.axes:
-        raise InputError(
-            f"{first.place}: set the option `axes` to channels-time if each channel's samples "
-            "stand together, or to time-channels if the channels alternate."
-        )
+    if (layout.channels or 1) > 1 and first.values.shape[1] == 1:
+        if not (layout.axes or schema.channels or len(named) == layout.channels):
+            raise InputError(
+                f"{first.place}: set the option `axes` to channels-time if each channel's samples "
+                "stand together, or to time-channels if the channels alternate."
+            )
+        places = np.array(list(named.values())).T if len(named) == layout.channels else None
+        reading.recordings = [_unfolded(row, layout, places) for row in reading.recordings]
+        reading.test = [_unfolded(row, layout, places) for row in reading.test]
+        reading.schema.channel_names = None if places is None else list(named)
 
 
 def _unfolded(recording: Recording, layout: Layout, places: np.ndarray | None) -> Recording:

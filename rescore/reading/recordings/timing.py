@@ -1,10 +1,8 @@
 """Put the samples of a file's recordings in the order of time, and bring them to one rate."""
 
-from itertools import pairwise
-
 import numpy as np
 
-from rescore.reading.parsed import Remarks, check_size
+from rescore.reading.parsed import check_size, note
 from rescore.reading.recordings.clock import NO_CLOCK
 from rescore.reading.recordings.pace import PauseFinder, Resampler, rate_ratio, usual_step
 from rescore.reading.recordings.recording import Reading, Recording
@@ -12,29 +10,30 @@ from rescore.reading.schema import Schema
 from rescore.support.errors import InputError
 
 
-def follow_clocks(reading: Reading, trained: Schema, window: int | None, remarks: Remarks) -> None:
+def follow_clocks(reading: Reading, trained: Schema, window: int | None) -> None:
     """Sort each recording, mark its pauses, and bring it to the training rate or the usual one."""
     schema, recordings = reading.schema, reading.recordings
     is_long = bool(reading.roles and reading.roles["signal_column"])
     rates = {}
     for index, recording in enumerate(recordings):
         if recording.times is not None:
-            recording = _in_order(recording, is_long, remarks)
-            recordings[index], step = _evenly_spaced(recording, window, remarks)
+            recording = _in_order(recording, is_long)
+            recordings[index], step = _evenly_spaced(recording, window)
             if 0 < step < np.inf:
                 rates[index] = schema.but(time_step=step, time_unit=recording.time_unit)
     if not rates:
         return
     usual = sorted(rates.values(), key=lambda rate: rate.time_step or 0)[(len(rates) - 1) // 2]
     schema.time_step, schema.time_unit = usual.time_step, usual.time_unit
+    wanted = trained if trained.time_step else usual
     for index, rate in rates.items():
-        ratio = rate_ratio(recordings[index].place, rate, trained if trained.time_step else usual)
+        ratio = rate_ratio(recordings[index].place, rate, wanted, window)
         if ratio != 1:
             recordings[index] = _resampled(recordings[index], ratio)
-            remarks.note(f"resampled to {'the training' if trained.time_step else 'one'} rate")
+            note(f"resampled to {'the training' if trained.time_step else 'one'} rate")
 
 
-def _in_order(recording: Recording, may_be_shuffled: bool, remarks: Remarks) -> Recording:
+def _in_order(recording: Recording, may_be_shuffled: bool) -> Recording:
     """Sort a recording's rows, unless they are in order or its clock only restarts now and then."""
     times = np.asarray(recording.times)
     rises, falls = (times[1:] > times[:-1]).sum(), (times[1:] < times[:-1]).sum()
@@ -45,7 +44,7 @@ def _in_order(recording: Recording, may_be_shuffled: bool, remarks: Remarks) -> 
         label = recording.label[order] if np.ndim(recording.label) else recording.label  # type: ignore[index,arg-type]
         times = times[order]
         recording = recording._replace(values=recording.values[order], label=label, times=times)
-        remarks.note("put the rows in the order of time")
+        note("put the rows in the order of time")
     if not (times[1:] == times[:-1]).any():
         return recording
     counts = np.diff(np.flatnonzero(np.diff(times, prepend=np.nan, append=np.nan)))
@@ -60,9 +59,7 @@ def _in_order(recording: Recording, may_be_shuffled: bool, remarks: Remarks) -> 
     return recording
 
 
-def _evenly_spaced(
-    recording: Recording, window: int | None, remarks: Remarks
-) -> tuple[Recording, float]:
+def _evenly_spaced(recording: Recording, window: int | None) -> tuple[Recording, float]:
     """Return a recording with its pauses marked, and its time step.
 
     It is interpolated if its rate changes, or if it is one whole signal and yet has a pause.
@@ -84,9 +81,9 @@ def _evenly_spaced(
             f"sample {pauses[0]}. If it holds several takes, set the option `window` or "
             f"`signal_column`. {NO_CLOCK}"
         )
-    remarks.note("interpolated over a pause or a change of rate")
+    note("interpolated over a pause or a change of rate")
     parts = []
-    for start, end in _stretches(recording):
+    for start, end in recording.stretches():
         own = np.maximum.accumulate(times[start:end])
         check_size(recording.place, np.ptp(own) / step * recording.values.shape[1], "values")
         rows = np.interp(np.arange(own[0], own[-1] + step / 2, step), own, np.arange(start, end))
@@ -98,14 +95,10 @@ def _evenly_spaced(
 def _resampled(recording: Recording, ratio: float) -> Recording:
     check_size(recording.place, recording.values.size / ratio, "values")
     parts = []
-    for start, end in _stretches(recording):
+    for start, end in recording.stretches():
         values = Resampler(ratio, recording.values.shape[1]).push(recording.values[start:end], True)
         parts.append((values, np.minimum(start + ratio * np.arange(len(values)), end - 1)))
     return _joined(recording, parts)
-
-
-def _stretches(recording: Recording) -> list[tuple[int, int]]:
-    return list(pairwise([0, *recording.pauses, len(recording.values)]))
 
 
 def _joined(recording: Recording, parts: list[tuple[np.ndarray, np.ndarray]]) -> Recording:

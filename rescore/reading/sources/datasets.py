@@ -29,7 +29,7 @@ def read_parts(files: list[str], layout: Layout) -> tuple[dict[str, Signals], di
     """Return a study's training and any test signals by titles, and the schema of both."""
     first = read(Path(files[0]), layout)
     required_labels(files[0], first.signals)
-    parts = {_title([files[0]], first.notes): first.signals}
+    parts = {files[0] + "".join(f" ({note})" for note in first.notes): first.signals}
     test, notes = first.test, []
     if len(files) > 1:
         second = read(Path(files[1]), _test_layout(files, layout, first), first.schema)
@@ -37,12 +37,8 @@ def read_parts(files: list[str], layout: Layout) -> tuple[dict[str, Signals], di
         notes = [note for note in second.notes if note not in first.notes]
     if test is not None:
         _check_test(files[-1], first.signals, test, layout)
-        parts[_title([files[-1], "(test)"], notes)] = test
+        parts[files[-1] + "".join(f" ({note})" for note in ["test", *notes])] = test
     return parts, first.description
-
-
-def _title(words: list[str], notes: list[str]) -> str:
-    return " ".join([*words, *(f"({note})" for note in notes)])
 
 
 def _test_layout(files: list[str], layout: Layout, first: Contents) -> Layout:

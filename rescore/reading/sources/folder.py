@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rescore.data.listing import label_file, visible_files
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import Remarks
+from rescore.reading.parsed import note, warn
 from rescore.reading.parsers.files import SUFFIXES, check_bytes, refuse_by_suffix, suffix
 from rescore.reading.parsers.text import lines
 from rescore.support.errors import InputError
@@ -35,7 +35,7 @@ def list_file(path: Path, layout: Layout, pattern: str | None) -> Listing:
     return Listing({path: fields}, _stated_table(path, layout))
 
 
-def list_folder(path: Path, layout: Layout, pattern: str | None, remarks: Remarks) -> Listing:
+def list_folder(path: Path, layout: Layout, pattern: str | None) -> Listing:
     """Return a folder's data files, what their paths say, and any file that holds their labels."""
     everything = visible_files(path)
     fitting = _fit_pattern(pattern, path, everything, bool(layout.pattern))
@@ -49,9 +49,9 @@ def list_folder(path: Path, layout: Layout, pattern: str | None, remarks: Remark
         table = _find_table(path, files)
     files, fitting = _other_than(table, files), {f: fitting[f] for f in _other_than(table, fitting)}
     if fitting and (count := len(set(files) - set(fitting))):
-        report = remarks.note if layout.pattern else remarks.warn
+        report = note if layout.pattern else warn
         report(f"left out {count} file(s) that the `pattern` {pattern} does not fit")
-    if not (chosen := fitting or _without_pattern(path, files, table, remarks)):
+    if not (chosen := fitting or _without_pattern(path, files, table)):
         for file in everything:
             refuse_by_suffix(file)
         raise InputError(f"{path}: the folder holds no recordings ({', '.join(_RECORDINGS)}).")
@@ -117,44 +117,38 @@ def _compiled(pattern: str, field: str) -> re.Pattern[str]:
     return re.compile("".join(pieces), re.I)
 
 
-def _without_pattern(
-    path: Path, files: list[Path], table: Path | None, remarks: Remarks
-) -> dict[Path, Fields]:
+def _without_pattern(path: Path, files: list[Path], table: Path | None) -> dict[Path, Fields]:
     """Choose a folder's own files of the commonest format, or else those in its subfolders."""
     top = [file for file in files if file.parent == path]
     below = [file for file in files if file.parent != path]
-    chosen = _own_files(path, top, below) or _files_of_subfolders(path, below, table)
+    folders = {file.relative_to(path).parts[0] for file in below}
+    chosen: dict[Path, Fields]
+    if top and (len(below) <= len(top) or len(folders) < 2):
+        [(commonest, _)] = Counter(map(_format_of, top)).most_common(1)
+        chosen = {file: {} for file in top if _format_of(file) == commonest}
+    elif table:
+        chosen = {file: {} for file in below}
+    elif any(file.parent.parent != path for file in below):
+        advice = "Set the option `pattern`, as {group}/{label}/{take}.csv."
+        raise InputError(f"{path}: holds folders in folders. {advice}")
+    elif {"train", "test"} <= set(map(str.lower, folders)):
+        raise InputError(f"{path}: train and test are no classes. Give each folder by itself.")
+    else:
+        chosen = {file: {"label": file.parent.name} for file in below}
     if others := [file for file in files if file not in chosen]:
         shown = f"{len(others)} file(s), such as {others[0].relative_to(path)}"
-        remarks.warn(f"left out {shown}. The option `pattern` says which files to read.")
+        warn(f"{path}: left out {shown}. The option `pattern` says which files to read.")
     return chosen
-
-
-def _own_files(path: Path, top: list[Path], below: list[Path]) -> dict[Path, Fields]:
-    folders = {file.relative_to(path).parts[0] for file in below}
-    if not top or (len(below) > len(top) and len(folders) > 1):
-        return {}
-    [(commonest, _)] = Counter(map(_format_of, top)).most_common(1)
-    return {file: {} for file in top if _format_of(file) == commonest}
-
-
-def _files_of_subfolders(path: Path, files: list[Path], table: Path | None) -> dict[Path, Fields]:
-    if table:
-        return {file: {} for file in files}
-    if any(file.parent.parent != path for file in files):
-        example = "{group}/{label}/{take}.csv"
-        raise InputError(
-            f"{path}: holds folders in folders. Set the option `pattern`, as {example}."
-        )
-    if {"train", "test"} <= {file.parent.name.lower() for file in files}:
-        raise InputError(f"{path}: train and test are no classes. Give each folder by itself.")
-    return {file: {"label": file.parent.name} for file in files}
 
 
 def _find_table(path: Path, files: list[Path]) -> Path | None:
     """Return the file of labels, known by a name such as labels.csv or by naming other files."""
     tables = [file for file in files if file.parent == path and _format_of(file) in ("csv", "xlsx")]
-    found = _likely_tables(tables, files)
+    named = [file for file in tables if re.search(r"label|target|class", file.stem, re.I)]
+    stems = {stem for stem in map(_stem, files) if not stem.isdigit()}
+    found = [file for file in named if not re.search(r"\d", file.stem)]
+    found = found or [file for file in tables if stems & _first_words(file) - {_stem(file)}]
+    found = found or (named if len(named) == 1 else [])
     found = [file for file in found if _format_of(file) == "csv"] or found
     if len(found) > 1:
         raise InputError(
@@ -164,23 +158,11 @@ def _find_table(path: Path, files: list[Path]) -> Path | None:
     return found[0] if found else None
 
 
-def _likely_tables(tables: list[Path], files: list[Path]) -> list[Path]:
-    named = [file for file in tables if re.search(r"label|target|class", file.stem, re.I)]
-    if unnumbered := [file for file in named if not re.search(r"\d", file.stem)]:
-        return unnumbered
-    stems = {stem for stem in map(_stem, files) if not stem.isdigit()}
-    return _naming_any(tables, stems) or (named if len(named) == 1 else [])
-
-
-def _naming_any(tables: list[Path], stems: set[str]) -> list[Path]:
-    """Return those ``tables`` whose first lines mention another file, by a name in ``stems``."""
-    found = []
-    for file in tables:
-        with suppress(InputError):  # It is a workbook, or a file that will be refused later.
-            text = " ".join(line.text[:500] for line in islice(lines(file), 1, 5))
-            if stems.intersection(re.findall(r"[\w-]+", text.lower())) - {_stem(file)}:
-                found.append(file)
-    return found
+def _first_words(file: Path) -> set[str]:
+    with suppress(InputError):  # It is a workbook, or a file that will be refused later.
+        text = " ".join(line.text[:500] for line in islice(lines(file), 1, 5))
+        return set(re.findall(r"[\w-]+", text.lower()))
+    return set()
 
 
 def _stem(file: Path) -> str:

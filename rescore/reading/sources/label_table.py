@@ -17,7 +17,7 @@ from rescore.reading.column_names import ID_NAME, LABEL_NAME
 from rescore.reading.columns.header import best_header
 from rescore.reading.columns.roles import Roles, ends_one_hot, find_column, position
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import NamedArrays, NumberedRow, Remarks, Sheet, Table, check_size
+from rescore.reading.parsed import NamedArrays, NumberedRow, Sheet, Table, check_size, note
 from rescore.reading.parsers import parse_file
 from rescore.reading.parsers.delimited import SEPARATORS, read_rows
 from rescore.reading.parsers.files import binary_format, check_bytes
@@ -46,8 +46,7 @@ class LabelTable:
     def open(cls, path: Path, layout: Layout) -> Self:
         """Read a file of labels, which may be delimited text, a workbook or a file of arrays."""
         check_bytes(path, [path])
-        file_format = binary_format(path)
-        match file_format and parse_file(path, Layout(), Layout(), Remarks())[0]:
+        match binary_format(path) and parse_file(path, Layout(), Layout())[0]:
             case NamedArrays() as arrays:
                 return cls(path, {"": _rows_of_array(arrays, layout.label)})
             case Sheet() as sheet:
@@ -63,7 +62,7 @@ class LabelTable:
         top = (cells for rows in self.splittings.values() for _, cells in rows[:10])
         return name is not None and any(name.lower() in map(str.lower, cells) for cells in top)
 
-    def apply(self, reading: Reading, layout: Layout, schema: Schema, remarks: Remarks) -> None:
+    def apply(self, reading: Reading, layout: Layout, schema: Schema) -> None:
         """Give the recordings their labels and, if this table has that column, their groups."""
         roles = self._aligned(reading.recordings, layout)
         group = layout.group or schema.layout.group
@@ -73,13 +72,12 @@ class LabelTable:
         roles.add("label", _label_columns(roles, layout.label, schema.label_table_column))
         reading.recordings = _labelled(reading.recordings, roles)
         reading.schema.label_table_column = roles.as_options(Layout()).label
-        what = "labels and groups" if roles["group"] else "labels"
-        remarks.note(f"{what} from {self.path.name}")
+        note(f"labels{' and groups' if roles['group'] else ''} from {self.path.name}")
 
     def _aligned(self, recordings: list[Recording], layout: Layout) -> Roles:
         """Order the rows by the recordings' names or IDs, or else take them as they stand."""
-        names = _names(recordings)
-        keys = _keys(names)
+        names = [each.name or next(iter((each.ids or {}).values()), "") for each in recordings]
+        keys = _keys(names if any(names) else [])
         rows = max(self.splittings.values(), key=lambda rows: _count_named(rows, keys))
         lists_ids = 2 * _count_named(rows, keys) >= len(recordings) and len(rows[-1][1]) > 1
         if recordings[0].name or lists_ids:
@@ -123,7 +121,8 @@ class LabelTable:
         if len(rows) == 1 < count:  # All labels stand in one line.
             return [(rows[0][0], [cell]) for cell in rows[0][1]]
         if separator == " " and (len(rows[0][1]) == 1 or (len(rows) == count and not label)):
-            return list(map(_joined_if_words, rows))
+            # A label such as "sit down" stays whole.
+            return [(line, [" ".join(row)] if is_word(row[0]) else row) for line, row in rows]
         return rows
 
     def _table(self, rows: list[NumberedRow], start: int) -> Table:
@@ -133,11 +132,6 @@ class LabelTable:
         names = [name.lstrip("# ") for name in header + ["-"] * width][:width] if header else []
         body = [(line, padded(cells, width)) for line, cells in rows[start:]]
         return Table.of_rows(self.path, body, names)
-
-
-def _joined_if_words(row: NumberedRow) -> NumberedRow:
-    """Keep a label such as "sit down" whole, where no header says that spaces separate cells."""
-    return (row[0], [" ".join(row[1])]) if is_word(row[1][0]) else row
 
 
 def _stripped(rows: Iterator[NumberedRow]) -> list[NumberedRow]:
@@ -150,11 +144,6 @@ def _rows_of_array(file: NamedArrays, name: str | None) -> list[NumberedRow]:
     array = np.atleast_1d(file.arrays.get(name or "", next(iter(file.arrays.values()))).squeeze())
     labels = as_labels(str(file.path), array, len(array))
     return list(enumerate([[name or "label"], *([label] for label in labels)]))
-
-
-def _names(recordings: list[Recording]) -> list[str]:
-    names = [each.name or next(iter((each.ids or {}).values()), "") for each in recordings]
-    return names if any(names) else []
 
 
 def _keys(names: list[str]) -> Keys:
@@ -213,17 +202,16 @@ def _label_columns(roles: Roles, stated: str | None, before: str | None) -> list
 
 
 def _labelled(recordings: list[Recording], roles: Roles) -> list[Recording]:
-    table, labels = roles.table, {}
+    table, labels = roles.table, []
     groups: list[str | None] = []
-    for number, (line, cells) in enumerate(table.rows()):
+    for line, cells in (rows := list(table.rows())):
         own = [label_or_empty(cells[index]) for index in roles["label"]]
-        labels[number, line] = row_label(roles, own, table.place(line))
+        labels.append(row_label(roles, own, table.place(line)))
         groups += [label_or_empty(cells[index]) for index in roles["group"]]
-    if any(labels.values()) and not all(labels.values()):
-        _, line = min(labels, key=lambda key: bool(labels[key]))
-        raise InputError(f"{table.place(line)}: the label is missing.")
+    if any(labels) and "" in labels:
+        raise InputError(f"{table.place(rows[labels.index('')][0])}: the label is missing.")
     if len(labels) > len(recordings):
-        return [recordings[0]._replace(label=np.array(list(labels.values()), object))]
+        return [recordings[0]._replace(label=np.array(labels, object))]
     groups = groups or [recording.group for recording in recordings]
-    triples = zip(recordings, labels.values(), groups, strict=True)
+    triples = zip(recordings, labels, groups, strict=True)
     return [old._replace(label=label, group=group) for old, label, group in triples]

@@ -22,7 +22,7 @@ from rescore.reading.columns.header import find_table
 from rescore.reading.columns.match import match_roles
 from rescore.reading.columns.roles import Roles
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import Remarks, Sheet, Table
+from rescore.reading.parsed import Sheet, Table
 from rescore.reading.parsers.delimited import separator_of, split_rows
 from rescore.reading.parsers.text import BLANK
 from rescore.reading.recordings.checks import is_usual_marker
@@ -60,8 +60,6 @@ def read_live(
         arrivals = chain([head + rest], arrivals)
         if not (reader.clock and reader.clock.needs_more):  # An uneven clock takes longer to judge.
             break
-    for warning in reader.warnings:
-        report(f"{SOURCE}: {warning}")
     for lines in arrivals:
         yield from reader.stretches(lines)
 
@@ -151,7 +149,7 @@ def _head_table(head: Lines, schema: Schema, layout: Layout) -> Table:
         if number < data[0][0] and len(cells) == len(usual) and not numbers_among(cells):
             above += [(number, cells)] if is_next or _names_channel(text, schema) else []
     sheet = Sheet(SOURCE, partial(iter, above + data), separator)
-    return find_table(sheet, layout, schema, True, Remarks())
+    return find_table(sheet, layout, schema, True)
 
 
 def _is_value(cell: str) -> bool:
@@ -164,15 +162,14 @@ class _LineReader:
     def __init__(
         self, table: Table, schema: Schema, layout: Layout, window: int, report: Report
     ) -> None:
-        remarks, first_rows = Remarks(), list(table.rows())
-        self._roles = roles = match_roles(table, schema, layout, True, remarks)
+        first_rows = list(table.rows())
+        self._roles = roles = match_roles(table, schema, layout, True)
         if len(roles.values) != schema.channels:
             raise InputError(
                 f"{SOURCE}: a line holds {len(roles.values)} values, but the model has "
                 f"{schema.channels} channel(s). Each line must be one sample. Leave other columns "
                 "out with the option `ignore_columns`."
             )
-        self.warnings = remarks.warnings
         self._layout = layout = layout.filled_from(schema.layout, "missing", "date_order")
         self.clock = _LiveClock(roles, layout, schema, window) if roles["time_column"] else None
         self._report, self._last_key, self._ranges = report, list[str](), schema.ranges
@@ -234,7 +231,7 @@ class _LiveClock:
     def __init__(self, roles: Roles, layout: Layout, trained: Schema, window: int) -> None:
         self._roles, self._layout, self._trained = roles, layout, trained
         self._own = Schema(layout=roles.as_options(Layout()), time_unit=clock_unit(roles))  # type: ignore[arg-type]
-        self._finder = PauseFinder(window)
+        self._finder, self._window = PauseFinder(window), window
         self._last_time, self._step, self._ratio = np.nan, 0.0, 1.0
         steps = self._steps(roles.table.head)[1:]
         self.needs_more = 0 < len(steps) < self._finder.look_ahead and np.ptp(steps) > steps.mean()
@@ -258,7 +255,7 @@ class _LiveClock:
         """Take the rate from some steps, and return whether they were enough to tell it."""
         if not 0 < (step := usual_step(steps)) < np.inf:
             return len(steps) > 100 * _RATE_STEPS
-        ratio = rate_ratio(str(SOURCE), self._own.but(time_step=step), self._trained)
+        ratio = rate_ratio(str(SOURCE), self._own.but(time_step=step), self._trained, self._window)
         if not 0.95 < ratio / self._ratio < 1.05:
             self._ratio = ratio
         self._step = step

@@ -13,13 +13,14 @@ from rescore.reading.columns.header import find_table
 from rescore.reading.columns.infer import recognise_clock
 from rescore.reading.columns.roles import Roles, find_column
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import NamedArrays, Remarks, Sheet, Sound, Table
+from rescore.reading.parsed import NamedArrays, Sheet, Sound, Table, note, noting
 from rescore.reading.parsers import parse_file
 from rescore.reading.recordings.checks import refuse_markers
 from rescore.reading.recordings.clock import CALENDAR, clock_unit
 from rescore.reading.recordings.sample_rows import Samples, read_samples
 from rescore.reading.recordings.series import Clock, TimeSeries, on_clock
 from rescore.reading.schema import Schema
+from rescore.reading.stamps import is_stamp
 from rescore.support.errors import InputError
 
 _CALENDAR_NAME = re.compile(
@@ -37,8 +38,14 @@ def read_series(
     ``columns`` holds names, or patterns in which * stands for any text. A pattern passes over the
     clock, IDs, text and columns that are mostly empty. Columns that are not asked for are not read.
     """
-    remarks = Remarks()
-    table = steps_table(path, layout, columns, remarks)
+    with noting() as notes:
+        return TimeSeries(*_read(steps_table(path, layout, columns), layout, columns), notes)
+
+
+def _read(
+    table: Table, layout: Layout, columns: Sequence[str]
+) -> tuple[np.ndarray, list[str], Clock]:
+    path = table.path
     writes_zero_alike = any("0" in cells for cells in table.head[1:])
     if layout.header is None and has_numbered_columns(table) and not writes_zero_alike:
         raise InputError(
@@ -48,23 +55,23 @@ def read_series(
     stated = Layout().filled_from(layout, "time_column", "ignore_columns")
     roles = Roles.stated(table, stated, by_sample=True)
     names = [name or str(index + 1) for index, name in enumerate(table.names or [""] * table.width)]
-    named = _choose_columns(roles, names, columns, layout, remarks)
-    samples = read_samples(roles, layout, remarks, exact_dates=True)
-    kept = _with_values(roles, samples.values, names, named, remarks)
+    named = _choose_columns(roles, names, columns, layout)
+    samples = read_samples(roles, layout, exact_dates=True)
+    kept = _with_values(roles, samples.values, names, named)
     values, names = samples.values[:, kept], [names[roles.values[index]] for index in kept]
-    if infinite := [name for name, x in zip(names, values.T, strict=True) if np.isinf(x).any()]:
-        raise InputError(f"{path}: {infinite[0]!r} has an infinite value. Write a gap as NaN.")
+    if np.isinf(values).any():
+        raise InputError(f"{path}: a value is infinite. Write a gap as NaN.")
     refuse_markers(path, values, [f"the column {name!r}" for name in names], layout)
     values *= layout.unit_factor or 1
-    values, clock = _timed(roles, samples._replace(values=values), layout, remarks)
-    return TimeSeries(values, names, clock, list(dict.fromkeys(remarks.notes)))
+    values, clock = _timed(roles, samples._replace(values=values), layout)
+    return values, names, clock
 
 
-def steps_table(path: Path, layout: Layout, columns: Sequence[str], remarks: Remarks) -> Table:
+def steps_table(path: Path, layout: Layout, columns: Sequence[str]) -> Table:
     """Return a file of any format as a table with a row for each time step."""
-    match parse_file(path, layout, Layout(), remarks)[0]:
+    match parse_file(path, layout, Layout())[0]:
         case Sheet() as sheet:
-            table = find_table(sheet, layout, Schema(), True, remarks)
+            table = find_table(sheet, layout, Schema(), True)
         case Sound(samples=samples, rate=rate):
             names = ["time (s)", *map(str, range(1, samples.shape[1] + 1))]
             return Table.of_columns(path, [np.arange(len(samples)) / rate, *samples.T], names)
@@ -107,7 +114,7 @@ def _side_by_side(file: NamedArrays, layout: Layout, wanted: Sequence[str]) -> T
 
 
 def _choose_columns(
-    roles: Roles, names: list[str], wanted: Sequence[str], layout: Layout, remarks: Remarks
+    roles: Roles, names: list[str], wanted: Sequence[str], layout: Layout
 ) -> list[int]:
     """Find the clock and the columns of values, and return those that were asked for by name."""
     table = roles.table
@@ -132,7 +139,7 @@ def _choose_columns(
             known = f"The columns are {listed(names)}" if table.names else "There is no header"
             raise InputError(f"{table.path}: no column of numbers is named {name!r}. {known}.")
     if text := {i for name in wanted for i in found[name]}.intersection(roles.free()) - usable:
-        remarks.note(f"left out {listed([names[index] for index in sorted(text)])}, with text")
+        note(f"left out {listed([names[index] for index in sorted(text)])}, with text")
     chosen = [index for name in wanted for index in found[name] if index in usable]
     roles.values = list(dict.fromkeys(chosen))
     return named
@@ -144,9 +151,7 @@ def _calendar_columns(roles: Roles) -> list[int]:
     parts = {part: i[0] for part, i in found.items() if i and _holds_numbers(roles.table, i[0])}
     if roles["time_column"]:
         dates = roles.cells(roles["time_column"][-1])
-        are_days = (
-            number(dates[0]) is None and ":" not in dates[0] and len({*dates}) < len(dates) / 2
-        )
+        are_days = is_stamp(dates[0]) and ":" not in dates[0] and len({*dates}) < len(dates) / 2
         return [parts[part] for part in CALENDAR[4:] if part in parts and are_days]
     is_date = "year" in parts and ("month" in parts or "quarter" in parts)
     return list(parts.values()) if is_date else []
@@ -163,9 +168,7 @@ def _holds_numbers(table: Table, index: int) -> bool:
     return 2 * max(len(numbers_among(cells)), len(spelt_as_numbers)) >= len(cells)
 
 
-def _with_values(
-    roles: Roles, values: np.ndarray, names: list[str], named: list[int], remarks: Remarks
-) -> list[int]:
+def _with_values(roles: Roles, values: np.ndarray, names: list[str], named: list[int]) -> list[int]:
     """Return which of the columns that were read have enough values to be kept."""
     counts = dict(zip(roles.values, (~np.isnan(values)).sum(axis=0), strict=True))
     half = max(counts.values()) / 2
@@ -173,13 +176,11 @@ def _with_values(
     for index in [index for index in empty if index in named or not half][:1]:
         raise InputError(f"{roles.table.path}: {roles.called(index)} has no values.")
     if empty:
-        remarks.note(f"left out {listed([names[index] for index in empty])}, mostly empty")
+        note(f"left out {listed([names[index] for index in empty])}, mostly empty")
     return [place for place, index in enumerate(roles.values) if index not in empty]
 
 
-def _timed(
-    roles: Roles, samples: Samples, layout: Layout, remarks: Remarks
-) -> tuple[np.ndarray, Clock]:
+def _timed(roles: Roles, samples: Samples, layout: Layout) -> tuple[np.ndarray, Clock]:
     import pandas as pd
 
     table, values = roles.table, samples.values
@@ -198,11 +199,11 @@ def _timed(
     except InputError as error:
         advice = "To take the rows as they stand, set the option `time_column` to none."
         raise InputError(f"{table.path}: {error} {advice}") from None
-    remarks.note(f"time from {' and '.join(map(roles.called, roles['time_column']))}")
+    note(f"time from {' and '.join(map(roles.called, roles['time_column']))}")
     if (np.diff(samples.times) < 0).any():
-        remarks.note("put the rows in the order of time")
+        note("put the rows in the order of time")
     if empty := np.isnan(spread).all(axis=1).sum():
-        remarks.note(f"{empty} step(s) have no value and stay gaps")
+        note(f"{empty} step(s) have no value and stay gaps")
     return spread, replace(clock, unit=clock_unit(roles))
 
 

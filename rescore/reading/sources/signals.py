@@ -22,7 +22,7 @@ from rescore.data.traces import Multiplexing
 from rescore.reading.column_names import listed
 from rescore.reading.columns.roles import Roles
 from rescore.reading.layout import Layout
-from rescore.reading.parsed import Remarks
+from rescore.reading.parsed import note, noting
 from rescore.reading.recordings import checks
 from rescore.reading.recordings.assembly import assemble
 from rescore.reading.recordings.pace import sampling_rate
@@ -63,27 +63,19 @@ def read(
 
     Unless they are wanted ``labelled``, no window is left out for lacking a single label.
     """
-    trained, remarks = schema or Schema(), Remarks()
+    trained, labelled = schema or Schema(), labelled and layout.label != "none"
     options = _with_training_options(path, layout, trained)
-    labelled = labelled and layout.label != "none"
-    reading = read_recordings(path, options, _as_stored(trained, options), labelled, remarks)
-    signals = _signals(path, reading.recordings, options, trained, labelled, remarks)
-    test = None
-    if reading.test:
-        test = _signals(path, reading.test, options, trained, labelled, remarks)
-    _measure(reading.schema, signals, options)
-    if schema:
-        checks.check_new(path, signals, schema, options)
-    elif not options.virtual_nodes:
-        checks.check_training(path, reading, signals, options, remarks)
+    with noting() as notes:
+        reading = read_recordings(path, options, _as_stored(trained, options), labelled)
+        signals = _signals(path, reading.recordings, options, trained, labelled)
+        test = _signals(path, reading.test, options, trained, labelled) if reading.test else None
+        _measure(reading.schema, signals, options)
+        if schema:
+            checks.check_new(path, signals, schema, options)
+        elif not options.virtual_nodes:
+            checks.check_training(path, reading, signals, options)
     if test:
         checks.check_new(path, test, schema or reading.schema, options)
-    if reading.schema.channel_names:
-        remarks.note(f"channels {listed(reading.schema.channel_names)}")
-    if reading.schema.time_step:
-        remarks.note(f"sampled at {sampling_rate(reading.schema)}")
-    remarks.issue_warnings(path)
-    notes = [note for note in remarks.notes if labelled or not note.startswith("labels from")]
     resolved = reading.schema.layout.but(format=options.format or reading.schema.layout.format)
     if resolved.label_table:
         resolved = resolved.but(label=reading.schema.label_table_column)
@@ -93,7 +85,7 @@ def read(
         _to_keep(reading.schema, layout),
         resolved.but(label="none") if signals.labels is None else resolved,
         reading.roles,
-        list(dict.fromkeys(notes)),
+        [text for text in notes if labelled or not text.startswith("labels from")],
         _identifiers(reading.recordings, signals),
     )
 
@@ -131,23 +123,20 @@ def _as_stored(trained: Schema, layout: Layout) -> Schema:
     timing = _multiplexing(layout)
     if not (timing and trained.channels):
         return trained
+    if layout.samples_per_node != trained.layout.samples_per_node:  # That allows for another rate.
+        trained = trained.but(time_step=None)
     return trained.but(channels=1, length=trained.length and timing.length(trained.length))
 
 
 def _signals(
-    path: Path,
-    recordings: list[Recording],
-    layout: Layout,
-    trained: Schema,
-    labelled: bool,
-    remarks: Remarks,
+    path: Path, recordings: list[Recording], layout: Layout, trained: Schema, labelled: bool
 ) -> Signals:
     if not labelled:
         recordings = [recording._replace(label=None, group=None) for recording in recordings]
-    signals = assemble(path, recordings, layout, remarks)
+    signals = assemble(path, recordings, layout)
     if timing := _multiplexing(layout):
         signals = replace(signals, values=timing.fold(signals.values, signals.names))
-        remarks.note(f"folded each trace into the states of {timing.virtual_nodes} virtual nodes")
+        note(f"folded each trace into the states of {timing.virtual_nodes} virtual nodes")
     if signals.labels is None or not trained.classes:
         return signals
     return replace(signals, labels=_spelt_as_in_training(signals.labels, trained))
@@ -170,6 +159,10 @@ def _measure(schema: Schema, signals: Signals, layout: Layout) -> None:
     schema.ranges = checks.measure_ranges(signals)
     if layout.virtual_nodes:  # The channels are now nodes, even if the trace came as sound.
         schema.channel_names, schema.is_sound = None, False
+    if schema.channel_names:
+        note(f"channels {listed(schema.channel_names)}")
+    if schema.time_step:
+        note(f"sampled at {sampling_rate(schema)}")
 
 
 def _to_keep(schema: Schema, given: Layout) -> Schema:
