@@ -1,8 +1,4 @@
-"""Measure distances between a reservoir's states, for separation.csv and bounds.csv.
-
-The first says how far apart the classes lie. The second checks the paper's upper bounds on the
-distance between the states that two signals produce.
-"""
+"""Measure distances between a reservoir's states, for separation.csv and bounds.csv."""
 
 import numpy as np
 
@@ -23,10 +19,8 @@ def separation_tables(
 ) -> dict[str, list[Row]]:
     """Return table rows with a reservoir's largest separation ratio over time.
 
-    The ratio is the distance between the classes relative to their spread. Its jackknife
-    replicates, which give its confidence interval, go in a second table. The row for "ridge" is
-    about the states, and the row for "subspace" about their ``norms``, because those are what the
-    two readouts see. Each row starts with ``columns``, which identify the reservoir.
+    Its jackknife replicates go in a second table. The row for "ridge" is about the states, and the
+    row for "subspace" about their ``norms``, because those are what the two readouts see.
     """
     of_states = state_separation_ratio(reservoir, signals, omega, classes)
     of_norms = separation_ratio(norms[:, :, None], classes)

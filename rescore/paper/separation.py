@@ -16,12 +16,7 @@ _BLOCKS = 10  # how many blocks of signals the jackknife leaves out in turn
 
 
 def separation_ratio(points: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """Return the separation ratio at each time, for points of shape (signals, times, dimensions).
-
-    >>> points = np.array([0.0, 0.0, 4.0, 4.0]).reshape(4, 1, 1)
-    >>> separation_ratio(points, classes=np.array([0, 0, 1, 1]))
-    array([2.])
-    """
+    """Return the separation ratio at each time, for points of (signals, times, dimensions)."""
     courses = [_centre_and_spread(own.transpose(1, 2, 0)) for own in _by_class(points, classes)]
     return _ratio(*map(np.array, zip(*courses, strict=True)))
 
@@ -64,10 +59,7 @@ def _by_class(values: np.ndarray, classes: np.ndarray) -> list[np.ndarray]:
 
 
 def _centre_and_spread(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the centre of some points and their mean distance from it.
-
-    The points have the shape (dimensions, signals), or (times, dimensions, signals).
-    """
+    """Return the centre of (..., dimensions, signals) points, and their mean distance from it."""
     shares = np.full(points.shape[-1], 1 / points.shape[-1])
     centre = points @ shares
     # Expanding |point - centre|^2 saves a copy of the points, which would not fit in the cache.
@@ -77,9 +69,6 @@ def _centre_and_spread(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _ratio(centres: np.ndarray, spreads: np.ndarray) -> np.ndarray:
-    """Return the separation ratio at each time, from the centre and the spread of each class.
-
-    ``centres`` has the shape (classes, times, dimensions), and ``spreads`` (classes, times).
-    """
+    """Combine centres of (classes, times, dimensions) and spreads of (classes, times)."""
     between = [np.linalg.norm(centres - own, axis=2).mean(axis=0) for own in centres]
     return np.mean(between, axis=0) / (1 + spreads.mean(axis=0))

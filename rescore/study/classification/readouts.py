@@ -36,10 +36,7 @@ def candidates_for(trial: Trial, values: Values, sweep: Values, survey: Survey) 
 
 
 def is_validated(search: ReadoutSearch, sweep: Values) -> bool:
-    """Return whether to score a readout on held-out training signals as well as testing it.
-
-    A config may skip that for ridge regression at each time step (Algorithm 1), which is slow.
-    """
+    """Return whether to validate a readout. A config may skip that for the slow Algorithm 1."""
     return sweep.get("algorithm_1", True) or not search.streams_states
 
 
