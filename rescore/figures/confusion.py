@@ -12,12 +12,12 @@ from rescore.analysis.tables import Tables, cell_name, chosen, readout_name
 from rescore.figures.marks import confusion_matrix
 from rescore.figures.style import new_figure, wrapped
 
-_MOST_TICKS, _MOST_RESERVOIRS = 10, 3
+_MOST_TICKS, _MOST_RESERVOIRS, _MOST_READOUTS = 10, 3, 2
 _DIGITS_PER_INCH = 105  # at a size of one point
 
 
 def draw(tables: Tables, _: Facts) -> Figure:
-    """Draw confusion matrices for the best reservoirs, each with its best ridge and subspace model.
+    """Draw confusion matrices for the best reservoirs, each with its best two kinds of readout.
 
     The first trial's validation picks the settings, and the counts are summed over all trials.
     """
@@ -59,7 +59,7 @@ def _best_readouts(rows: pd.DataFrame, validation: pd.DataFrame) -> list[pd.Data
     """Return the results of the best-validated variant of each kind of readout, such as ridge."""
     scores = rows.method.map(validation.groupby("method").validation.max())
     ranked = rows.assign(score=scores).sort_values("score", ascending=False, kind="stable")
-    best = ranked.groupby("classifier").method.first()
+    best = ranked.drop_duplicates("classifier").method[:_MOST_READOUTS]
     return [rows[rows.method == method] for method in best]
 
 

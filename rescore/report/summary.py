@@ -74,9 +74,11 @@ def _about_data_set(tables: Tables, facts: Facts) -> Row:
 def results_page(summaries: Sequence[str], trials: int) -> str:
     """Return docs/results.md: an introduction, and then each summary as a section.
 
-    The manual's glossary stands in for a summary's terms. The sample images are left out, since
-    the USPS digits have no known licence.
+    The glossary stands in for a summary's terms. The sample images are left out, since the USPS
+    digits have no known licence, and so is the paragraph on the run's model file.
     """
-    text = re.sub(r"(?m)^!\[.*\]\(figures/samples.png\)\n+", "", "\n".join(summaries))
+    text = re.sub(
+        r"(?m)^(!\[.*\]\(figures/samples.png\)|best.model .*)\n+", "", "\n".join(summaries)
+    )
     text = re.sub(r"(?ms)^## Terms\n.*?(?=^#)", "", text)
     return render("results.md.j2", trials=trials) + "\n" + re.sub(r"(?m)^#", "##", text)
