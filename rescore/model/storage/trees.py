@@ -161,7 +161,8 @@ def _is_valid(hint: Any, value: Any, sizes: dict[str, int]) -> bool:
         return isinstance(value, np.ndarray) and _fits_shape(value, arguments[1], sizes)
     if origin is Literal:
         return isinstance(value, str) and value in arguments
-    if hint is np.ndarray:  # the class that holds it checks its shape
+    if hint is np.ndarray or (hint is Any and isinstance(value, np.ndarray)):
+        # The class that holds it checks its shape.
         return isinstance(value, np.ndarray) and value.dtype.kind == "f"
     if hint is float:
         return type(value) in (int, float) and math.isfinite(value)
