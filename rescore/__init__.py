@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from rescore import tasks
     from rescore.api.capacity import capacity
     from rescore.api.classifier import ReservoirClassifier
+    from rescore.api.forecasting import forecast
     from rescore.api.regressor import SequenceRegressor
     from rescore.api.transformer import ReservoirTransformer
     from rescore.reservoirs.base import Reservoir
@@ -28,6 +29,7 @@ __all__ = [
     "SequenceRegressor",
     "TimeDelayReservoir",
     "capacity",
+    "forecast",
     "tasks",
 ]
 
@@ -41,6 +43,7 @@ _MODULES = {
     "SequenceRegressor": "rescore.api.regressor",
     "TimeDelayReservoir": "rescore.reservoirs.tdr",
     "capacity": "rescore.api.capacity",
+    "forecast": "rescore.api.forecasting",
 }
 
 

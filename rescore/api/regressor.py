@@ -1,361 +1,308 @@
 """The scikit-learn regressor for sequences."""
 
 import copy
-import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.metrics import r2_score
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rescore.api.inputs import whole_or_unchanged
+from rescore.api.classifier import ReservoirClassifier
+from rescore.api.inputs import settings_of, whole_or_unchanged
 from rescore.api.parameters import document_settings
-from rescore.data.arrays import with_nan_for_gaps
-from rescore.model.settings import fields_for
+from rescore.api.sequences import are_several, as_columns, named, spread_over, steps_of
+from rescore.model.drawing import draw_reservoir
+from rescore.model.parts import warn_of_unused
+from rescore.model.settings import RESERVOIR_SETTINGS, SETTINGS, Settings, fields_for
 from rescore.reservoirs.base import Reservoir
-from rescore.reservoirs.esn import EchoStateNetwork
-from rescore.sequences.regressor import Example, RegressorSettings, SequenceModel
-from rescore.sequences.stored import StoredRegressor
+from rescore.sequences.forecasting.ensemble import Ensemble, RegressorSettings, States
+from rescore.sequences.forecasting.saturation import refuse_saturation
+from rescore.sequences.forecasting.stored import MOST_NODES_TO_RESUME, StoredRegressor
+from rescore.sequences.regressor import Example
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
 
-_FEWEST_STEPS_TO_CHOOSE = 4  # two to fit a line, and two whose targets have a variance
-_Parameters: Any = fields_for(RegressorSettings.declared())
+_SHARED = {name: each for name, each in RESERVOIR_SETTINGS.items() if name != "reservoir"}
+_SHARED["scale"] = SETTINGS["scale"]
+_KEYWORDS = RegressorSettings.declared() | _SHARED
+_Parameters: Any = fields_for(_KEYWORDS)
 
 
-@document_settings(RegressorSettings.declared())
+@document_settings(_KEYWORDS)
 @dataclass(eq=False, repr=False)
 class SequenceRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, _Parameters):
-    """Predict one or more values at every time step, by ridge regression on a reservoir's state.
+    """Predict one or more values at every time step, and forecast by feeding them back.
 
-    A sequence is an array or DataFrame of the shape (time, channels), or (time,) for one channel.
-    Several sequences are a list of those, of any lengths, and each starts from the zero state. The
-    inputs reach the reservoir as they are, without scaling. The states are never held all at once.
+    A sequence is an array or DataFrame of the shape (time, channels), or (time,) for one channel,
+    in which NaN marks a gap. Several sequences are a list of those, of any lengths.
 
     Parameters
     ----------
-    reservoir : Reservoir, optional
-        A reservoir that has been built, which ``fit`` copies. The default is an echo state network
-        of 100 tanh nodes with a bias, which suits inputs of about unit size.
+    reservoir : str, class or Reservoir, default "auto"
+        With "auto", ``fit`` tries linear models, polynomials and networks on the last part of the
+        training data, and keeps the best few. A kind such as "esn", or a class of your own, is
+        drawn from the settings below; naming one of those settings alone selects "esn". A reservoir
+        that you have built gets the inputs as they are.
     {settings}
 
     Attributes
     ----------
-    reservoir_ : Reservoir
-        The copy of the reservoir that the model runs.
-    coef_ : ndarray of shape (outputs, nodes), or (nodes,) if ``y`` was one-dimensional
-        The weight of each node.
-    intercept_ : ndarray of shape (outputs,), or float
-        The constant that is added to each output. It is not penalised.
-    ridge_lambda_ : float
-        The penalty that was used.
-    n_features_in_ : int
-        The number of input channels.
+    chosen_ : list of str
+        What was chosen, the best model first. The output is the median over these models.
+    reservoir_, ridge_lambda_ : Reservoir, float
+        The reservoir and the penalty of the best model.
+    coef_, intercept_ : ndarray of shape (outputs, nodes) and (outputs,)
+        Its readout, in the units of ``y``. For a one-dimensional ``y`` the first axis is left out.
 
     Examples
     --------
-    Learn to predict the next value of a sine wave, and then let the model continue the wave:
-
-    >>> wave = np.sin(np.arange(1020) / 5)
-    >>> model = SequenceRegressor(washout=100).fit(wave[:999], wave[1:1000])
-    >>> model.predict(wave).shape
-    (1020,)
-    >>> np.allclose(model.forecast(wave[:1000], steps=20), wave[1000:], atol=0.01)
+    >>> wave = 1000 + 50 * np.sin(np.arange(320) / 5)
+    >>> model = SequenceRegressor().fit(wave[:299], wave[1:300])
+    >>> np.allclose(model.forecast(wave[:300], steps=20), wave[300:], atol=0.01)
     True
     """
 
-    reservoir: Reservoir | None = None
+    reservoir: Any = "auto"
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit the weights that turn the reservoir's state into the targets.
+        """Learn a target for each row of ``X``. If this fails, the model stays as it was.
 
         Parameters
         ----------
         X : array of shape (time, channels), or a list of such arrays
             The inputs, in order of time.
         y : array of shape (time, outputs) or (time,), or a list of such arrays
-            The target for each row of ``X``.
-
-        Returns
-        -------
-        SequenceRegressor
-            This model, fitted.
-
-        Examples
-        --------
-        >>> wave = np.sin(np.arange(300) / 5)
-        >>> SequenceRegressor().fit(wave[:-1], wave[1:]).coef_.shape
-        (100,)
+            The targets. A column of ``X`` that holds the previous row's target can be fed back.
         """
-        settings = RegressorSettings.picked_from(vars(self))
+        own, shared = RegressorSettings.picked_from(vars(self)), self._reservoir_settings()
         with whole_or_unchanged(self):
             examples = self._examples(X, y, reset=True)
-            reservoir = self._reservoir_for(self.n_features_in_)
-            held_out = self._validation_steps(examples)
-            model = SequenceModel.fit(
-                reservoir, examples, settings.washout, held_out, settings.ridge_lambda
+            reservoir, scaling = None, "standard"
+            if shared.reservoir != "auto":
+                warn_of_unused(shared)
+                reservoir, scaling = draw_reservoir(shared, self.n_features_in_), shared.scale
+            if isinstance(shared.reservoir, Reservoir):
+                refuse_saturation(shared.reservoir, examples[0][0])
+                scaling = "none"
+            ensemble, self._errors = Ensemble.fit(
+                examples, own, reservoir, scaling, shared.random_state
             )
-            first_targets = next(iter(_named(y, "y", _are_several(X)).values()))
-            is_flat = np.asarray(first_targets).ndim == 1
-            return self._adopt(reservoir, model.weights, model.penalty, is_flat)
+            is_flat = np.asarray(next(iter(named(y, "y", are_several(X)).values()))).ndim == 1
+            names = vars(self).get("feature_names_in_")
+            names = None if names is None else tuple(names)
+            return self._adopt(StoredRegressor(ensemble, own, shared, is_flat, names))
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Also learn from the rows that follow, given as for ``fit``.
+
+        The first call fits. Later ones keep its choice of models, penalties and scaling.
+        """
+        if not hasattr(self, "_fitted"):
+            return self.fit(X, y)
+        if self._ensemble.members[0].problem is None:
+            raise InputError(
+                "This model's file holds too little to go on learning, since it has format 3 or "
+                f"more than {MOST_NODES_TO_RESUME} nodes. Use `fit` on all the data."
+            )
+        ensemble = self._ensemble.updated(self._examples(X, y, reset=False))
+        return self._adopt(replace(self._fitted, ensemble=ensemble))
 
     def predict(self, X: ArrayLike) -> np.ndarray | list[np.ndarray]:
-        """Return the output at every time step, starting from the zero state.
+        """Return the output for each row of one sequence, or of each sequence in a list.
 
-        Parameters
-        ----------
-        X : array of shape (time, channels), or a list of such arrays
-            The inputs. To continue after the training data, pass that data too.
-
-        Returns
-        -------
-        ndarray of shape (time, outputs) or (time,), or a list of such arrays
-            One row for each row of ``X``. The first ``washout`` rows are unreliable.
-
-        Examples
-        --------
-        >>> wave = np.sin(np.arange(300) / 5)
-        >>> model = SequenceRegressor().fit(wave[:-1], wave[1:])
-        >>> np.allclose(model.predict(wave[:-1])[100:], wave[101:], atol=0.01)
-        True
+        One sequence goes on from the end of the training data, unless its values show that it does
+        not follow that. Any other starts afresh, and its first outputs are then less exact. An
+        output is NaN where an input is missing, and just after a long gap.
         """
+        outputs = []
+        for inputs, steps in self._inputs(X):
+            start = self._ensemble.start_for(inputs, is_alone=not are_several(X))
+            outputs.append(self._shaped(self._ensemble.predict(inputs, start)[0][steps]))
+        return outputs if are_several(X) else outputs[0]
+
+    def stream(self) -> "RegressorStream":
+        """Return an object whose ``push(rows)`` predicts rows as they arrive."""
         check_is_fitted(self)
-        outputs = [self._shaped(self._model.predict(inputs)) for inputs in self._inputs(X)]
-        return outputs if _are_several(X) else outputs[0]
+        return RegressorStream(copy.copy(self))
 
-    def forecast(self, history: ArrayLike, steps: int) -> np.ndarray:
-        """Continue a series, by feeding each output back as the next input.
-
-        The model must have been fitted with each step's target being the next step's input.
+    def forecast(
+        self, history: ArrayLike, steps: int, inputs: ArrayLike | None = None
+    ) -> np.ndarray:
+        """Continue a series, by feeding each output back to the column of ``X`` that holds it.
 
         Parameters
         ----------
         history : array of shape (time, channels)
-            The series so far. It should be longer than the washout.
+            The rows of ``X`` so far.
         steps : int
             The number of steps to forecast.
+        inputs : array of shape (steps, other channels), optional
+            How the columns that are not fed back go on after the history.
 
         Returns
         -------
-        ndarray of shape (steps, channels) or (steps,)
-            The forecast. Its first row is the step that follows the history.
-
-        Examples
-        --------
-        >>> wave = np.sin(np.arange(310) / 5)
-        >>> model = SequenceRegressor().fit(wave[:299], wave[1:300])
-        >>> np.allclose(model.forecast(wave[:300], steps=10), wave[300:], atol=0.01)
-        True
+        ndarray of shape (steps, outputs) or (steps,)
+            The first row is the output for the last row of the history.
         """
-        check_is_fitted(self)
         whole_number(at_least=0).check("steps", steps)
-        if (outputs := self._model.weights.shape[1]) != self.n_features_in_:
-            raise InputError(
-                "A forecast feeds the output back as the input, so it needs one target for each "
-                f"input channel. This model has {outputs} for {self.n_features_in_}."
-            )
-        if _are_several(history):
+        if are_several(history):
             raise InputError("`history` must be one sequence, and not a list of them.")
-        free_run = self._model.free_run(self._inputs(history)[0])
-        rows = np.fromiter(itertools.islice(free_run, steps), (float, (outputs,)), count=steps)
-        return self._shaped(rows)
+        [(past, _)] = self._inputs(history, name="history")
+        feedback, names = self._ensemble.feedback, self._fitted.channel_names
+        feedback.require_next_step(names)
+        ahead = np.full((max(steps - 1, 0), self.n_features_in_), np.nan)
+        outside = [names[n] if names else n for n in feedback.outside.tolist()]
+        if inputs is not None or (outside and steps > 1):
+            steps_of(inputs, "inputs")
+            if names and set(outside) <= set(getattr(inputs, "columns", ())):
+                inputs = inputs[outside]  # type: ignore[index]
+            known = np.empty((0, 0)) if inputs is None else as_columns(inputs, "inputs")
+            if known.shape not in [(steps, len(outside)), (len(ahead), len(outside))]:
+                raise InputError(
+                    f"The columns of X that are not fed back are {outside}, so `inputs` must have "
+                    f"the shape ({steps}, {len(outside)}), not {known.shape}."
+                )
+            for row, column in np.argwhere(np.isnan(known[: len(ahead)]))[:1]:
+                raise InputError(f"`inputs` has no value in row {row} for {outside[column]!r}.")
+            ahead[:, feedback.outside] = known[: len(ahead)]
+        return self._shaped(self._ensemble.forecast(past, ahead)[:steps])
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
-        """Return R², which is 1 minus the NMSE, over the steps after each sequence's washout.
-
-        Parameters
-        ----------
-        X, y
-            The inputs and their targets, as for ``fit``.
-
-        Returns
-        -------
-        float
-            The mean of the outputs' R².
-
-        Examples
-        --------
-        >>> wave = np.sin(np.arange(600) / 5)
-        >>> model = SequenceRegressor().fit(wave[:299], wave[1:300])
-        >>> round(model.score(wave[300:-1], wave[301:]), 3)
-        1.0
-        """
-        check_is_fitted(self)
-        examples = self._examples(X, y, reset=False)
-        targets = np.vstack([targets[self.washout :] for _, targets in examples])
-        outputs = [self._model.predict(inputs)[self.washout :] for inputs, _ in examples]
-        return float(r2_score(targets, np.vstack(outputs)))
+        """Return the mean of the outputs' R², leaving out gaps and the washout of a fresh start."""
+        examples, ensemble, pairs = self._examples(X, y, reset=False), self._ensemble, []
+        for inputs, targets in examples:
+            start = ensemble.start_for(inputs, is_alone=not are_several(X))
+            # Without feedback, nothing confirms that the rows follow the training data.
+            is_sure = ensemble.feedback.fed.size or len(inputs) <= ensemble.washout + 1
+            washout = 0 if start[0] is not None and is_sure else ensemble.washout
+            pairs.append(np.hstack([targets, ensemble.predict(inputs, start)[0]])[washout:])
+        scored = np.vstack(pairs)
+        if not len(scored := scored[~np.isnan(scored).any(axis=1)]):
+            raise InputError(f"The gaps and a washout of {ensemble.washout} leave no row to score.")
+        return float(r2_score(*np.split(scored, 2, axis=1)))
 
     def save(self, path: str | Path) -> None:
-        """Write the fitted model to a file that holds numbers and text only, and no pickles.
-
-        Parameters
-        ----------
-        path : str or Path
-            The file to write. ``SequenceRegressor.load`` reads it.
-
-        Examples
-        --------
-        >>> import tempfile
-        >>> wave = np.sin(np.arange(300) / 5)
-        >>> model = SequenceRegressor().fit(wave[:-1], wave[1:])
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     model.save(f"{folder}/wave.model")
-        """
+        """Write the fitted model to a file that holds numbers and text only, and no pickles."""
         check_is_fitted(self)
-        names = vars(self).get("feature_names_in_")
-        stored = StoredRegressor(
-            settings=RegressorSettings.picked_from(vars(self)),
-            reservoir=self.reservoir_,
-            weights=self._model.weights,
-            penalty=float(self.ridge_lambda_),
-            is_flat=self._is_flat,
-            channel_names=None if names is None else tuple(names),
-        )
-        stored.save(path)
+        self._fitted.save(path)
 
     @classmethod
     def load(cls, path: str | Path, reservoir: type | str | None = None) -> Self:
         """Read a model that ``save`` wrote.
 
-        Parameters
-        ----------
-        path : str or Path
-            The model file.
-        reservoir : class or str, optional
-            The class of your own reservoir, or its name as "module:Class". A file holds no code.
-
-        Returns
-        -------
-        SequenceRegressor
-            The fitted model.
-
-        Examples
-        --------
-        >>> import tempfile
-        >>> wave = np.sin(np.arange(300) / 5)
-        >>> model = SequenceRegressor().fit(wave[:-1], wave[1:])
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     model.save(f"{folder}/wave.model")
-        ...     loaded = SequenceRegressor.load(f"{folder}/wave.model")
-        >>> np.allclose(loaded.predict(wave), model.predict(wave))
-        True
+        A file holds no code, so a reservoir of your own needs its class, or "module:Class".
         """
         stored = StoredRegressor.load(path, reservoir)
-        regressor = cls(copy.deepcopy(stored.reservoir), **vars(stored.settings))
-        regressor.n_features_in_ = stored.reservoir.channels
+        shared = {name: getattr(stored.reservoir_settings, name) for name in _SHARED}
+        regressor = cls(stored.reservoir_settings.reservoir, **vars(stored.settings), **shared)
+        regressor.n_features_in_ = stored.ensemble.members[0].reservoir.channels
         if stored.channel_names is not None:
             regressor.feature_names_in_ = np.array(stored.channel_names, dtype=object)
-        return regressor._adopt(stored.reservoir, stored.weights, stored.penalty, stored.is_flat)
+        return regressor._adopt(stored)
 
-    def _reservoir_for(self, channels: int) -> Reservoir:
-        if self.reservoir is None:
-            return EchoStateNetwork.random(
-                radius=0.9, activation="tanh", bias=0.2, input_weights="uniform", channels=channels
-            )
-        if not isinstance(self.reservoir, Reservoir):
-            raise InputError(
-                "`reservoir` must be a reservoir that has been built, such as "
-                f"rescore.EchoStateNetwork.random(nodes=100), not {self.reservoir!r}."
-            )
-        if self.reservoir.channels != channels:
-            raise InputError(
-                f"The reservoir takes {self.reservoir.channels} channel(s), but X has {channels}. "
-                "Each row of X is one time step, and each column is one channel."
-            )
-        return copy.deepcopy(self.reservoir)
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
-    def _validation_steps(self, examples: list[Example]) -> int:
-        """Return how many final time steps to hold out for choosing the ridge penalty.
+    @property
+    def _ensemble(self) -> Ensemble:
+        return self._fitted.ensemble
 
-        At least two are held out and two are left for training, unless the user gave the penalty.
-        """
-        if self.ridge_lambda is not None:
-            return 0
-        steps = sum(len(inputs) - self.washout for inputs, _ in examples)
-        if steps < _FEWEST_STEPS_TO_CHOOSE:
-            raise InputError(
-                f"The washout leaves {steps} sample(s), too few to choose the penalty. Give more "
-                "steps, or set `ridge_lambda`."
-            )
-        return min(max(round(self.validation_fraction * steps), 2), steps - 2)
+    def _reservoir_settings(self) -> Settings:
+        given = "auto" if self.reservoir is None else self.reservoir
+        shared = {name: vars(self)[name] for name in _SHARED}
+        settings = settings_of(ReservoirClassifier(reservoir=given, **shared))
+        changed = {name for name, x in _SHARED.items() if vars(settings)[name] != x.default}
+        is_named = given == "auto" and changed - {"random_state", "scale"}
+        return replace(settings, reservoir="esn") if is_named else settings
 
-    def _inputs(self, X: Any, reset: bool = False) -> list[np.ndarray]:
-        """Return each sequence in ``X`` as a (time, channels) array, checking its channels."""
-        sequences: list[np.ndarray] = []
-        for name, given in _named(X, "X", _are_several(X)).items():
-            array = _as_array(given, name)
-            inputs = _as_columns(array)
-            if array.ndim == 1 and not reset and self.n_features_in_ > 1:
-                raise InputError(f"Reshape your data: {name} must be (time, channels), not flat.")
-            with_names = given if array.ndim == 2 else inputs
-            validate_data(self, with_names, reset=reset and not sequences, skip_check_array=True)
-            sequences.append(inputs)
+    def _inputs(
+        self, X: Any, reset: bool = False, name: str = "X"
+    ) -> list[tuple[np.ndarray, np.ndarray | slice]]:
+        """Return each sequence with a row for each step, and the steps of the given rows."""
+        if not reset:
+            check_is_fitted(self)
+        sequences: list[tuple[np.ndarray, np.ndarray | slice]] = []
+        for own_name, given in named(X, name, are_several(X)).items():
+            inputs, steps = as_columns(given, own_name), steps_of(given, own_name)
+            is_flat = np.asarray(given).ndim == 1
+            if is_flat and not reset and self.n_features_in_ > 1:
+                raise InputError(f"Reshape your data: {own_name} must be (time, channels).")
+            try:
+                with_names = inputs if is_flat else given
+                validate_data(
+                    self, with_names, reset=reset and not sequences, skip_check_array=True
+                )
+            except ValueError as error:
+                raise InputError(str(error)) from None
+            sequences.append((spread_over(inputs, steps), steps))
         return sequences
 
     def _examples(self, X: Any, y: Any, reset: bool) -> list[Example]:
-        """Return an (inputs, targets) pair per sequence, checked to be longer than the washout."""
         if y is None:
             raise InputError("SequenceRegressor requires y to be passed, but the target y is None.")
-        inputs, given = self._inputs(X, reset), _named(y, "y", _are_several(X))
-        if len(given) != len(inputs):
-            raise InputError(f"X holds {len(inputs)} sequences, but y holds {len(given)}.")
-        targets = [_as_columns(_as_array(values, name)) for name, values in given.items()]
-        for name, own_inputs, own_targets in zip(given, inputs, targets, strict=True):
-            if own_targets.shape != (shape := (len(own_inputs), targets[0].shape[1])):
+        sequences, given = self._inputs(X, reset), named(y, "y", are_several(X))
+        if len(given) != len(sequences):
+            raise InputError(f"X holds {len(sequences)} sequences, but y holds {len(given)}.")
+        examples: list[Example] = []
+        outputs = None if reset else self._ensemble.seen.shape[1]
+        for (name, values), (inputs, steps) in zip(given.items(), sequences, strict=True):
+            steps_of(values, name)
+            targets = as_columns(values, name)
+            outputs = outputs or targets.shape[1]
+            if targets.shape != (shape := (len(inputs[steps]), outputs)):
                 raise InputError(
                     f"{name} must have one row for each step of its inputs, and so the shape "
-                    f"{shape}, not {own_targets.shape}."
+                    f"{shape}, not {targets.shape}."
                 )
-            if len(own_inputs) <= self.washout:
-                raise InputError(
-                    f"{name} has {len(own_inputs)} steps, and a `washout` of {self.washout} "
-                    "leaves none."
-                )
-        return list(zip(inputs, targets, strict=True))
+            targets = spread_over(targets, steps)
+            if not isinstance(steps, slice):  # A target before a lost row may lie beyond that row.
+                targets[steps[:-1][np.diff(steps) > 1]] = np.nan
+            examples.append((inputs, targets))
+        return examples
 
-    def _adopt(
-        self, reservoir: Reservoir, weights: np.ndarray, penalty: float, is_flat: bool
-    ) -> Self:
-        """Set the fitted attributes. ``is_flat`` says that the targets were one-dimensional."""
-        self._model, self._is_flat = SequenceModel(reservoir, weights, penalty), is_flat
-        self.reservoir_, self.ridge_lambda_ = reservoir, penalty
+    def _adopt(self, fitted: StoredRegressor) -> Self:
+        self._fitted, members = fitted, fitted.ensemble.members
+        self.chosen_ = [
+            f"{each.name}, with the penalty {each.penalties[0]:.2g}" for each in members
+        ]
+        self.reservoir_, self.ridge_lambda_ = members[0].reservoir, members[0].penalties[0]
+        offset, spread = fitted.ensemble.target_scale
+        weights = members[0].weights[0] * spread
+        weights[0] += offset
         self.intercept_, self.coef_ = self._shaped(weights)[0], self._shaped(weights)[1:].T
         return self
 
     def _shaped(self, columns: np.ndarray) -> np.ndarray:
-        """Return a (rows, outputs) array as (rows,) if the training targets were 1-D."""
-        return columns[:, 0] if self._is_flat else columns
+        return columns[:, 0] if self._fitted.is_flat else columns
 
 
-def _are_several(X: Any) -> bool:
-    """Return whether ``X`` holds several sequences. A list of lists of numbers is one sequence."""
-    if not isinstance(X, list | tuple):
-        return isinstance(X, np.ndarray) and X.ndim == 3
-    if not X:
-        return False
-    if isinstance(X[0], list | tuple):
-        return not all(map(np.isscalar, X[0]))
-    return np.ndim(X[0]) > 0
+class RegressorStream:
+    """Predicts the rows of one sequence as they arrive, with the model as it was when made."""
 
+    def __init__(self, model: SequenceRegressor) -> None:
+        self._model = model
+        self._states: States | None = None
+        self._last = np.full((1, model.n_features_in_), np.nan)
 
-def _named(values: Any, name: str, are_several: bool) -> dict[str, Any]:
-    """Return each sequence under the name by which an error message refers to it."""
-    if not are_several:
-        return {name: values}
-    return {f"{name}[{number}]": sequence for number, sequence in enumerate(values)}
-
-
-def _as_array(values: ArrayLike, name: str) -> np.ndarray:
-    """Return one sequence as finite floats of the shape (time,) or (time, columns)."""
-    plain = values if issparse(values) else with_nan_for_gaps(values, name)
-    return check_array(plain, dtype=np.float64, ensure_2d=False, input_name=name)
-
-
-def _as_columns(array: np.ndarray) -> np.ndarray:
-    return array.reshape(len(array), -1)
+    def push(self, rows: Any) -> np.ndarray:
+        """Return the outputs for the next (time, channels) rows, or for one row."""
+        model = self._model
+        if np.ndim(rows) < 2 and model.n_features_in_ > 1:
+            rows = rows.to_frame().T if hasattr(rows, "to_frame") else np.reshape(rows, (1, -1))
+        if not np.size(rows):
+            return model._shaped(model._ensemble.seen[:0])
+        [(inputs, steps)] = model._inputs(rows if np.ndim(rows) else [rows], name="rows")
+        states = self._states or model._ensemble.start_for(inputs, is_alone=True)
+        # A missing value keeps the one before it, since the next has not arrived.
+        held = pd.DataFrame(np.vstack([self._last, inputs])).ffill().to_numpy()[1:]
+        outputs, self._states = model._ensemble.predict(held, states)
+        self._last, outputs[np.isnan(inputs).any(axis=1)] = held[-1:], np.nan
+        return model._shaped(outputs[steps])

@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from rescore.cli.driving import drive
 from rescore.cli.folding import fold
+from rescore.cli.forecasting import forecast
 from rescore.cli.inputs import say
 from rescore.cli.inspecting import inspect
 from rescore.cli.predicting import predict
@@ -39,7 +40,8 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[inspect, fit, add_class, predict, score, evaluate, drive, fold]
+    cls=_Commands,
+    commands=[inspect, fit, add_class, predict, score, evaluate, forecast, drive, fold],
 )
 @click.version_option(package_name="rescore")
 def main() -> None:

@@ -9,36 +9,13 @@ import numpy as np
 
 from rescore.sequences.ridge import LeastSquares
 from rescore.support.errors import InputError
-from rescore.support.settings import PartSettings, number, setting, whole_number
 
 # States are computed and used in pieces of this many steps, so memory does not grow with time.
 PIECE_STEPS = 1024
 
-# The (time, channels) inputs of one sequence, and its (time, outputs) targets.
+# The (time, channels) inputs of one sequence, and its (time, outputs) targets. A row with a NaN
+# among its targets is neither fitted nor scored.
 Example = tuple[np.ndarray, np.ndarray]
-
-
-@dataclass(frozen=True, kw_only=True)
-class RegressorSettings(PartSettings):
-    """The settings of the readout of a ``SequenceRegressor``."""
-
-    washout: int = setting(
-        100,
-        whole_number(at_least=0),
-        "The number of steps at the start of each sequence that are neither fitted nor scored, "
-        "because the state still remembers that it started from zero.",
-    )
-    ridge_lambda: float | None = setting(
-        None,
-        number(at_least=0),
-        "The penalty on the sum of the squared weights. By default it is chosen on the last steps "
-        "of the training data, and the weights are then fitted on all the steps.",
-    )
-    validation_fraction: float = setting(
-        0.2,
-        number(above=0, at_most=0.9),
-        "The share of the training steps, taken from their end, on which the penalty is chosen.",
-    )
 
 
 class Runnable(Protocol):
@@ -80,7 +57,7 @@ class SequenceModel:
         Without a ``penalty``, the last ``validation_steps`` steps are held out to choose one. The
         readout is then fitted again on all the steps.
         """
-        earlier, later = _least_squares(reservoir, examples, washout, validation_steps)
+        earlier, later = _split(reservoir, examples, washout, validation_steps)
         validation_error = math.nan
         if penalty is None:
             penalties = earlier.penalties()
@@ -92,7 +69,7 @@ class SequenceModel:
     @classmethod
     def for_each_penalty(cls, reservoir: Runnable, example: Example, washout: int) -> list[Self]:
         """Return one fitted model for each ridge penalty of a grid, for the caller to compare."""
-        problem, _ = _least_squares(reservoir, [example], washout, validation_steps=0)
+        problem, _ = _split(reservoir, [example], washout, validation_steps=0)
         penalties = problem.penalties()
         pairs = zip(problem.weights(penalties), penalties.tolist(), strict=True)
         return [cls(reservoir, weights, penalty) for weights, penalty in pairs]
@@ -100,13 +77,13 @@ class SequenceModel:
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         """Return the (time, outputs) response to (time, channels) inputs, from the zero state."""
         outputs = np.empty((len(inputs), self.weights.shape[1]))
-        for steps, states, _ in _pieces(self.reservoir, inputs):
+        for steps, states, _ in pieces(self.reservoir, inputs):
             outputs[steps] = self._read_out(states)
         return outputs
 
     def free_run(self, history: np.ndarray) -> Iterator[np.ndarray]:
         """Read the ``history``, then yield forecasts for ever, feeding each back as input."""
-        for _, states, carried in _pieces(self.reservoir, history):
+        for _, states, carried in pieces(self.reservoir, history):
             output, final = self._read_out(states[-1]), carried
         while True:
             yield output
@@ -121,34 +98,39 @@ class SequenceModel:
         return self.weights[0] + states @ self.weights[1:]
 
 
-def _pieces(
-    reservoir: Runnable, inputs: np.ndarray
+def pieces(
+    reservoir: Runnable, inputs: np.ndarray, initial: np.ndarray | None = None
 ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-    """Run the reservoir over a long sequence in chunks of ``PIECE_STEPS`` time steps.
-
-    Yield each chunk's slice of time, its states, and the ``initial`` from which the run continues.
-    """
-    final = None
+    """Run over a long sequence, and yield each piece's slice of time, states and final state."""
     for start in range(0, len(inputs), PIECE_STEPS):
         steps = slice(start, start + PIECE_STEPS)
-        states, final = reservoir.run(inputs[steps], final)
-        yield steps, states, final
+        states, initial = reservoir.run(inputs[steps], initial)
+        yield steps, states, initial
 
 
-def _least_squares(
+def rows_to_fit(
+    reservoir: Runnable, example: Example, washout: int, initial: np.ndarray | None = None
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Yield each piece's states and known targets after the washout, and its final state."""
+    inputs, targets = example
+    for steps, states, final in pieces(reservoir, inputs, initial):
+        skipped = max(washout - steps.start, 0)
+        kept, wanted = states[skipped:], targets[steps][skipped:]
+        if (is_gap := np.isnan(wanted).any(axis=1)).any():
+            kept, wanted = kept[~is_gap], wanted[~is_gap]
+        yield kept, wanted, final
+
+
+def _split(
     reservoir: Runnable, examples: Sequence[Example], washout: int, validation_steps: int
 ) -> tuple[LeastSquares, LeastSquares]:
-    """Run the reservoir, and return the least-squares problems for training and for validation.
-
-    The second holds the last ``validation_steps`` time steps, and the first all earlier ones. Each
-    sequence's first ``washout`` steps are left out.
-    """
+    """Return the least-squares problems before and within the last ``validation_steps`` steps."""
     earlier = later = LeastSquares.empty(reservoir.nodes, examples[0][1].shape[1])
-    remaining = sum(len(inputs) - washout for inputs, _ in examples) - validation_steps
-    for inputs, targets in examples:
-        for steps, states, _ in _pieces(reservoir, inputs):
-            skipped = max(washout - steps.start, 0)
-            kept, wanted = states[skipped:], targets[steps][skipped:]
+    known = [~np.isnan(targets[washout:]).any(axis=1) for _, targets in examples]
+    held_out = np.concatenate(known)[::-1][:validation_steps].sum()
+    remaining = sum(map(np.count_nonzero, known)) - held_out
+    for example in examples:
+        for kept, wanted, _ in rows_to_fit(reservoir, example, washout):
             earlier = earlier.with_steps(kept[:remaining], wanted[:remaining])
             later = later.with_steps(kept[remaining:], wanted[remaining:])
             remaining = max(remaining - len(kept), 0)

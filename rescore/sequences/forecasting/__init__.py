@@ -1,0 +1,1 @@
+"""The model behind ``SequenceRegressor``: its candidates, the choice among them, and forecasts."""
