@@ -193,3 +193,11 @@ def test_a_file_of_rows_for_each_class_does_not_pass_for_one_signal(write, load)
         write(f"d/{name}.csv", X[..., 0])
     with pytest.raises(InputError, match=r"each class would have a single signal.*`channels`"):
         load("d", pattern="{label}.csv")
+
+
+def test_a_column_named_group_is_the_group_beside_labels_and_else_the_class(read_text):
+    table = pd.DataFrame(X[..., 0]).add_prefix("t").assign(group=list("pq") * 6)
+    assert read_text(table.to_csv(index=False)).schema.classes == ["p", "q"]
+    text = table.assign(label=Y).to_csv(index=False)
+    assert read_text(text).signals.groups.tolist() == list("pq") * 6
+    assert read_text(text, group="none").signals.groups is None

@@ -120,6 +120,9 @@ def _recognise_signal_columns(roles: Roles, layout: Layout) -> None:
         found = roles.named(LABEL_NAME) or ([] if has_x else roles.named(re.compile("y", re.I)))
         if found:
             roles.add("label", found[:1])
+    if roles["label"] and not roles["group"]:  # Without other labels, "group" may be the class.
+        role = "ignore_columns" if layout.group == "none" else "group"
+        roles.add(role, roles.named(re.compile("group", re.I))[:1])
     if not layout.ignore_columns:
         unwanted = roles.named(LABEL_NAME) if layout.label == "none" else []
         roles.add("ignore_columns", sorted(roles.named(ID_NAME) + unwanted) or _first_if_id(roles))
