@@ -9,7 +9,7 @@ import numpy as np
 
 from rescore.cli.flags import EXISTING, NEW, with_layout
 from rescore.cli.inputs import check_target, say
-from rescore.data.alignment import Alignment
+from rescore.data.alignment import Alignment, align
 from rescore.data.traces import slot_means
 from rescore.io import archive
 from rescore.io.tables import write_table
@@ -66,10 +66,9 @@ def fold(
     given = recording.names
     labels = [f"{x} {i}" if given.count(x) > 1 else x for i, x in enumerate(given, 1)]
     traces = dict(zip(labels, recording.values.T, strict=True))
-    values, found, rate = waveform.signals.ravel(), {}, None
-    for name, trace in traces.items():
-        if alignment := Alignment.find(trace, values, waveform.nodes, rate):
-            found[name], rate = alignment, alignment.rate
+    values = waveform.signals.ravel()
+    aligned = zip(labels, align(recording.values, values, waveform.nodes), strict=True)
+    found = {name: alignment for name, alignment in aligned if alignment}
     if not found:
         raise InputError(
             f"Cannot find both markers of {played} in {file}. Record the whole waveform in one "
@@ -109,7 +108,7 @@ def _describe(timing: Alignment, clock: "Clock") -> str:
     excess = timing.rate / float(nominal := f"{timing.rate:.3g}") - 1
     wander = "The response does not show whether the clock was steady between the markers."
     if timing.drift is not None:
-        wander = f"The clock also wandered by up to {timing.drift:.1f} nodes."
+        wander = f"The clock strays up to {timing.drift:.1f} nodes from a steady rate."
     return (
         f"{latency}.\nRate: {timing.rate:.6f} samples per node.\nDrift: {1e6 * excess:+.0f} ppm "
         f"against {nominal}, or {excess * len(timing.edges):+.1f} nodes in all. {wander}"

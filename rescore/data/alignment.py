@@ -6,12 +6,12 @@ markers before and after the values give the start and the rate, and the values 
 """
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rescore.support.errors import InputError
+from rescore.support.progress import track
 
 _LEVELS = 364  # the length of a marker
 _HELD = 3  # the slots for which each level of a marker is held
@@ -89,48 +89,51 @@ class Alignment:
     drift: float | None  # the most slots by which the clock strays from that rate, if it shows
     edges: np.ndarray  # where the slots of the values between the markers start and end
 
-    @classmethod
-    def find(
-        cls, samples: np.ndarray, values: np.ndarray, nodes: int, rate: float | None = None
-    ) -> Self | None:
-        """Align a trace with the ``values`` between its markers, or return None if it has none.
 
-        ``nodes`` is the number of slots in a time step, and about the delay of a feedback loop.
-        A ``rate`` that is known already saves the search for it.
-        """
-        trace, distance = _Trace(samples), _MARKER_SLOTS + len(values)
-        if (starts := _search(trace, distance, rate)) is None:
-            return None
-        for _ in range(2):  # Each round gives the next a better rate.
-            rate = np.ptp(starts) / distance
-            for index, start in enumerate(starts):
-                window = start - (4 * nodes + 12) * rate, start + 12 * rate
-                starts[index] = trace.find(_MARKERS[index], rate, *window) or start
-            starts = _onsets(trace, starts, rate, np.arange(_LEVELS))
+def align(recording: np.ndarray, values: np.ndarray, nodes: int) -> list[Alignment | None]:
+    """Align each channel of a (time, channels) recording that shows the markers around ``values``.
+
+    ``nodes`` is the number of slots in a time step, and about the delay of a feedback loop.
+    """
+    traces, distance = list(map(_Trace, recording.T)), _MARKER_SLOTS + len(values)
+    highest = len(recording) / (distance + _MARKER_SLOTS)  # The whole waveform must fit.
+    rates = np.exp(np.arange(np.log(highest) + _RATE_STEP, -2 * _RATE_STEP, -_RATE_STEP))
+    for tried in track(rates, len(rates)):
+        for trace in traces:
+            if starts := _markers(trace, distance, tried):
+                found = [(x, _markers(x, distance, np.ptp(starts) / distance)) for x in traces]
+                return [_refined(x, np.array(at), values, nodes) if at else None for x, at in found]
+    return [None] * len(traces)
+
+
+def _markers(trace: _Trace, distance: int, rate: float) -> tuple[float, float] | None:
+    """Return roughly where both markers start, if they show at about this rate."""
+    leeway = (2 * _RATE_STEP * distance + 4 * _HELD) * rate
+    latest = len(trace.values) - (distance + _MARKER_SLOTS) * rate + leeway
+    if (start := trace.find(_MARKERS[0], rate, -_HELD * rate, latest)) is None:
+        return None
+    expected = start + distance * rate
+    end = trace.find(_MARKERS[1], rate, expected - leeway, expected + leeway)
+    return (start, end) if end else None
+
+
+def _refined(trace: _Trace, starts: np.ndarray, values: np.ndarray, nodes: int) -> Alignment:
+    distance = _MARKER_SLOTS + len(values)
+    for _ in range(2):  # Each round gives the next a better rate.
         rate = np.ptp(starts) / distance
-        edges = starts[0] + rate * np.arange(_MARKER_SLOTS, distance + 1)
-        latency, shifts = starts[0] - _PAUSE * rate, _wander(trace, values, edges, rate)
-        if shifts is not None:
-            return cls(latency, rate, np.abs(shifts).max(), edges + rate * shifts)
-        early, late = (_onsets(trace, starts, rate, x) for x in np.split(np.arange(_LEVELS), 2))
-        if min(late - early) > rate / 2 or max(late - early) < -rate / 2:
-            raise InputError(_JUMP)  # The markers themselves run at another rate.
-        return cls(latency, rate, None, edges)
-
-
-def _search(trace: _Trace, distance: int, known_rate: float | None) -> np.ndarray | None:
-    """Return roughly where both markers start, trying every rate at which they fit in the trace."""
-    size = len(trace.values)
-    rate = known_rate or size / (distance + _MARKER_SLOTS) * (1 + _RATE_STEP)
-    while rate > (known_rate or 1) * (1 - 2 * _RATE_STEP):
-        leeway = (2 * _RATE_STEP * distance + 4 * _HELD) * rate
-        latest = size - (distance + _MARKER_SLOTS) * rate + leeway
-        if (start := trace.find(_MARKERS[0], rate, -_HELD * rate, latest)) is not None:
-            expected = start + distance * rate
-            if end := trace.find(_MARKERS[1], rate, expected - leeway, expected + leeway):
-                return np.array([start, end])
-        rate /= 1 + _RATE_STEP
-    return None
+        for index, start in enumerate(starts):
+            window = start - (4 * nodes + 12) * rate, start + 12 * rate
+            starts[index] = trace.find(_MARKERS[index], rate, *window) or start
+        starts = _onsets(trace, starts, rate, np.arange(_LEVELS))
+    rate = np.ptp(starts) / distance
+    edges = starts[0] + rate * np.arange(_MARKER_SLOTS, distance + 1)
+    latency, shifts = starts[0] - _PAUSE * rate, _wander(trace, values, edges, rate)
+    if shifts is not None:
+        return Alignment(latency, rate, np.abs(shifts).max(), edges + rate * shifts)
+    early, late = (_onsets(trace, starts, rate, x) for x in np.split(np.arange(_LEVELS), 2))
+    if min(late - early) > rate / 2 or max(late - early) < -rate / 2:
+        raise InputError(_JUMP)  # The markers themselves run at another rate.
+    return Alignment(latency, rate, None, edges)
 
 
 def _onsets(trace: _Trace, starts: np.ndarray, rate: float, part: np.ndarray) -> np.ndarray:
