@@ -16,7 +16,7 @@ from rescore.analysis.standings import BETTER, WORSE, Standings, verdict
 from rescore.io.tables import Row
 from rescore.sequences.tasks import BASELINE, NMSE, RECORDED, SYMBOL_ERROR_RATE, VALID_TIME
 from rescore.statistics.experiment import Experiment
-from rescore.statistics.intervals import Estimate, Interval, Noise, dependence_factor
+from rescore.statistics.intervals import LEVEL, Estimate, Interval, Noise, dependence_factor
 
 _SMALLEST_NMSE = 1e-20  # smaller errors come from rounding, and count as equal
 
@@ -78,12 +78,12 @@ def matching_sizes(
             sizes = _by_value(simulated[key], "nodes")
             scores = _Scores(task, sizes | {device: own})
             leads = {nodes: scores.lead(nodes, device).interval() for nodes in sizes}
-            worse = itertools.takewhile(lambda n, leads=leads: verdict(leads[n]) == WORSE, sizes)
+            not_worse = min((n for n in sizes if verdict(leads[n]) != WORSE), default=np.inf)
             yield scores.opening | {
                 "reservoir": device,
                 "simulated": key[2],
                 "nodes": min((n for n in sizes if leads[n].effect >= 0), default=None),
-                "worse_up_to": max(worse, default=None),
+                "worse_up_to": max((n for n in sizes if n < not_worse), default=None),
                 "better_from": min((n for n in sizes if verdict(leads[n]) == BETTER), default=None),
                 "smallest": min(sizes),
                 "largest": max(sizes),
@@ -96,7 +96,7 @@ class _Scores:
     def __init__(self, task: Row, rows: Mapping) -> None:
         self.rows = {name: sorted(own, key=lambda row: row["trial"]) for name, own in rows.items()}
         trials = next(iter(self.rows.values()))
-        self.metric = trials[0]["metric"]
+        self.metric, self.test_steps = trials[0]["metric"], task["test_steps"]
         self.opening = {"task": task["name"], "metric": self.metric}
         self.experiment = _experiment(task, len(trials), len(trials[0]["blocks"]))
         scaled = _logs if self.metric == NMSE else np.asarray
@@ -108,8 +108,10 @@ class _Scores:
     def mean(self, name: object) -> Row:
         """Return a model's mean ``error``, which is geometric for an NMSE, and its interval."""
         error, low, high = self._unlogged(self._estimate(self.blocks[name]).interval())
-        most = 1.0 if self.metric == SYMBOL_ERROR_RATE else np.inf
-        return {"error": error, "low": max(low, 0.0), "high": min(high, most)}
+        if self.metric == SYMBOL_ERROR_RATE:
+            # Blocks without errors show no scatter, so the exact limit for no errors is the least.
+            high = np.clip(high, 1 - (LEVEL / 2) ** (1 / self.test_steps), 1.0)
+        return {"error": error, "low": max(low, 0.0), "high": float(high)}
 
     def lead(self, first: object, second: object) -> Estimate:
         gain = self.blocks[first] - self.blocks[second]

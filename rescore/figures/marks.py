@@ -6,6 +6,7 @@ interval. If an end is missing or infinite, no interval is drawn, just as the su
 
 import itertools
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from rescore.figures.style import BLUE, GREY, Look, wrapped
 
 _SMALLEST_TEXT = 3.5  # in points
 
+_NO_LINE: Look = {"linestyle": "none"}
 FILLED: Look = {"color": BLUE, "marker": "o"}
 HOLLOW: Look = {"color": GREY, "marker": "s", "markerfacecolor": "white"}
 BASELINE: Look = {"color": GREY, "linestyle": "--", "marker": ""}
@@ -47,14 +49,14 @@ def curve(axes: Axes, table: pd.DataFrame, look: Look, is_joined: bool = True) -
         axes.plot(x, effect, **look)
     else:
         axes.vlines(x, low, high, color=look["color"])
-        axes.plot(x, effect, **look | {"linestyle": "none"})
+        axes.plot(x, effect, **look | _NO_LINE)
 
 
 def bars(axes: Axes, table: pd.DataFrame, heights: Iterable[float], look: Look) -> None:
     """Plot each row's ``effect`` at its height, with a horizontal bar from ``low`` to ``high``."""
     heights, (effect, low, high) = list(heights), _values(table)
     axes.hlines(heights, low, high, color=look["color"])
-    axes.plot(effect, heights, zorder=3, **look | {"linestyle": "none"})
+    axes.plot(effect, heights, zorder=3, **look | _NO_LINE)
 
 
 def forest(axes: Axes, table: pd.DataFrame, row_looks: Sequence[Look]) -> None:
@@ -86,10 +88,10 @@ def grouped_forest(axes: Axes, table: pd.DataFrame, by: str, shown: dict[str, Lo
     axes.grid(axis="y", which="minor")
 
 
-def choose_scale(axes: Axes, along: str, values: pd.Series) -> None:
+def choose_scale(axes: Axes, along: Literal["x", "y"], values: pd.Series) -> None:
     """Give the "x" or "y" axis a log scale if the values span a wide range, or else start at 0."""
     if values.min() <= 0 or values.max() < 10 * values.min():
-        axes.set(**{f"{along}lim": (0, None)})
+        axes.set(**{f"{along}lim": (-0.03 * values.max() or None, None)})
         axes.locator_params(along, nbins=5)
         return
     axes.set(**{f"{along}scale": "log"})

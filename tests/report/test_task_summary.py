@@ -5,6 +5,7 @@ import warnings
 
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 from simulated import judged
 
 from rescore.analysis.tables import frame
@@ -143,3 +144,9 @@ def test_every_figure_of_a_device_is_drawn_and_linked(device, tmp_path):
     assert sorted(re.findall(r"figures/(.*).png", write_up(*device, names).summary)) == sorted(
         names
     )
+
+
+def test_a_test_without_errors_does_not_prove_a_rate_of_zero():
+    rows = block_rows({"perfect": 0}, "symbol_error_rate")
+    (row,) = judge_tasks(rows, [TASK], {})["standings"]
+    assert row["high"] == pytest.approx(binomtest(0, TASK["test_steps"]).proportion_ci().high)
