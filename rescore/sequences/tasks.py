@@ -70,13 +70,13 @@ class TaskData:
         return self.test_start - self.horizon
 
     def sizes(self) -> dict[str, int]:
-        """Return the numbers of washout, training, validation and test steps, and the horizon."""
+        """Return the horizon, the washout, and how many steps of each part have a target."""
         return {
             "horizon": self.horizon,
             "washout": self.washout,
-            "training_steps": self.validation_start,
-            "validation_steps": self.validation_end - self.validation_start,
-            "test_steps": len(self.inputs) - self.test_start,
+            "training_steps": len(self.known_steps(0, self.validation_start)),
+            "validation_steps": len(self.known_steps(self.validation_start, self.validation_end)),
+            "test_steps": len(self.known_steps(self.test_start, len(self.inputs))),
         }
 
     def scaled(self) -> Self:
