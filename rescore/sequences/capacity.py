@@ -214,16 +214,18 @@ class Response:
 def driven_with_noise(
     reservoir: Reservoir, like: np.ndarray | None, seed: int | list[int], steps: int = USUAL_STEPS
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Drive a reservoir's first channel with uniform noise, and return that input and the states.
+    """Drive one channel of a reservoir with uniform noise, and return that input and the states.
 
-    The noise spans the same range as in the (time, channels) inputs ``like``, and other channels
-    rest at their mean. Without ``like`` it spans [-1, 1], and they rest at zero.
+    It is the first that varies in the (time, channels) inputs ``like``, over the same range, and
+    the others rest at their mean. Without ``like`` the range is [-1, 1], and they rest at zero.
     """
     require_memory("States and their factors", (4 * steps, reservoir.nodes), "Take fewer steps.")
     like = np.outer([-1, 1], np.ones(reservoir.channels)) if like is None else like
     inputs = np.tile(like.mean(axis=0), (steps, 1))
-    inputs[:, 0] = np.random.default_rng(seed).uniform(like[:, 0].min(), like[:, 0].max(), steps)
-    return inputs[:, 0], reservoir.run(inputs)[0]
+    first = np.argmax(np.ptp(like, axis=0) > 0)
+    low, high = like[:, first].min(), like[:, first].max()
+    inputs[:, first] = np.random.default_rng(seed).uniform(low, high, steps)
+    return inputs[:, first], reservoir.run(inputs)[0]
 
 
 def _lagged_sums(later: np.ndarray, earlier: np.ndarray) -> np.ndarray:
