@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rescore.data.group_splits import class_counts, numbered
 from rescore.data.signals import Batch
-from rescore.data.splits import unrelated
+from rescore.data.splits import class_counts, numbered, unrelated
 from rescore.data.stretches import Pair, search
 
 # A few copies occur in many public data sets. This share suggests that someone oversampled.

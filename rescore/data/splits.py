@@ -16,7 +16,6 @@ other signals are drawn at random, class by class. A signal and its copy are nev
 
 import numpy as np
 
-from rescore.data.group_splits import choose_test_groups, deal_groups, numbered, whole_groups
 from rescore.support.errors import InputError
 
 DEFAULT_TRAIN_FRACTION = 0.7
@@ -55,9 +54,9 @@ def split_rows(
         return rows[:given], test
     rng, is_train = np.random.default_rng([seed, trial]), np.zeros(len(classes), dtype=bool)
     size = train_per_class, train_fraction or DEFAULT_TRAIN_FRACTION
-    units = whole_groups(groups, originals)
+    units = _whole_groups(groups, originals)
     if units is not None:
-        is_test = choose_test_groups(classes, units, rng, *size)
+        is_test = _choose_test_groups(classes, units, rng, *size)
         for members in _rows_by_key(classes):
             is_train[rng.permutation(members[~is_test[members]])[:train_per_class]] = True
     elif spans is not None:
@@ -93,9 +92,9 @@ def fold_rows(
     """
     rng, rows = np.random.default_rng(seed), np.arange(len(classes))
     originals = _originals(copies, len(classes))
-    units = whole_groups(groups, originals)
+    units = _whole_groups(groups, originals)
     if units is not None:
-        tested_in = deal_groups(classes, units, folds, rng)
+        tested_in = _deal_groups(classes, units, folds, rng)
     elif spans is not None:
         tested_in = _deal_blocks(classes, spans, folds)
     else:
@@ -120,7 +119,7 @@ def how_split(
     'by group, keeping each of the 2 groups whole (ann, bo)'
     """
     originals = None if copies is None else _originals(copies, len(copies))
-    if groups is not None and whole_groups(groups, originals) is not None:
+    if groups is not None and _whole_groups(groups, originals) is not None:
         words = _by_group(groups, spans)
     elif spans is not None:
         words = "into blocks of time that share no sample, within each recording and class"
@@ -142,13 +141,83 @@ def independent_units(
     A unit is a group, a block of time, or else a signal with its copies. An interval counts them.
     """
     originals = _originals(copies, count)
-    units = whole_groups(groups, originals)
+    units = _whole_groups(groups, originals)
     if units is not None:
         return units, "groups"
     if spans is not None and count > _TIME_BLOCKS:
         place_in_time = np.argsort(np.lexsort((spans[:, 1], spans[:, 0])))
         return place_in_time * _TIME_BLOCKS // count, "blocks of time"
     return numbered(originals), "distinct signals" if _has_copies(originals) else "signals"
+
+
+def numbered(names: np.ndarray) -> np.ndarray:
+    """Return a number from 0 for each entry, where equal entries get the same number."""
+    return np.unique(names, return_inverse=True)[1]
+
+
+def _whole_groups(groups: np.ndarray | None, originals: np.ndarray | None) -> np.ndarray | None:
+    """Number the groups, if there are several. One that holds only copies joins their group."""
+    if groups is None:
+        return None
+    _, first_rows, numbers = np.unique(groups, return_index=True, return_inverse=True)
+    if originals is not None:
+        has_original = np.isin(numbers, numbers[originals])
+        copied_group = numbers[originals[first_rows]]
+        numbers = numbered(np.where(has_original, numbers, copied_group[numbers]))
+    return numbers if numbers.any() else None
+
+
+def _choose_test_groups(
+    classes: np.ndarray,
+    groups: np.ndarray,
+    rng: np.random.Generator,
+    per_class: int | None,
+    fraction: float,
+) -> np.ndarray:
+    """Return whether each signal's group is held out for testing.
+
+    The groups are tried in random order. One is held out if enough of every class is left, and if
+    that brings training nearer to the size asked for or tests classes that no other group tests.
+    """
+    counts = class_counts(classes, groups)
+    totals = counts.sum(axis=0)
+    least = np.minimum(per_class or 1, totals)
+    wanted = least if per_class else fraction * totals
+    is_test, left = np.zeros(len(counts), dtype=bool), totals
+    for group in rng.permutation(len(counts)):
+        after = left - counts[group]
+        gain = ((left - wanted) ** 2 - (after - wanted) ** 2) @ (1 / totals)
+        is_untested = (left == totals)[counts[group] > 0].all()
+        if (after >= least).all() and (gain > 0 or is_untested):
+            is_test[group], left = True, after
+    if not is_test.any():
+        raise InputError(
+            "No group can be held out for testing and leave enough of every class to train on. "
+            "Record each class in more groups, train on fewer, or set the option `group` to none."
+        )
+    return is_test[groups]
+
+
+def _deal_groups(
+    classes: np.ndarray, groups: np.ndarray, folds: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Let each group, the largest first, join the fold that so far has least of its classes."""
+    counts = class_counts(classes, groups)
+    shares = counts / counts.sum(axis=0)
+    held = np.zeros((min(folds, len(counts)), counts.shape[1]))
+    tested_in, order = np.zeros(len(counts), dtype=int), rng.permutation(len(counts))
+    for group in order[np.argsort(-counts[order].sum(axis=1), kind="stable")]:
+        tested_in[group] = np.lexsort((held.sum(axis=1), held @ shares[group]))[0]
+        held[tested_in[group]] += shares[group]
+    return tested_in[groups]
+
+
+def class_counts(classes: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Return how many signals each group has of each class, as a (groups, classes) array."""
+    classes = numbered(classes)
+    counts = np.zeros((groups.max() + 1, classes.max() + 1), dtype=int)
+    np.add.at(counts, (groups, classes), 1)
+    return counts
 
 
 def _by_group(groups: np.ndarray, spans: np.ndarray | None) -> str:
