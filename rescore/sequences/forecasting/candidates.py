@@ -90,6 +90,7 @@ class Candidates:
         ]
         if self.is_driven:
             first += [(network, now, 2, "tanh", 0, 1), (network, window(12), 0.3, "tanh", 0.9, 1)]
+            first += [(network, window(3), 1, "tanh", radius, 0.4 / pace) for radius in (0.5, 0.9)]
             first.append((self._adapted, window(30 if self.rows > 5000 else 10)))
         if not self.feedback.fed.size:
             first += [(network, now, 1, "tanh", 0.6, leak) for leak in (0.5, 0.1, 0.02)]

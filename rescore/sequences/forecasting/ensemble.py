@@ -168,7 +168,8 @@ class Ensemble:
         In those, the channels that are fed back hold NaN. The members also forecast their way
         across the gaps that those channels have near the end of the history.
         """
-        fed, follows = self.feedback.fed, self.is_followed_by(history)
+        fed = self.feedback.fed
+        follows = len(history) <= self.washout and self.is_followed_by(history)
         is_gap = np.isnan(history[:, fed]).any(axis=1)
         usable = len(history) - int(is_gap.argmin()) if not is_gap.all() else 0
         members = [x for x in self.members if usable > x.washout or (follows and not is_gap[0])]

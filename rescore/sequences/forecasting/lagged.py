@@ -12,6 +12,8 @@ from rescore.reservoirs.base import Reservoir
 from rescore.reservoirs.esn import EchoStateNetwork
 from rescore.support.shapes import Shape
 
+_SETTLING_STEPS = 100
+
 
 @dataclass(eq=False)
 class Lagged(Reservoir):
@@ -66,7 +68,9 @@ class Lagged(Reservoir):
     ) -> np.ndarray:
         span = max(self.lags) + 1
         if initial is None:  # as if the first input had always been there
-            before, final = np.tile(inputs[0], (span, 1)), None
+            before = np.tile(inputs[0], (span, 1))
+            steady = np.tile(inputs[0], (_SETTLING_STEPS, len(self.lags)))
+            final = self.network.run(steady)[1] if self.network else None
         else:
             line, final = np.split(np.asarray(initial), [self._line])
             before = line.reshape(span, -1)[::-1]

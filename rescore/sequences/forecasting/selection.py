@@ -20,7 +20,7 @@ from rescore.support.threads import map_parts
 
 # As multiples of the mean sum of squares of a node. Smooth series without noise need the smallest.
 _LINEAR_PENALTIES = 10.0 ** np.array([-18, -12, -7, -4, -3, -2, -1.3, -0.6, 0.3, 3])
-_NONLINEAR_PENALTIES = 10.0 ** np.array([-19, -15, -12, -9.5, -7.5, -6, -4.5, -3, -1.5])
+_NONLINEAR_PENALTIES = 10.0 ** np.array([-18, -14.5, -12, -9.5, -7.5, -6, -4.5, -3, -2, -1])
 _MOST_ROWS = 30_000
 # The median is over the best readouts, with a few from each member and none far behind the best.
 _READOUTS, _PER_MEMBER, _TOLERANCE = 21, 3, 2.5
@@ -99,7 +99,9 @@ class Validation:
             raise InputError(
                 "The washout and the gaps leave too few steps to fit. Give more steps."
             )
-        kept = [x for x in trials[:_READOUTS] if x.score <= _TOLERANCE * trials[0].score]
+        # One stretch shows little of what outside inputs can do, so it decides less.
+        worst = _TOLERANCE * trials[0].score * (2 if self.feedback.outside.size else 1)
+        kept = [trial for trial in trials[:_READOUTS] if trial.score <= worst]
         kept = kept if len(candidates) > 1 else kept[:1]
         members = [
             replace(member, penalties=tuple(x.penalty for x in kept if x.member is member))
