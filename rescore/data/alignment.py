@@ -16,7 +16,7 @@ from rescore.support.progress import track
 _LEVELS = 364  # the length of a marker
 _HELD = 3  # the slots for which each level of a marker is held
 _PAUSE = 24  # the slots of zeros at either end of the waveform
-_LEAST_MATCH = 0.09  # the share of variance that a marker must explain; chance stays below 0.06
+_LEAST_MATCH = 0.09  # the share of variance that a marker must explain, well above chance
 _RATE_STEP = 0.004  # the relative distance between the rates that are tried
 _LAGS = 32  # the lags per slot at which a response is measured
 _JUMP = "The recording jumps between its markers: samples were lost, or the waveform is another."
@@ -72,7 +72,7 @@ class _Trace:
         if match.max() < _LEAST_MATCH:
             return None
         # A feedback loop echoes the marker, so the first strong match counts and not the best.
-        return first + level / 2 * np.argmax(match >= max(0.4 * match.max(), 0.06))
+        return first + level / 2 * np.argmax(match >= max(0.4 * match.max(), _LEAST_MATCH))
 
 
 def _shapes(levels: np.ndarray) -> np.ndarray:
@@ -99,10 +99,12 @@ def align(recording: np.ndarray, values: np.ndarray, nodes: int) -> list[Alignme
     highest = len(recording) / (distance + _MARKER_SLOTS)  # The whole waveform must fit.
     rates = np.exp(np.arange(np.log(highest) + _RATE_STEP, -2 * _RATE_STEP, -_RATE_STEP))
     for tried in track(rates, len(rates)):
-        for trace in traces:
-            if starts := _markers(trace, distance, tried):
-                found = [(x, _markers(x, distance, np.ptp(starts) / distance)) for x in traces]
-                return [_refined(x, np.array(at), values, nodes) if at else None for x, at in found]
+        for starts in filter(None, (_markers(trace, distance, tried) for trace in traces)):
+            # Both markers must still show at the rate that their distance implies.
+            found = [_markers(trace, distance, np.ptp(starts) / distance) for trace in traces]
+            if any(found):
+                pairs = zip(traces, found, strict=True)
+                return [_refined(x, np.array(at), values, nodes) if at else None for x, at in pairs]
     return [None] * len(traces)
 
 
@@ -131,7 +133,7 @@ def _refined(trace: _Trace, starts: np.ndarray, values: np.ndarray, nodes: int) 
     if shifts is not None:
         return Alignment(latency, rate, np.abs(shifts).max(), edges + rate * shifts)
     early, late = (_onsets(trace, starts, rate, x) for x in np.split(np.arange(_LEVELS), 2))
-    if min(late - early) > rate / 2 or max(late - early) < -rate / 2:
+    if min(late - early) > rate or max(late - early) < -rate:
         raise InputError(_JUMP)  # The markers themselves run at another rate.
     return Alignment(latency, rate, None, edges)
 

@@ -84,10 +84,10 @@ def _packed(norms: np.ndarray) -> list[np.ndarray]:
     return [low + step / 2, step, norms.astype(np.uint32)]
 
 
-def stored_features(path: str, parts: Sequence[str] = ("train", "test")) -> dict[str, Any]:
-    """Load what ``CellJob.features`` returned, with the features of ``parts`` as arrays."""
+def stored_features(path: str) -> dict[str, Any]:
+    """Load what ``CellJob.features`` returned, with the features as arrays."""
     stored = archive.load(path)
-    for part in parts:
+    for part in ("train", "test"):
         if isinstance(stored.get(part), list):
             low, step, counts = stored[part]
             stored[part] = counts * step
@@ -101,11 +101,6 @@ def tuned_values(planned: Values, tuned: Sequence[str]) -> Values:
 
 
 def training_norms(stored: str, encoded: Encoded) -> np.ndarray:
-    """Return the norm of the reservoir's state for each training signal and time.
-
-    They are read from the features file ``stored`` if it has them, or else computed by ``encoded``.
-    """
-    features = (
-        stored_features(stored, ["train"]) if archive.peek(stored, "features") == "norms" else {}
-    )
+    """Return the training signals' norms from the file ``stored``, or compute them anew."""
+    features = stored_features(stored) if archive.peek(stored, "features") == "norms" else {}
     return features["train"] if "train" in features else np.asarray(encoded)
