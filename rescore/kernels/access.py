@@ -75,7 +75,6 @@ load = _loader(WIDTH)
 load_strip = _loader(STRIP)
 load_pair_strip = _loader(PAIR_STRIP)
 load_group = _loader(NODE_GROUP)
-load_one = _loader(1)
 
 
 @intrinsic
@@ -98,22 +97,6 @@ def _load_each(builder: ir.IRBuilder, start: ir.Value, offsets: Sequence[ir.Valu
         value = builder.load(builder.gep(start, [offset]))
         vector = builder.insert_element(vector, value, _INDEX(lane))
     return vector
-
-
-@intrinsic
-def load_column(_: object, matrix: types.Array, first: types.Type, column: types.Type) -> Typed:
-    """Load ``matrix[first : first + NODE_GROUP, column]``. Rows past the last one repeat it."""
-
-    def emit(builder: ir.IRBuilder, matrix: ir.Value, first: ir.Value, at: ir.Value) -> ir.Value:
-        rows, columns = cgutils.unpack_tuple(builder, matrix.shape)
-        last, offsets = builder.sub(rows, _INDEX(1)), []
-        for lane in range(NODE_GROUP):
-            wanted = builder.add(first, _INDEX(lane))
-            row = builder.select(builder.icmp_signed("<", wanted, last), wanted, last)
-            offsets.append(builder.mul(row, columns))
-        return _load_each(builder, builder.gep(matrix.data, [at]), offsets)
-
-    return _typed(LanesType(NODE_GROUP), [matrix, types.intp, types.intp], emit)
 
 
 @intrinsic

@@ -20,7 +20,7 @@ SMALL_SINE = len(ACTIVATIONS)
 NEAR_ZERO = 1.57  # This is safely under pi / 2.
 
 # The codes of the ways to store recurrent weights. `packing.py` describes them.
-MATRIX, ROWS, DENSE, SPARSE, WINDOWED = range(5)
+DENSE, SPARSE, WINDOWED = range(3)
 
 # The name of the function that a kernel's object code exports.
 ENTRY = "rescore_kernel"

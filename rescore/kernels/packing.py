@@ -10,9 +10,7 @@ import numpy as np
 
 from rescore.kernels.interface import (
     DENSE,
-    MATRIX,
     NODE_GROUP,
-    ROWS,
     SPARSE,
     WIDTH,
     WINDOWED,
@@ -20,8 +18,6 @@ from rescore.kernels.interface import (
 )
 from rescore.kernels.runtime import aligned_zeros
 
-# Packing takes about as long as this many steps would save by it.
-_STEPS_WORTH_PACKING = 64
 # The time that the kernel takes for a line of weights in each layout, as measured.
 _COST_OF_LINE = {DENSE: 1.0, WINDOWED: 1.5, SPARSE: 4.5}
 _COLUMN_TYPE = np.uint32
@@ -83,28 +79,25 @@ class PackedWeights(NamedTuple):
     Attributes
     ----------
     layout : int
-        ``MATRIX`` and ``ROWS`` need no packing, and have no lines: ``weights`` is the dense matrix,
-        or has one row with the values of a CSR matrix. With ``DENSE``, a group has a line for every
-        column. With ``SPARSE``, each node's zeros are left out, and nodes with about equally many
-        weights share a group. ``WINDOWED`` leaves them out too, but all the weights of a line come
-        from one *window* of ``NODE_GROUP`` columns. That takes more padding, but AVX-512 can fetch
-        the matching values of the state far faster.
+        With ``DENSE``, a group has a line for every column. With ``SPARSE``, each node's zeros are
+        left out, and nodes with about equally many weights share a group. ``WINDOWED`` leaves them
+        out too, but all the weights of a line come from one *window* of ``NODE_GROUP`` columns.
+        That takes more padding, but AVX-512 can fetch the matching values of the state far faster.
     weights : array of shape (lines, NODE_GROUP)
+    starts : array of shape (groups + 1,)
+        The index of each group's first line, and then the number of lines.
     columns : array of shape (lines * NODE_GROUP,) or (lines,)
         The column of each weight. With ``WINDOWED``, the first column of each line's window.
     picks : array of shape (lines,) or (groups * NODE_GROUP,)
         With ``WINDOWED``, the places of a line's weights in its window, in four bits each. With
         ``SPARSE``, the place of each node among the groups.
-    starts : array of shape (groups + 1,)
-        The index of each group's first line, and then the number of lines. With ``ROWS``, the
-        same for each node's weights.
     """
 
     layout: int
     weights: np.ndarray
+    starts: np.ndarray
     columns: np.ndarray = np.empty(0, _COLUMN_TYPE)
     picks: np.ndarray = np.empty(0, np.uint64)
-    starts: np.ndarray = np.empty(0, np.intp)
 
 
 def padded_size(nodes: int) -> int:
@@ -112,14 +105,8 @@ def padded_size(nodes: int) -> int:
     return -(-nodes // NODE_GROUP) * NODE_GROUP
 
 
-def packed_for(w_res: Matrix, steps: int) -> PackedWeights:
-    """Return the recurrent weights in the storage layout that is fastest for this many steps."""
-    if steps < _STEPS_WORTH_PACKING:
-        if isinstance(w_res, np.ndarray):
-            return PackedWeights(MATRIX, w_res)
-        columns, starts = w_res.indices.astype(_COLUMN_TYPE), w_res.indptr.astype(np.intp)
-        return PackedWeights(ROWS, np.array([w_res.data]), columns, starts=starts)
-
+def packed_for(w_res: Matrix) -> PackedWeights:
+    """Return the recurrent weights in the layout that is fastest for them."""
     from rescore.kernels.target import has_avx512  # This imports LLVM, which takes a while.
 
     links = Links.of(w_res)
@@ -140,7 +127,7 @@ def packed(links: Links, layout: int) -> PackedWeights:
     weights = aligned_zeros(starts[-1], NODE_GROUP)
     group, lane = np.divmod(links.rows, NODE_GROUP)
     weights[starts[group] + links.columns, lane] = links.values
-    return PackedWeights(DENSE, weights, starts=starts)
+    return PackedWeights(DENSE, weights, starts)
 
 
 def _without_zeros(links: Links, layout: int) -> PackedWeights:
@@ -157,11 +144,11 @@ def _without_zeros(links: Links, layout: int) -> PackedWeights:
     sources[places] = links.columns
     starts = np.append(0, ends[:, -1])
     if layout == SPARSE:
-        return PackedWeights(SPARSE, weights, sources, seats.astype(np.uint64), starts)
+        return PackedWeights(SPARSE, weights, starts, sources, seats.astype(np.uint64))
     window_starts = NODE_GROUP * np.indices(lines.shape, _COLUMN_TYPE)[1]
     in_window = sources.reshape(-1, NODE_GROUP) % NODE_GROUP
     picks = in_window @ (1 << 4 * np.arange(NODE_GROUP, dtype=np.uint64))
-    return PackedWeights(WINDOWED, weights, window_starts.repeat(lines.ravel()), picks, starts)
+    return PackedWeights(WINDOWED, weights, starts, window_starts.repeat(lines.ravel()), picks)
 
 
 def _counts(links: Links, layout: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,6 +1,6 @@
 """The echo state network (Prater 2016, Eq. 1), with optional leaky integration and biases."""
 
-from collections.abc import Callable
+import weakref
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from rescore.data.arrays import finite_array, real_array
 from rescore.kernels.interface import ACTIVATIONS, NODE_GROUP, WIDTH, Matrix
-from rescore.kernels.packing import Links, packed_for, padded_size, paired_rows
+from rescore.kernels.packing import Links, PackedWeights, packed_for, padded_size, paired_rows
 from rescore.kernels.runtime import aligned_zeros, run_kernel
 from rescore.reservoirs.activations import FUNCTIONS
 from rescore.reservoirs.base import FedBack
@@ -35,6 +35,10 @@ from rescore.support.settings import number, one_of, setting
 
 # Above this share of non-zero weights, multiplying by the zeros is cheaper than skipping them.
 DENSE_FROM = 0.6
+_NO_FEEDBACK = np.empty((0, 0)), np.empty(0, np.intp), np.empty((0, 0))
+# A copy of the weights of each living network, by its id, and their packed form. As an attribute,
+# this would be copied, pickled and saved with the network.
+_PACKED: dict[int, tuple[list[np.ndarray], PackedWeights]] = {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -200,41 +204,42 @@ class EchoStateNetwork(Compiled):
 
         return advance
 
-    def _bind_sequence(self, steps: int) -> Callable[..., np.ndarray]:
-        """Check and pack the weights for so many steps, and return a function that runs them.
-
-        It takes the initial state and the kernel's last five arguments, and returns the last state.
-        """
-        w_res, w_in, bias = self._checked_weights()
-        fixed = *packed_for(w_res, steps), ACTIVATIONS[self.activation], float(self.leak)
-
-        def advance(initial: ArrayLike | None, *arguments: np.ndarray) -> np.ndarray:
-            work = aligned_zeros(self.channels + 3, padded_size(self.nodes))
-            rows = work[:, : self.nodes]
-            rows[0], rows[2:-1], rows[-1] = self._checked_initial(initial), w_in.T, bias
-            run_kernel("rescore.kernels.loops.esn_sequence", *fixed, work, *arguments)
-            require_finite_sum(work[1, :NODE_GROUP].sum())
-            return rows[0].copy()
-
-        return advance
-
     def _run_sequence(
-        self, inputs: np.ndarray, initial: ArrayLike | None, states: np.ndarray
+        self,
+        inputs: np.ndarray,
+        initial: ArrayLike | None,
+        states: np.ndarray,
+        feedback: tuple[np.ndarray, ...] = _NO_FEEDBACK,
     ) -> np.ndarray:
-        no_readout = np.empty((0, 0)), np.empty(0, np.intp), np.empty((1 + len(inputs), 0))
-        return self._bind_sequence(len(inputs))(initial, inputs, states, *no_readout)
+        """Run the kernel for one sequence. A free run gives the kernel's last three arguments."""
+        w_res, w_in, bias = self._checked_weights()
+        work = aligned_zeros(self.channels + 3, padded_size(self.nodes))
+        rows = work[:, : self.nodes]
+        rows[0], rows[2:-1], rows[-1] = self._checked_initial(initial), w_in.T, bias
+        fixed = *self._packed(w_res), ACTIVATIONS[self.activation], float(self.leak)
+        run_kernel("rescore.kernels.loops.esn_sequence", *fixed, work, inputs, states, *feedback)
+        require_finite_sum(work[1, :NODE_GROUP].sum())
+        return rows[0].copy()
 
     def _free_run(
         self, initial: np.ndarray, inputs: np.ndarray, readout: FedBack, outputs: np.ndarray
     ) -> None:
-        runs, steps, _ = inputs.shape
-        advance = self._bind_sequence(runs * steps)
         rows = aligned_zeros(outputs.shape[2], padded_size(self.nodes) + NODE_GROUP)
         rows[:, -2], rows[:, -1] = readout.low, readout.high
         for run, weights in enumerate(readout.weights):
             rows[:, : self.nodes], rows[:, -3] = weights[1:].T, weights[0]
-            no_states = np.empty((steps, 0))
-            advance(initial[run], inputs[run], no_states, rows, readout.sources, outputs[run])
+            feedback = rows, readout.sources, outputs[run]
+            self._run_sequence(inputs[run], initial[run], np.empty((0, 0)), feedback)
+
+    def _packed(self, w_res: Matrix) -> PackedWeights:
+        """Return the packed weights, which are kept for as long as ``w_res`` has not changed."""
+        is_dense, key = isinstance(w_res, np.ndarray), id(self)
+        parts = [w_res] if is_dense else [w_res.indptr, w_res.indices, w_res.data]
+        if key not in _PACKED:
+            weakref.finalize(self, _PACKED.pop, key, None)
+        if key not in _PACKED or not all(map(np.array_equal, parts, _PACKED[key][0])):
+            _PACKED[key] = [part.copy() for part in parts], packed_for(w_res)
+        return _PACKED[key][1]
 
 
 def _unit_input_weights(

@@ -24,9 +24,15 @@ def test_sparse_weights_give_the_states_of_dense_ones_to_the_last_bit(form, dens
     assert isinstance(held.w_res, sparse.csr_array)
     expected = dense.states(SIGNALS)
     assert np.array_equal(held.states(SIGNALS), expected)
-    for steps in (3, 70):
-        assert np.array_equal(held.run(SIGNALS[0, :steps])[0], expected[0, :steps])
+    assert np.array_equal(held.run(SIGNALS[0])[0], expected[0])
     np.testing.assert_allclose(held.step(expected[:, 0], SIGNALS[:, 1]), expected[:, 1])
+
+
+def test_sparse_weights_that_were_changed_in_place_are_used_by_the_next_run():
+    esn = EchoStateNetwork(np.eye(2), sparse.eye_array(2, format="csr"))
+    for name, value in [("data", 1), ("data", 0.5), ("indices", 1)]:
+        getattr(esn.w_res, name)[0] = value
+        assert np.array_equal(esn.run(SIGNALS[0])[0], esn.states(SIGNALS)[0])
 
 
 def test_links_that_are_listed_twice_or_out_of_order_add_up():

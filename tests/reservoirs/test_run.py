@@ -5,7 +5,7 @@ from own import Ring
 
 from rescore import EchoStateNetwork, InputError, Reservoir, TimeDelayReservoir
 from rescore.kernels import packing
-from rescore.kernels.interface import DENSE, MATRIX, SPARSE, WINDOWED
+from rescore.kernels.interface import DENSE, SPARSE, WINDOWED
 from rescore.reservoirs.activations import LIPSCHITZ
 from rescore.reservoirs.identity import Identity
 
@@ -136,16 +136,15 @@ def test_every_layout_of_the_weights_gives_the_same_states(layout, nodes, densit
     rng = np.random.default_rng(0)
     links = rng.normal(size=(nodes, nodes)) * (rng.random((nodes, nodes)) < density)
     esn = EchoStateNetwork(rng.normal(size=nodes), links, "tanh")
-    expected, _ = esn.run(sequence(5))
+    expected = esn.states([sequence(5)])[0]
     packed = packing.packed(packing.Links.of(links), layout)
     monkeypatch.setattr("rescore.reservoirs.esn.packed_for", lambda *_: packed)
     assert np.array_equal(esn.run(sequence(5))[0], expected)
 
 
-def test_weights_are_packed_only_for_a_long_run_and_zeros_are_left_out_only_if_many():
-    assert packing.packed_for(np.eye(200), steps=1).layout == MATRIX
-    assert packing.packed_for(np.eye(200), steps=1000).layout in (SPARSE, WINDOWED)
-    assert packing.packed_for(np.ones((200, 200)), steps=1000).layout == DENSE
+def test_zeros_are_left_out_only_if_they_are_many():
+    assert packing.packed_for(np.eye(200)).layout in (SPARSE, WINDOWED)
+    assert packing.packed_for(np.ones((200, 200))).layout == DENSE
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -6,17 +6,10 @@ give the same states to the last bit.
 
 import numpy as np
 
-from rescore.kernels.access import (
-    gather,
-    load_column,
-    load_group,
-    load_one,
-    pick_from_window,
-    store,
-)
+from rescore.kernels.access import gather, load_group, pick_from_window, store
 from rescore.kernels.activations import activate, leaked
 from rescore.kernels.compiler import inline
-from rescore.kernels.interface import DENSE, MATRIX, NODE_GROUP, ROWS, SPARSE, WINDOWED
+from rescore.kernels.interface import DENSE, NODE_GROUP, SPARSE, WINDOWED
 from rescore.kernels.lanes import Lanes, broadcast, fma, sum_of_lanes
 
 
@@ -24,18 +17,14 @@ from rescore.kernels.lanes import Lanes, broadcast, fma, sum_of_lanes
 def _feedback(
     layout: int,
     weights: np.ndarray,
+    starts: np.ndarray,
     columns: np.ndarray,
     picks: np.ndarray,
-    starts: np.ndarray,
     group: int,
     state: np.ndarray,
 ) -> Lanes:
     """Return the recurrent input ``w_res @ state`` for one group of ``NODE_GROUP`` nodes."""
     total = broadcast(0.0, load_group(state, 0))
-    if layout == MATRIX:
-        for column in range(weights.shape[1]):
-            total = fma(load_column(weights, group * NODE_GROUP, column), state[column], total)
-        return total
     start, stop = starts[group], starts[group + 1]
     if layout == DENSE:
         for column in range(stop - start):
@@ -48,18 +37,6 @@ def _feedback(
         for at in range(start * NODE_GROUP, stop * NODE_GROUP, NODE_GROUP):
             total = fma(load_group(weights, at), gather(state, columns, at), total)
     return total
-
-
-@inline
-def _feedback_by_rows(
-    weights: np.ndarray, columns: np.ndarray, starts: np.ndarray, state: np.ndarray, out: np.ndarray
-) -> None:
-    """Write ``w_res @ state`` into ``out``, from weights in the layout ``ROWS``."""
-    for node in range(len(starts) - 1):
-        total = broadcast(0.0, load_one(state, 0))
-        for link in range(np.uintp(starts[node]), np.uintp(starts[node + 1])):
-            total = fma(load_one(weights, link), load_one(state, columns[link]), total)
-        store(out, node, total)
 
 
 @inline
@@ -76,9 +53,9 @@ def _read_out(readout: np.ndarray, state: np.ndarray, outputs: np.ndarray) -> No
 def run(
     layout: int,
     weights: np.ndarray,
+    starts: np.ndarray,
     columns: np.ndarray,
     picks: np.ndarray,
-    starts: np.ndarray,
     activation: int,
     leak: float,
     work: np.ndarray,
@@ -102,14 +79,11 @@ def run(
     alarm = broadcast(0.0, load_group(state, 0))
     _read_out(readout, state, outputs[0])
     for time in range(len(inputs)):
-        if layout == ROWS:
-            _feedback_by_rows(weights, columns, starts, state, scratch)
-        else:
-            # Every other step goes backwards, to start with the weights that are still cached.
-            for turn in range(groups):
-                group = groups - 1 - turn if time % 2 else turn
-                feedback = _feedback(layout, weights, columns, picks, starts, group, state)
-                store(scratch, group * NODE_GROUP, feedback)
+        # Every other step goes backwards, to start with the weights that are still in the cache.
+        for turn in range(groups):
+            group = groups - 1 - turn if time % 2 else turn
+            feedback = _feedback(layout, weights, starts, columns, picks, group, state)
+            store(scratch, group * NODE_GROUP, feedback)
         for first in range(0, len(state), NODE_GROUP):
             is_sorted = layout == SPARSE
             total = gather(scratch, picks, first) if is_sorted else load_group(scratch, first)
