@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -13,9 +12,6 @@ from rescore.analysis.facts import IMPROVED, RAW
 from rescore.analysis.tables import Tables
 from rescore.statistics.experiment import Experiment
 from rescore.statistics.intervals import FEWEST_DRAWS, Estimate, Interval
-
-# Where a study sees how much accuracy varies with a reservoir's random weights.
-DrawSource = Literal["not random", "trials", "cells", "not measured"]
 
 _KEY = ["cell", "trial", "method", "features", "rank"]
 _KINDS_THAT_ARE_NOT_RANDOM = ("none", "recorded")
@@ -78,7 +74,7 @@ class Evidence:
         estimate = self.experiment.mean(self._hits(weights))
         return replace(estimate, draws=estimate.draws + self._draws.noises(weights))
 
-    def draw_source(self, reservoir: str) -> DrawSource:
+    def draw_source(self, reservoir: str) -> str:
         """Return where the study sees how much a reservoir's random weights sway its accuracy.
 
         That is between "trials", or between the "cells" (sizes and input gains) of a single trial.

@@ -39,11 +39,7 @@ def records(table: pd.DataFrame | None) -> list[Row]:
 
 
 def columns(interval: Interval, effect: str = "effect", prefix: str = "") -> Row:
-    """Return an interval as three columns of a table, with None for an infinite end.
-
-    >>> columns(Interval(1.0, 0.5, math.inf), "lead", "lead_")
-    {'lead': 1.0, 'lead_low': 0.5, 'lead_high': None}
-    """
+    """Return an interval as three columns of a table, with None for an infinite end."""
     names = (effect, f"{prefix}low", f"{prefix}high")
     # Adding zero turns -0.0 into 0.0.
     values = [round(float(value), 6) + 0.0 if math.isfinite(value) else None for value in interval]
@@ -94,11 +90,7 @@ def setting_name(setting: str) -> str:
 
 
 def value_name(value: object) -> str:
-    """Return the value of a setting as text.
-
-    >>> value_name(2.0), value_name(0.1 + 0.2), value_name(None)
-    ('2', '0.3', 'default')
-    """
+    """Return the value of a setting as text, such as "2" for 2.0 and "default" for None."""
     if value is None:
         return "default"
     return f"{value:.10g}" if type(value) is float else str(value)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from rescore.analysis.facts import Facts
 from rescore.analysis.tables import Tables, cell_name, chosen, readout_name
 from rescore.figures.marks import confusion_matrix
-from rescore.figures.style import new_figure, wrapped
+from rescore.figures.style import new_panels, wrapped
 
 _MOST_TICKS, _MOST_RESERVOIRS, _MOST_READOUTS = 10, 3, 2
 _DIGITS_PER_INCH = 105  # at a size of one point
@@ -35,18 +35,15 @@ def draw(tables: Tables, _: Facts) -> Figure:
     # A matrix takes the figure's whole width if its numbers need that room.
     digits = len(names) * (len(str(np.max(matrices))) + 0.5)
     columns = min(len(shown), 2 if digits <= 24 else 1)
-    lines, margin = math.ceil(len(shown) / columns), 0.06 * max(map(len, names))
+    margin = 0.06 * max(map(len, names))
     height = np.clip(0.13 * len(names), 1, 2.8) + margin + 0.55
-    figure = new_figure(0.7 + height * lines)
-    panels = figure.subplots(lines, columns, squeeze=False, sharey=True)
+    figure, panels = new_panels(len(shown), height, columns, sharey=True)
     text_size = min(6.5, _DIGITS_PER_INCH * (3 - margin) / columns / digits)
-    for axes, rows, counts in zip(panels.flat, shown, matrices, strict=False):
+    for axes, rows, counts in zip(panels, shown, matrices, strict=True):
         image, first = confusion_matrix(axes, counts, text_size), rows.iloc[0]
         _name_classes(axes, names)
         title = [cell_name(first.reservoir, first.settings), readout_name(first)]
         axes.set_title("\n".join(wrapped(line, 52 // columns, 2) for line in title), size=7, pad=2)
-    for axes in panels.flat[len(shown) :]:
-        axes.set_axis_off()
     label = "share (%) of the true class (row)\nthat is taken for each class (column)"
     ticks = [0, 1, 5, 20, 50, 100]
     figure.colorbar(

@@ -67,8 +67,7 @@ def forest(axes: Axes, table: pd.DataFrame, row_looks: Sequence[Look]) -> None:
 
 
 def _label_rows(axes: Axes, labels: list[str]) -> None:
-    lines = ["\n".join(wrapped(line, 26, 2) for line in label.split("\n")) for label in labels]
-    axes.set_yticks(range(len(labels)), lines)
+    axes.set_yticks(range(len(labels)), [wrapped(label, 26, 2) for label in labels])
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
@@ -79,9 +78,8 @@ def grouped_forest(axes: Axes, table: pd.DataFrame, by: str, shown: dict[str, Lo
     labels = list(table.label.unique())
     for index, (name, look) in enumerate(shown.items()):
         own = table[table[by] == name]
-        bars(
-            axes, own, own.label.map(labels.index) + 0.8 * ((index + 0.5) / len(shown) - 0.5), look
-        )
+        offset = 0.8 * ((index + 0.5) / len(shown) - 0.5)
+        bars(axes, own, own.label.map(labels.index) + offset, look)
     _label_rows(axes, labels)
     axes.set_yticks(np.arange(len(labels) - 1) + 0.5, minor=True)
     axes.tick_params(axis="y", which="minor", length=0)
@@ -96,13 +94,9 @@ def choose_scale(axes: Axes, along: Literal["x", "y"], values: pd.Series) -> Non
         return
     axes.set(**{f"{along}scale": "log"})
     is_narrow = along == "y" and values.max() < 300 * values.min()
-    getattr(axes, f"{along}axis").set(
-        major_locator=LogLocator(
-            subs=(1, 2, 5) if is_narrow else (1,), numticks=10 if is_narrow else 5
-        ),
-        major_formatter="{x:g}",
-        minor_formatter=NullFormatter(),
-    )
+    ticks = LogLocator(subs=(1, 2, 5)) if is_narrow else LogLocator(numticks=5)
+    axis = axes.yaxis if along == "y" else axes.xaxis
+    axis.set(major_locator=ticks, major_formatter="{x:g}", minor_formatter=NullFormatter())
 
 
 def confusion_matrix(axes: Axes, counts: np.ndarray, text_size: float) -> AxesImage:

@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from rescore.analysis.tables import reservoir_name, setting_name, value_name
 from rescore.figures.marks import curve
-from rescore.figures.style import Look, new_figure, wrapped
+from rescore.figures.style import Look, new_panels, wrapped
 from rescore.io.tables import Row
 from rescore.statistics.intervals import Interval
 
@@ -90,10 +89,7 @@ class Grid:
         self.panels = every[:_MOST_PANELS]
         rows = math.ceil(len(self.panels) / _MOST_COLUMNS)
         columns = math.ceil(len(self.panels) / rows)
-        self.figure: Figure = new_figure(0.6 + 1.75 * rows)
-        self.axes = list(self.figure.subplots(rows, columns, squeeze=False, sharey=True).flat)
-        while len(self.axes) > len(self.panels):
-            self.axes.pop().remove()
+        self.figure, self.axes = new_panels(len(self.panels), 1.75, columns, sharey=True)
         letters = LETTERS_ACROSS // columns
         for panel, axes in zip(self.panels, self.axes, strict=True):
             panel.label_axis(axes, letters)

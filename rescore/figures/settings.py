@@ -17,19 +17,12 @@ from matplotlib.patheffects import withStroke
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import Facts
 from rescore.analysis.tables import Tables, chosen, reservoir_name, setting_name, value_name
-from rescore.figures.marks import FILLED, curve
+from rescore.figures.marks import FILLED, HOLLOW, curve
 from rescore.figures.panels import Panel, swept_settings
-from rescore.figures.style import Look, add_legend, new_figure, notice, wrapped
+from rescore.figures.style import Look, add_legend, new_panels, notice, wrapped
 
 _MOST_RESERVOIRS, _MOST_COLUMNS_WITH_NUMBERS = 6, 10
-_CHOICE: Look = {
-    "color": "black",
-    "marker": "s",
-    "markerfacecolor": "none",
-    "markersize": 8,
-    "markeredgewidth": 1.2,
-    "linestyle": "none",
-}
+_CHOICE: Look = HOLLOW | {"color": "black", "markerfacecolor": "none", "markersize": 8, "ls": ""}
 
 
 def draw(tables: Tables, facts: Facts) -> Figure:
@@ -40,8 +33,8 @@ def draw(tables: Tables, facts: Facts) -> Figure:
     if not sweeps:
         return notice("This study sweeps no setting.")
     shown = sweeps[:_MOST_RESERVOIRS]
-    figure = new_figure(0.3 + 1.65 * len(shown))
-    for axes, rows in zip(figure.subplots(len(shown), squeeze=False).flat, shown, strict=True):
+    figure, panels = new_panels(len(shown), 1.65, margin=0.3)
+    for axes, rows in zip(panels, shown, strict=True):
         swept, title = swept_settings(rows.settings), reservoir_name(rows.reservoir.iloc[0])
         if len(swept) == 1:
             _draw_line(axes, evidence, rows, swept[0])

@@ -11,7 +11,7 @@ from rescore.analysis.facts import IMPROVED, RAW, Facts
 from rescore.analysis.tables import Tables, reservoir_name
 from rescore.figures.marks import BASELINE, FILLED, HOLLOW, curve, forest
 from rescore.figures.panels import Panel
-from rescore.figures.style import GREY, add_legend, new_figure, notice
+from rescore.figures.style import GREY, add_legend, new_figure
 
 _QUANTITY = re.compile(r"(?P<number>-?\d+(\.\d+)?)[ _]?(?P<unit>\D*)")
 
@@ -38,8 +38,6 @@ def draw_operating_points(tables: Tables, facts: Facts) -> Figure:
     """Plot a device's test accuracy at each operating point, beside that of any raw input."""
     rows = tables["standings"].set_index("reservoir").rename(columns={"accuracy": "effect"})
     names = [name for name, kind in facts.kinds.items() if kind == "recorded"]
-    if not names:
-        return notice("This study has no operating points.")
     return along_operating_points(rows.loc[names], rows[rows.index == RAW], "test accuracy (%)")
 
 

@@ -1,6 +1,7 @@
 """The sizes, colours and fonts that all figures share, and the function that saves a figure."""
 
 import functools
+import math
 import textwrap
 import warnings
 from collections.abc import Callable, Iterable
@@ -10,6 +11,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib import font_manager
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.lines import Line2D
@@ -47,6 +49,18 @@ _SETTINGS: dict[Any, Any] = {
 def new_figure(height: float, width: float = COLUMN) -> Figure:
     """Return an empty figure of this size in inches, which lays out its own panels."""
     return Figure(figsize=(width, height), layout="constrained")
+
+
+def new_panels(
+    count: int, height: float, columns: int = 1, margin: float = 0.6, **sharing: Any
+) -> tuple[Figure, list[Axes]]:
+    """Return a figure and its panels, each ``height`` inches high and in rows of ``columns``."""
+    rows = math.ceil(count / columns)
+    figure = new_figure(margin + rows * height)
+    panels = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+    for spare in panels[count:]:
+        spare.remove()
+    return figure, panels[:count]
 
 
 def notice(text: str) -> Figure:

@@ -7,7 +7,7 @@ from rescore.analysis.tables import Tables
 from rescore.figures.marks import BASELINE, choose_scale, curve, looks
 from rescore.figures.panels import Panel
 from rescore.figures.standings import along_operating_points, ranking
-from rescore.figures.style import BLUE, Look, add_legend, new_figure, wrapped
+from rescore.figures.style import BLUE, Look, add_legend, new_figure, new_panels, wrapped
 from rescore.sequences.tasks import NMSE, SYMBOL_ERROR_RATE, VALID_TIME
 
 _QUANTITIES = {
@@ -25,10 +25,9 @@ def draw_errors(tables: Tables, task: str) -> Figure:
     """Plot each contender's test score, in a panel for each metric. Baselines are hollow."""
     rows = _standings(tables)[lambda table: table.task == task]
     metrics = rows.groupby("metric", sort=False)
-    figure = new_figure(0.15 + 0.5 * metrics.ngroups + 0.22 * len(rows))
+    figure, panels = new_panels(len(metrics), 0.5, margin=0.15 + 0.22 * len(rows))
     figure.suptitle(wrapped(task, 50), fontsize="medium")
-    panels = figure.subplots(metrics.ngroups, squeeze=False)
-    for axes, (metric, own) in zip(panels.flat, metrics, strict=True):
+    for axes, (metric, own) in zip(panels, metrics, strict=True):
         own = own.sort_values("effect", ascending=metric != VALID_TIME)
         ranking(axes, own, own.role == "baseline", _QUANTITIES[metric], ".3g")
         choose_scale(axes, "x", own.effect)
@@ -40,9 +39,8 @@ def draw_outputs(tables: Tables, task: str) -> Figure:
     rows = _ranked(tables, task)
     names = [*rows.index[rows.role != "baseline"][:_MOST_OUTPUTS], *_best_baseline(rows).index]
     outputs = tables["predictions"][lambda table: table.task == task].set_index("reservoir")
-    figure = new_figure(0.6 + 0.9 * len(names))
-    panels = figure.subplots(len(names), sharex=True, sharey=True, squeeze=False)
-    for axes, name in zip(panels.flat, names, strict=True):
+    figure, panels = new_panels(len(names), 0.9, sharex=True, sharey=True)
+    for axes, name in zip(panels, names, strict=True):
         steps, target, output = (
             outputs.loc[name, key][:_MOST_STEPS] for key in ("step", "target", "output")
         )

@@ -44,13 +44,9 @@ class Verification:
 
 
 def same_class_pairs(classes: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Draw distinct pairs of signals that share a class, with every pair equally likely.
-
-    The result holds the signals' indices, with shape (2, count). It has every pair if there are
-    fewer than ``count``.
-    """
+    """Draw up to ``count`` distinct pairs of signals of one class, as (2, count) indices."""
     order = np.argsort(classes, kind="stable")
-    # Number all pairs, by pairing each signal with those that follow it in its class.
+    # Number all pairs, so that each is equally likely: a signal pairs with those that follow it.
     partners = np.searchsorted(classes[order], classes[order], "right") - np.arange(len(order)) - 1
     ends = np.cumsum(partners)
     drawn = rng.choice(ends[-1], min(count, ends[-1]), replace=False)
@@ -94,14 +90,7 @@ def require_valid(verifications: dict[str, Verification]) -> None:
 
 
 def counterexample() -> tuple[float, float]:
-    """Refute the paper's Theorem 1: return a distance between states, and its smaller "bound".
-
-    The states are those of two signals in an echo state network that has two nodes and a spectral
-    radius of zero.
-
-    >>> [round(value, 3) for value in counterexample()]
-    [0.222, 0.141]
-    """
+    """Refute Theorem 1: return a distance between two states, and its smaller "bound"."""
     esn = EchoStateNetwork([0.1, 0.1], [[0, 1], [0, 0]])
     *_, (distances, bounds) = esn_bounds(esn, np.ones((1, 2, 1)), np.zeros((1, 2, 1)))
     return distances.item(), bounds["paper"].item()

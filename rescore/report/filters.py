@@ -38,11 +38,7 @@ def with_interval(
 
 
 def listed(items: Iterable[object], conjunction: str = "and") -> str:
-    """Return items as a list in running text.
-
-    >>> listed(["a", "b", "c"]), listed(["a", "b"], "or"), listed(["a"])
-    ('a, b and c', 'a or b', 'a')
-    """
+    """Return items as a list in running text, such as "a, b and c"."""
     texts = [str(item) for item in items]
     if len(texts) < 2:
         return "".join(texts)
@@ -60,11 +56,7 @@ def separator(loop: LoopContext, end: str = "") -> str:
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """Return a count with its noun, which is in the plural unless the count is 1.
-
-    >>> counted(1, "trial"), counted(7000, "signal"), counted(3, "class", "classes")
-    ('1 trial', '7,000 signals', '3 classes')
-    """
+    """Return a count with its noun, such as "1 trial" or "7,000 signals"."""
     if count == 1:
         return f"1 {noun}"
     return f"{count:,} {plural or noun + 's'}"

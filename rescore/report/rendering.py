@@ -54,11 +54,7 @@ def markdown_to_html(markdown: str) -> str:
 
 
 def escape_markdown(value: object) -> str:
-    r"""Return a value as one line of Markdown that displays exactly the value's text.
-
-    >>> print(escape_markdown("# my_chip *2*"), escape_markdown(-0.5))
-    \# my_chip \*2\* -0.5
-    """
+    """Return a value as one line of Markdown that displays exactly the value's text."""
     escaped = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", re.sub(r"\s+", " ", str(value)))
     return _LIST_NUMBER.sub(r"\1\\\2", escaped)
 

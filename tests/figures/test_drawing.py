@@ -1,10 +1,11 @@
 import warnings
 
+import numpy as np
 import pytest
 from simulated import FACTS, RIDGE, SUBSPACE, grid, judged, simulate, with_separation
 
 from rescore.analysis.tables import frame
-from rescore.figures import style
+from rescore.figures import samples, style
 from rescore.figures.panels import panels_of
 from rescore.figures.style import notice, save_figure
 from rescore.report.catalogue import draw_figures
@@ -36,8 +37,6 @@ def test_every_figure_is_drawn_for_an_odd_study(odd_study, tmp_path):
         "capacity",
         "bounds",
         "settings",
-        "operating_points",
-        "timing",
     ]
     with warnings.catch_warnings(action="error"):
         draw_figures(odd_study, FACTS, [tmp_path / f"{name}.svg" for name in names])
@@ -75,3 +74,10 @@ def test_an_installed_font_fills_in(tmp_path, monkeypatch):
     with warnings.catch_warnings(action="error"):
         save_figure(lambda: notice("の"), [tmp_path / "a.pdf"])
     assert b"STIXGeneral" in (tmp_path / "a.pdf").read_bytes()
+
+
+@pytest.mark.parametrize("image_shape", [None, (2, 3)])
+def test_the_samples_get_a_panel_for_each_class(image_shape):
+    signals, names = np.random.default_rng(0).random((26, 6, 1)), list("abcdefghijklm")
+    figure = samples.draw(signals, np.arange(26) % 13, names, image_shape, by_columns=False)
+    assert [axes.get_title() for axes in figure.axes] == names

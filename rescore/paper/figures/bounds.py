@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from rescore.analysis.facts import Facts
 from rescore.analysis.tables import Tables, cell_name
 from rescore.figures.marks import BASELINE
-from rescore.figures.style import BLUE, Look, add_legend, new_figure, wrapped
+from rescore.figures.style import BLUE, Look, add_legend, new_panels, wrapped
 
 # The bounds that are drawn for each kind of reservoir. Theorem 2 needs no correction.
 _BOUNDS = {
@@ -34,13 +34,12 @@ def draw(tables: Tables, facts: Facts) -> Figure:
         for (reservoir, bound), rows in curves
         if (facts.kinds[reservoir], bound) in _BOUNDS
     ][:_MOST_PANELS]
-    figure = new_figure(0.6 + 0.9 * len(shown))
-    panels = figure.subplots(len(shown), sharey=True, squeeze=False)
-    for axes, (kind, bound, rows) in zip(panels.flat, shown, strict=True):
+    figure, panels = new_panels(len(shown), 0.9, sharey=True)
+    for axes, (kind, bound, rows) in zip(panels, shown, strict=True):
         _draw_ratios(axes, rows, kind)
         name = cell_name(rows.reservoir.iloc[0], rows.settings.iloc[0])
         axes.set_title(wrapped(f"{name}: {_BOUNDS[kind, bound]}", 52), size=7, pad=2)
-    panels[0, 0].set_ylim(0, 1.1 * max(axes.dataLim.ymax for axes in panels.flat))
+    panels[0].set_ylim(0, 1.1 * max(axes.dataLim.ymax for axes in panels))
     figure.supylabel("distance / bound")
     figure.supxlabel("time step")
     label = wrapped(str(rows.label.iloc[0]), 12, 1)
@@ -60,10 +59,7 @@ def _draw_ratios(axes: Axes, trials: pd.DataFrame, kind: str) -> None:
 
 
 def _featured(table: pd.DataFrame) -> pd.DataFrame:
-    """Keep each reservoir's results at the settings nearest to 100 nodes and an input gain of 0.5.
-
-    Those are the settings of the paper's Figure 5.
-    """
+    """Keep each reservoir's cell that is nearest to the N = 100 and alpha = 0.5 of Figure 5."""
     nodes, alpha = table.nodes.astype(float).fillna(100), table.alpha.astype(float).fillna(0.5)
     distance = 10 * np.abs(np.log(nodes / 100)) + (alpha - 0.5).abs()
     return table[table.cell.isin(table.cell[distance.groupby(table.reservoir).idxmin()])]

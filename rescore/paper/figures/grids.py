@@ -10,7 +10,7 @@ from rescore.analysis.tables import Tables, algorithms, headline, methods
 from rescore.figures import accuracy
 from rescore.figures.marks import BASELINE, choose_scale
 from rescore.figures.panels import Grid
-from rescore.figures.style import BLUE, CYAN, DARK_RED, RED, Look, add_legend, notice
+from rescore.figures.style import BLUE, CYAN, DARK_RED, RED, Look, add_legend
 from rescore.statistics.intervals import Estimate, Interval, Noise, jackknife, scatter
 
 # The paper's markers: a blue star and a cyan square for Algorithm 1, a red circle for Algorithm 2.
@@ -63,8 +63,6 @@ def draw_accuracy(tables: Tables, facts: Facts) -> Figure:
 def draw_timing(tables: Tables, _: Facts) -> Figure:
     """Plot the time that the ridge and subspace readouts take on the ESN and the TDR."""
     rows = tables["timing"][tables["timing"].reservoir.isin(["esn", "tdr"])]
-    if rows.empty:
-        return notice("This study timed neither of the paper's reservoirs.")
     rows = rows.assign(seconds=rows.seconds.clip(lower=_SHORTEST))
     ridge, by_norm = algorithms(rows)
     subspace = pd.concat([rows[:0], *by_norm.values()])
