@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,15 +19,6 @@ from rescore.support.settings import whole_number
 _COUNT = whole_number()
 _PROBE_STEPS = 64
 _probed: set[type] = set()  # the classes whose `step` has passed `_remembers_on_itself`
-
-
-class FedBack(NamedTuple):
-    """The readout of a free run. ``Reservoir.free_run`` describes the fields."""
-
-    weights: np.ndarray
-    sources: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
 
 
 class Reservoir(BaseReservoir):
@@ -185,30 +176,20 @@ class Reservoir(BaseReservoir):
         ndarray of shape (runs, 1 + steps, outputs)
             The outputs for the initial state, and after each sample.
         """
-        inputs, (runs, rows, count) = real_array(inputs, "inputs"), weights.shape
-        sizes = len(initial), len(inputs), rows - 1, *inputs.shape[2:], len(sources)
-        if sizes != (runs, runs, self.nodes, self.channels, self.channels) or not count:
-            raise InputError("The shapes of the arguments of `free_run` do not fit the reservoir.")
-        readout = FedBack(weights, np.clip(sources, 0, count - 1).astype(np.intp), low, high)
-        outputs = np.empty((runs, 1 + inputs.shape[1], count))
-        self._free_run(np.array(initial, float), inputs, readout, outputs)
-        return outputs
-
-    # The next six methods do the work of the public ones, on arguments that have been checked.
-    # Here they call `step`. The built-in kinds replace them with faster code.
-
-    def _free_run(
-        self, initial: np.ndarray, inputs: np.ndarray, readout: FedBack, outputs: np.ndarray
-    ) -> None:
-        weights, sources, low, high = readout
-        state, is_fed, intercepts, slopes = initial, np.isnan(inputs), weights[:, 0], weights[:, 1:]
+        outputs = np.empty((len(inputs), 1 + inputs.shape[1], weights.shape[2]))
+        state, is_fed = np.array(initial, float), np.isnan(inputs)
+        intercepts, slopes = weights[:, 0], weights[:, 1:]
         with np.errstate(over="ignore", invalid="ignore"):
             for time in range(outputs.shape[1]):
                 output = intercepts + (self.observe(state.copy())[:, None] @ slopes)[:, 0]
                 outputs[:, time] = output = np.minimum(np.fmax(output, low), high)
                 if time < inputs.shape[1]:
-                    fed = output.take(sources, axis=1)
+                    fed = output.take(sources, axis=1, mode="clip")
                     state = self.step(state, np.where(is_fed[:, time], fed, inputs[:, time]))
+        return outputs
+
+    # The next five methods do the work of the public ones, on arguments that have been checked.
+    # Here they call `step`. The built-in kinds replace them with faster code.
 
     def _run_sequence(
         self, inputs: np.ndarray, initial: ArrayLike | None, states: np.ndarray

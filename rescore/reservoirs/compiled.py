@@ -26,7 +26,7 @@ _FEW_SIGNALS = 4
 _MANY_STEPS = 1000
 # A subclass with its own `step` or `observe` takes these attributes from `Reservoir` again.
 _TIED_TO_KERNEL = (
-    "_free_run",
+    "free_run",
     "_run_sequence",
     "_stream",
     "_states",

@@ -12,7 +12,6 @@ from rescore.kernels.interface import ACTIVATIONS, NODE_GROUP, WIDTH, Matrix
 from rescore.kernels.packing import Links, PackedWeights, packed_for, padded_size, paired_rows
 from rescore.kernels.runtime import aligned_zeros, run_kernel
 from rescore.reservoirs.activations import FUNCTIONS
-from rescore.reservoirs.base import FedBack
 from rescore.reservoirs.compiled import (
     Advance,
     Compiled,
@@ -169,6 +168,28 @@ class EchoStateNetwork(Compiled):
         driven = f(inputs @ w_in.T + state @ self.w_res.T + bias)
         return (1 - self.leak) * state + self.leak * driven
 
+    def free_run(
+        self,
+        initial: np.ndarray,
+        weights: np.ndarray,
+        inputs: np.ndarray,
+        sources: np.ndarray,
+        low: np.ndarray,
+        high: np.ndarray,
+    ) -> np.ndarray:
+        inputs, (runs, _, count) = real_array(inputs, "inputs"), weights.shape
+        if (*inputs.shape[2:], len(sources)) != (self.channels, self.channels) or not count:
+            raise InputError("The shapes of the arguments of `free_run` do not fit the reservoir.")
+        sources = np.clip(sources, 0, count - 1).astype(np.intp)
+        outputs = np.empty((runs, 1 + inputs.shape[1], count))
+        readout = aligned_zeros(count, padded_size(self.nodes) + NODE_GROUP)
+        readout[:, -2], readout[:, -1] = low, high
+        for run, own in enumerate(weights):
+            readout[:, : self.nodes], readout[:, -3] = own[1:].T, own[0]
+            feedback = readout, sources, outputs[run]
+            self._run_sequence(inputs[run], initial[run], np.empty((0, 0)), feedback)
+        return outputs
+
     def _checked_weights(self) -> tuple[Matrix, np.ndarray, np.ndarray]:
         """Return ``w_res``, ``w_in`` as (nodes, channels), and the bias, if their shapes fit."""
         for name, value in [("activation", self.activation), ("leak", self.leak)]:
@@ -220,16 +241,6 @@ class EchoStateNetwork(Compiled):
         run_kernel("rescore.kernels.loops.esn_sequence", *fixed, work, inputs, states, *feedback)
         require_finite_sum(work[1, :NODE_GROUP].sum())
         return rows[0].copy()
-
-    def _free_run(
-        self, initial: np.ndarray, inputs: np.ndarray, readout: FedBack, outputs: np.ndarray
-    ) -> None:
-        rows = aligned_zeros(outputs.shape[2], padded_size(self.nodes) + NODE_GROUP)
-        rows[:, -2], rows[:, -1] = readout.low, readout.high
-        for run, weights in enumerate(readout.weights):
-            rows[:, : self.nodes], rows[:, -3] = weights[1:].T, weights[0]
-            feedback = rows, readout.sources, outputs[run]
-            self._run_sequence(inputs[run], initial[run], np.empty((0, 0)), feedback)
 
     def _packed(self, w_res: Matrix) -> PackedWeights:
         """Return the packed weights, which are kept for as long as ``w_res`` has not changed."""

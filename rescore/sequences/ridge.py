@@ -159,9 +159,11 @@ def _factor_of_normal_equations(
     remaining = error
     while remaining > _NEGLIGIBLE:
         gradient = -penalty * np.vstack([np.zeros(outputs), weights[1:]])
-        for rows in _blocks(pieces(), nodes, outputs):
-            rows -= offsets
-            gradient += rows[:, :size].T @ (rows[:, size:] - rows[:, :size] @ weights)
+        intercepts = weights[0] + offsets[size:] - offsets[1:size] @ weights[1:]
+        for states, targets in pieces():
+            residuals = targets - intercepts - states @ weights[1:]
+            gradient[0] += (total := residuals.sum(axis=0))
+            gradient[1:] += states.T @ residuals - np.outer(offsets[1:size], total)
         weights += lapack.dpotrs(triangle, gradient)[0]
         remaining *= error
 
