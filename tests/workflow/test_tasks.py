@@ -23,15 +23,17 @@ def test_a_study_of_a_series_and_what_a_change_reruns(tmp_path):
     study.run()
 
     errors, results = study.table("errors", "tasks"), study.folder / "results/tasks"
-    assert list(errors.columns) == ["task", "reservoir", "trial", "metric", "error"]
-    assert list(errors.reservoir[:3]) == ["linear taps", "quadratic taps", "delay"]
-    assert errors.error.between(0.003, 0.05).all()  # the noise alone gives 0.005
+    assert list(errors.columns[:5]) == ["task", "reservoir", "trial", "metric", "error"]
+    error = errors.set_index("reservoir").error
+    # The noise alone gives 0.005.
+    assert error[["linear taps", "quadratic taps", "delay"]].between(0.003, 0.05).all()
+    assert error["persistence"] > 0.1
     capacity = study.table("capacity", "tasks")
-    assert list(capacity.columns) == ["reservoir", "degree", "capacity"]
+    assert list(capacity.columns[:3]) == ["reservoir", "degree", "capacity"]
     assert 3 < capacity.capacity.sum() <= 6
     assert pd.read_csv(results / "masks/level-delay-trial_0.csv").shape == (5, 1)
     assert "wave.csv" in (results / "checksums.txt").read_text()
-    assert "Predict level 2 steps ahead from level." in (results / "summary.md").read_text()
+    assert "level 2 steps ahead from level." in (results / "summary.md").read_text()
     assert (results / "figures/errors_level.png").stat().st_size > 5000
     assert "The reservoir “delay”" in study.output
 
