@@ -110,7 +110,9 @@ def _rate_ratio(model: Model, rate: float) -> float:
             "`rate` must be a positive number of hertz, and needs a model that knows its own rate: "
             "from sound, or from a clock that holds dates or names its unit."
         )
-    return rate_ratio("The stream", Schema(time_step=1 / rate, time_unit="s"), trained)
+    return rate_ratio(
+        "The stream", Schema(time_step=1 / rate, time_unit="s"), trained, model.steps, 0
+    )
 
 
 def _warn_if_never_unfamiliar(model: Model, threshold: float) -> None:

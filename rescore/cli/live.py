@@ -34,6 +34,8 @@ def _predict(model: Model, layout: Layout, reject: float | None) -> None:
         raise InputError("Traces cannot be folded on standard input. Give them in a file.")
     if not layout.window:
         layout = layout.filled_from(schema.layout, "window", "step")
+    if reject:  # Samples far from the training range are then rejected, and no reason to stop.
+        layout = layout.but(unit_factor=layout.unit_factor or 1)
     live = LiveModel(model, layout.step, layout.window, cuts_padding=False)
     say(f"Reading standard input: windows of {live.window} samples, every {live.step}.")
     writer = csv.writer(sys.stdout, lineterminator="\n")
@@ -42,7 +44,7 @@ def _predict(model: Model, layout: Layout, reject: float | None) -> None:
     writer.writerow(live.push(np.empty((0, model.channels))).columns(labels, threshold))
     sys.stdout.flush()
     stream, windows = cast(io.BufferedIOBase, sys.stdin.buffer), 0
-    for decisions in _decisions(live, read_live(stream, schema, layout, live.window, _warn)):
+    for decisions in _decisions(live, read_live(stream, schema, layout, live.window, _report)):
         columns = decisions.columns(labels, threshold).values()
         for start, end, label, *confidence, is_unfamiliar in zip(*columns, strict=True):
             digits = ["" if np.isnan(value) else f"{value:.6g}" for value in confidence]
@@ -51,7 +53,7 @@ def _predict(model: Model, layout: Layout, reject: float | None) -> None:
         sys.stdout.flush()
         windows += len(decisions.starts)
     if not windows:
-        _warn(f"standard input ended before a window of {live.window} samples was complete.")
+        say(f"Warning: standard input ended before a window of {live.window} samples was complete.")
 
 
 def _decisions(live: LiveModel, stretches: Iterator[Stretch]) -> Iterator[Decisions]:
@@ -66,5 +68,5 @@ def _decisions(live: LiveModel, stretches: Iterator[Stretch]) -> Iterator[Decisi
     yield live.push(nothing, is_last=True)
 
 
-def _warn(message: str) -> None:
-    say(f"Warning: {printable(message)}")
+def _report(message: str) -> None:
+    say(printable(message))

@@ -10,6 +10,9 @@ Format = Literal[
 
 # The options that name columns of a table.
 COLUMN_OPTIONS = ("signal_column", "time_column", "group", "ignore_columns", "label")
+# The options that apply to a series, which has no labels and is not cut into signals.
+SERIES_OPTIONS = ["format", "header", "separator", "decimal", "sheet", "axes", "missing"]
+SERIES_OPTIONS += ["time_column", "date_order", "ignore_columns", "unit_factor"]
 
 
 def _option(description: str, **limits: Any) -> Any:

@@ -94,8 +94,9 @@ def elapsed_time(local: np.ndarray) -> tuple[np.ndarray, str, float]:
     stamp lies after the start of its step, since meters often stamp the end of an hour.
     """
     best = local, "UTC", 0.0
-    is_sunday_night = (local + 4 * DAY) % (7 * DAY) <= 4 * HOUR
-    steps = np.diff(np.unique(local)) if is_sunday_night.any() else np.empty(0)
+    is_weekend_night = (local + 4 * DAY + HOUR) % (7 * DAY) <= 5 * HOUR
+    is_back = np.diff(local, prepend=-np.inf) < 0
+    steps = np.diff(np.unique(local)) if (is_weekend_night | is_back).any() else np.empty(0)
     if not len(steps) or (step := float(np.median(steps))) > HOUR:
         return best
     merit = _merit(local, step)
@@ -103,7 +104,11 @@ def elapsed_time(local: np.ndarray) -> tuple[np.ndarray, str, float]:
         times = _in_zone(local - lead, zone) + lead
         if not np.isnan(times).any() and (own := _merit(times, step)) > merit:
             best, merit = (times, zone, lead), own
-    return best
+    # In any other zone, rows that are in order show the change by stepping back an hour at night.
+    is_back &= np.abs(np.diff(local, prepend=0) + HOUR - step) < step
+    is_back &= (local + HOUR) % DAY < 5 * HOUR
+    times = local + HOUR * (np.cumsum(is_back) - is_back.sum())
+    return (times, "UTC", 0.0) if best[1] == "UTC" and (np.diff(times) >= 0).all() else best
 
 
 def _merit(times: np.ndarray, step: float) -> tuple[int, bool, int]:

@@ -157,6 +157,8 @@ def test_step_and_reject_apply(model):
         ("", 1, "no rows of numbers"),
         ("time,x,y\n" + "0.1,2.5C,7\n" * 200, 1, "'2.5C' is not a number"),
         ("x,y\n0.5,1.5\n", 0, "ended before a window of 20"),
+        ("x,y\n" + "50,300\n" * 30, 1, "far outside the training range"),
+        ("x,y\n" + "0.5,1\n" * 30 + "oops\n" * 99, 1, "its last 99 lines cannot be read"),
         ("x,z\n0.5,1.5\n", 1, "lacks the channel 'y'"),
         ("0.5\n1.5\n", 1, "the model has 2 channel(s)"),
         ("hello\nthere\n", 1, "no rows of numbers"),

@@ -75,3 +75,14 @@ def test_a_stray_column_among_time_steps_is_named(read_text, column, reason):
 def test_signals_that_all_rise_are_no_clocks(load):
     np.savez("d.npz", X=np.abs(NOISE).cumsum(axis=1), y=LABELS)
     assert load("d.npz").signals.channels == 2
+
+
+def test_several_markers_on_one_side_are_asked_about(load):
+    values = 4 + NOISE / 3
+    values[:, 3, 0], values[:, 9, 0] = -9999, -8888
+    np.savez("d.npz", X=values, y=LABELS)
+    with pytest.raises(InputError, match="holds -9999"):
+        load("d.npz")
+    with pytest.raises(InputError, match="holds -8888"):
+        load("d.npz", missing="-9999")
+    assert np.isnan(load("d.npz", missing="-9999 -8888").signals.values).sum() == 48

@@ -71,6 +71,11 @@ def test_resampled_windows_keep_their_labels_and_rows_and_lose_what_is_too_fast(
     np.testing.assert_allclose(signals.values[1:-1], 1, atol=0.01)
 
 
+def test_a_steady_clock_that_is_a_little_fast_is_resampled(read_text):
+    trained = read_text(csv(stream(np.arange(60))), window=10)
+    assert read_text(csv(stream(np.arange(60) / 1.1)), like=trained).signals.spans[0, 2] == 11
+
+
 def test_a_clock_that_may_have_another_unit_is_asked_about(read_text):
     trained, later = (
         read_text(csv(stream(np.arange(60))), window=10),
@@ -83,8 +88,11 @@ def test_a_clock_that_may_have_another_unit_is_asked_about(read_text):
 
 
 @pytest.mark.parametrize("options", [{"window": 60}, {"signal_column": "id"}])
-def test_local_times_keep_their_order_across_the_autumn_change(read_text, options):
-    times = pd.date_range("2024-10-27 00:00", periods=60, freq="7min", tz="Europe/Berlin")
+@pytest.mark.parametrize(
+    ("start", "zone"), [("2024-10-27", "Europe/Berlin"), ("2023-04-01 21:00", "America/Santiago")]
+)
+def test_local_times_keep_their_order_across_the_autumn_change(read_text, options, start, zone):
+    times = pd.date_range(start, periods=60, freq="7min", tz=zone)
     contents = read_text(csv(stream(times.tz_localize(None), id=1)), **options)
     np.testing.assert_equal(contents.signals.values.ravel(), VALUES)
 

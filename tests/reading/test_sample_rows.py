@@ -177,7 +177,7 @@ def test_a_clock_of_another_name_is_asked_about(write, load):
     assert load("d", time_column="none").signals.channels == 2
 
 
-@pytest.mark.parametrize("blank", ["\n", ",\n"])
+@pytest.mark.parametrize("blank", ["\n", ",\n", "u,v\n"])
 @pytest.mark.parametrize("batch", [2**20, 64])
 def test_no_window_spans_two_takes(read_text, monkeypatch, blank, batch):
     monkeypatch.setattr("rescore.reading.parsers.text.BATCH_CHARACTERS", batch)

@@ -137,6 +137,12 @@ def test_an_oscilloscopes_rounded_times_are_even(series, step):
     assert read.clock.step == pytest.approx(step * 1e-6, rel=0.02)
 
 
+def test_settings_beside_the_data_cost_no_row(series):
+    settings = ["Record Length,200", "Sample Interval,1e-6", "Source,CH1"] + [","] * 197
+    read = series("".join(f"{settings[row]},,{row}e-6,{V[row]},\n" for row in range(200)))
+    np.testing.assert_equal(read.values[:, -1], V)
+
+
 def test_only_the_columns_that_are_asked_for_can_refuse_a_file(series):
     faulty = np.where(np.arange(200) == 9, "broken", "-9999")
     table = {"id": range(200), "e2": V, "target": 2 * V, "e1": 3 * V, "e3": np.nan, "x": faulty}
@@ -176,6 +182,8 @@ def test_without_a_clock_no_row_is_lost_or_gained(series):
     np.testing.assert_equal(series({"v": [1, np.nan, 3]}).values[:, 0], [1, np.nan, 3])
     with pytest.raises(InputError, match="line 5: follows an empty row"):
         series("v\n1\n2\n\n3\n4\n")
+    with pytest.raises(InputError, match=r"line 2: 'about 0\.5' is not a number"):
+        series("v\nabout 0.5\n1\n2\n3\n4\n")
     with pytest.raises(InputError, match="pandas"):
         series(pd.DataFrame(V))
 

@@ -52,6 +52,13 @@ def find_table(sheet: Sheet, layout: Layout, schema: Schema, by_sample: bool) ->
     body = rows[start : len(rows) - count_captioned(rows[start:])]
     width = max(len(cells) for _, cells in body)
     header = best_header([cells for _, cells in rows[settings:start]], width)
+    line, above = rows[start - 1][0], " ".join(rows[start - 1][1])
+    is_under_name = width == 1 and start > 1 and len(rows[start - 2][1]) == 1
+    if is_under_name and layout.header is None and re.search(r"^\S*\s?\W?\d+\W\d+\W*$", above):
+        raise InputError(
+            f"{sheet.path}, line {line}: {above[:40]!r} is not a number. If it is no value, set "
+            "the option `header` to true or false."
+        )
     is_setting = len(header) == 2 and is_word(header[0]) and numbers_among(header[1:])
     is_header = 2 * len(header) > width and not (by_sample and is_setting)
     names = _names(header, sheet) if (is_header if layout.header is None else layout.header) else []
@@ -122,7 +129,8 @@ def _first_data_row(head: list[Cells], by_sample: bool) -> tuple[int, int | None
 def _may_be_settings(head: list[Cells], width: int) -> list[bool]:
     """Return which rows start with a word, as "Rate,100" does, although the last rows do not."""
     words = [is_word(cells[0]) for cells in head]
-    if 2 * sum(words[-3:]) > len(words[-3:]):
+    is_beside = len(head) > 20 and not any(cells[0] for cells in head[-9:])  # Not above the data.
+    if is_beside or 2 * sum(words[-3:]) > len(words[-3:]):
         return [False] * len(head)
     for index in range(1, len(head) - 1):
         if words[index] and not words[index + 1] and 1 < width == len(head[index]):

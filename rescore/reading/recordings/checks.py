@@ -55,14 +55,22 @@ def _samples(signals: Signals) -> np.ndarray:
 
 def check_new(path: Path, signals: Signals, trained: Schema, layout: Layout) -> None:
     """Refuse new data that has a marker of gaps, an empty channel or other units than training."""
-    called = _called(trained)
     if trained.ranges and not trained.is_sound:
-        refuse_markers(path, _samples(signals), called, layout, trained.ranges)
-    lows, highs = (extremes.T for extremes in _extremes(signals))
-    for name, least, most, known in zip(called, lows, highs, trained.ranges, strict=False):
-        low, high, quiet = known
-        if np.isnan(least).all() and any(known):
+        refuse_markers(path, _samples(signals), _called(trained), layout, trained.ranges)
+    is_empty = np.isnan(_extremes(signals)[0]).all(axis=0)
+    for name, has_none, known in zip(_called(trained), is_empty, trained.ranges, strict=False):
+        if has_none and any(known):
             raise InputError(f"{path}: {name} has no values, but the model needs it.")
+    refuse_other_units(path, signals, trained, layout)
+
+
+def refuse_other_units(path: Path, signals: Signals, trained: Schema, layout: Layout) -> None:
+    """Ask about a channel that is far outside its range in training, or fills a sliver of it."""
+    lows, highs = (extremes.T for extremes in _extremes(signals))
+    for name, least, most, known in zip(
+        _called(trained), lows, highs, trained.ranges, strict=False
+    ):
+        low, high, quiet = known
         start, end = float(np.fmin.reduce(least)), float(np.fmax.reduce(most))
         margin = _FAR * (high - low or abs(high) or 1)
         is_far = ((least < low - margin) | (most > high + margin)).mean() > 0.5
@@ -97,6 +105,7 @@ def is_usual_marker(value: float) -> bool:
     return bool(re.fullmatch(forms, f"{value:.7g}"))
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def refuse_markers(
     path: Path, samples: np.ndarray, called: list[str], layout: Layout, known: Ranges | None = None
 ) -> None:
@@ -109,21 +118,26 @@ def refuse_markers(
         return
     for channel, name in enumerate(called):
         column = samples[..., channel]
-        low, high = np.fmin.reduce(column, axis=None), np.fmax.reduce(column, axis=None)
-        is_inner = (column > low) & (column < high)
-        least = float(column.min(where=is_inner, initial=high))
-        most = float(column.max(where=is_inner, initial=low))
-        for marker, distance in ((low, least - low), (high, high - most)):
-            is_rare = 10 * (column == marker).sum() < column.size  # A level such as "off" is not.
-            apart = _APART if is_rare else np.inf
+        ends = [float(each.reduce(column, axis=None)) for each in (np.fmin, np.fmax)]
+        some = np.sort(column.flat[:: 1 + column.size // 1000])
+        bulk = some[len(some) * 3 // 4] - some[len(some) // 4]
+        if ends[1] - ends[0] < _APART * bulk and not any(map(is_usual_marker, ends)):
+            continue
+        levels, counts = np.unique(column[np.isfinite(column)], return_counts=True)
+        depth = 3 if len(levels) > 12 else 1  # A logger may have several markers.
+        if len(levels) < 4 or counts[depth:-depth].sum() < 20:
+            continue
+        least, most = levels[depth], levels[-1 - depth]
+        for outer in [*range(depth), *range(-depth, 0)]:
+            marker, nearest = levels[outer], levels[outer + (1 if outer >= 0 else -1)]
+            apart = _APART if 10 * counts[outer] < column.size else np.inf  # "Off" is no marker.
             if is_usual_marker(marker):
-                apart = 0 if marker < 0 <= least else 1
+                apart = 0 if marker < 0 <= nearest else 1
             is_known = known and known[channel][0] <= marker <= known[channel][1]
-            is_far = most > least and distance > apart * (most - least)
-            if is_far and not is_known and is_inner.sum() >= 20:
+            if abs(marker - nearest) > apart * (most - least) and not is_known:
                 raise InputError(
-                    f"{path}: {name} holds {marker:.10g}, far from its other values ({least:.4g} "
-                    f"to {most:.4g}). If that marks a gap or an overload, name it in the option "
+                    f"{path}: {name} holds {marker:.10g}, far from most values ({least:.4g} to "
+                    f"{most:.4g}). If that marks a gap or an overload, name it in the option "
                     "`missing`; if not, set that to none."
                 )
 

@@ -53,20 +53,24 @@ class PauseFinder:
         return steps > _PAUSE_FACTOR * np.maximum((rows[1:] - moved[:-1]) * ordinary, finest[1:])
 
 
-def usual_step(steps: np.ndarray) -> float:
-    """Return the mean of a clock's steps between its pauses, or NaN if they are too few.
+def usual_step(steps: np.ndarray) -> tuple[float, float]:
+    """Return the mean of a clock's steps between its pauses, or NaN, and its relative error.
 
     It is taken from one long step to another, since a clock may be coarse or stamp whole packets.
     """
-    long = np.flatnonzero(steps >= max(0.9 * steps.sum() / max(len(steps), 1), 1e-300))
-    return float(steps[long[0] + 1 : long[-1] + 1].mean()) if len(long) > 2 else np.nan
+    is_long = steps >= max(0.9 * steps.sum() / max(len(steps), 1), 1e-300)
+    if is_long.sum() < 3:
+        return np.nan, np.inf
+    between = steps[is_long.argmax() + 1 : len(steps) - is_long[::-1].argmax()]
+    return float(between.mean()), float(np.ptp(between) / between.sum())
 
 
-def rate_ratio(place: str, own: Schema, wanted: Schema, window: int | None = None) -> float:
+def rate_ratio(place: str, own: Schema, wanted: Schema, window: int | None, doubt: float) -> float:
     """Return how many samples of some data span one sample at the ``wanted`` rate.
 
     It is 1 if the rates agree, if either is unknown, or if the ``window`` makes up for them. Clocks
-    without a unit are taken to share one if they have one name and a plausible ratio.
+    without a unit are taken to share one if they have one name and a plausible ratio. ``doubt`` is
+    the relative error of the data's own rate.
     """
     if not (own.time_step and wanted.time_step):
         return 1
@@ -82,7 +86,8 @@ def rate_ratio(place: str, own: Schema, wanted: Schema, window: int | None = Non
             f"as in 'time (ms)'. {NO_CLOCK}"
         )
     ratios = ratio, ratio * (wanted.length / window if window and wanted.length else 1)
-    return float(f"{ratio:.4g}") if all(max(x, 1 / x) > _RATE_TOLERANCE for x in ratios) else 1
+    tolerance = min(1.02 + doubt, _RATE_TOLERANCE) if window else _RATE_TOLERANCE
+    return float(f"{ratio:.4g}") if all(max(x, 1 / x) > tolerance for x in ratios) else 1
 
 
 def sampling_rate(schema: Schema) -> str | None:

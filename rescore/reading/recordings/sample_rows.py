@@ -114,6 +114,8 @@ def _convert(
     textual: list[int],
     markers: list[str],
 ) -> Block:
+    # Joined exports repeat their header, which then parts them as an empty row does.
+    rows = [row for row in rows if row[1][: len(table.names) or 1] != table.names]
     flat = list(chain.from_iterable(fitted(table, *row) for row in rows))
     cells = np.array(flat, object).reshape(len(rows), table.width)
 
@@ -121,7 +123,8 @@ def _convert(
         return table.place(rows[index // len(numeric)][0])
 
     values = numbers(cells[:, numeric].ravel().tolist(), place, table.decimal, markers)
-    breaks = ["".join(row).count("\n") if table.separator else 0 for _, row in rows]
+    has_breaks = table.separator and "\n" in "".join(flat)  # A quoted cell may span lines.
+    breaks = ["".join(row).count("\n") for _, row in rows] if has_breaks else 0
     lines = np.array([line for line, _ in rows], int)
     return values.reshape(len(rows), len(numeric)), cells[:, textual], np.c_[lines - breaks, lines]
 

@@ -14,11 +14,11 @@ def follow_clocks(reading: Reading, trained: Schema, window: int | None) -> None
     """Sort each recording, mark its pauses, and bring it to the training rate or the usual one."""
     schema, recordings = reading.schema, reading.recordings
     is_long = bool(reading.roles and reading.roles["signal_column"])
-    rates = {}
+    rates, doubts = {}, {}
     for index, recording in enumerate(recordings):
         if recording.times is not None:
             recording = _in_order(recording, is_long)
-            recordings[index], step = _evenly_spaced(recording, window)
+            recordings[index], step, doubts[index] = _evenly_spaced(recording, window)
             if 0 < step < np.inf:
                 rates[index] = schema.but(time_step=step, time_unit=recording.time_unit)
     if not rates:
@@ -27,7 +27,7 @@ def follow_clocks(reading: Reading, trained: Schema, window: int | None) -> None
     schema.time_step, schema.time_unit = usual.time_step, usual.time_unit
     wanted = trained if trained.time_step else usual
     for index, rate in rates.items():
-        ratio = rate_ratio(recordings[index].place, rate, wanted, window)
+        ratio = rate_ratio(recordings[index].place, rate, wanted, window, doubts[index])
         if ratio != 1:
             recordings[index] = _resampled(recordings[index], ratio)
             note(f"resampled to {'the training' if trained.time_step else 'one'} rate")
@@ -59,22 +59,23 @@ def _in_order(recording: Recording, may_be_shuffled: bool) -> Recording:
     return recording
 
 
-def _evenly_spaced(recording: Recording, window: int | None) -> tuple[Recording, float]:
-    """Return a recording with its pauses marked, and its time step.
+def _evenly_spaced(recording: Recording, window: int | None) -> tuple[Recording, float, float]:
+    """Return a recording with its pauses marked, and what ``usual_step`` gives for its clock.
 
     It is interpolated if its rate changes, or if it is one whole signal and yet has a pause.
     """
     times = np.asarray(recording.times)
     steps = np.diff(times)
     is_pause = PauseFinder(window).find(steps)
-    step, pauses = usual_step(steps[~is_pause]), tuple((np.flatnonzero(is_pause) + 1).tolist())
+    pauses = tuple((np.flatnonzero(is_pause) + 1).tolist())
+    step, doubt = usual_step(steps[~is_pause] if pauses else steps)
     recording = recording._replace(times=None, pauses=pauses if window else ())
     pieces = np.array_split(steps, 4) if len(steps) >= 200 else []
     quarters = np.array([np.median(piece[:100_000]) for piece in pieces] or [0])
     if quarters.max() > 1.5 * quarters.min() > 0:
         step = quarters.min()
     elif window or not pauses or np.isnan(step):
-        return recording, step
+        return recording, step, doubt
     if not window and ((steps[is_pause] < 0).any() or steps[is_pause].sum() > np.ptp(times) / 2):
         raise InputError(
             f"{recording.place}: the clock starts again, or pauses for most of the time, after "
@@ -89,7 +90,7 @@ def _evenly_spaced(recording: Recording, window: int | None) -> tuple[Recording,
         rows = np.interp(np.arange(own[0], own[-1] + step / 2, step), own, np.arange(start, end))
         before, after = (recording.values[near(rows).astype(int)] for near in (np.floor, np.ceil))
         parts.append((before + rows[:, None] % 1 * (after - before), rows))
-    return _joined(recording, parts), step
+    return _joined(recording, parts), step, doubt
 
 
 def _resampled(recording: Recording, ratio: float) -> Recording:

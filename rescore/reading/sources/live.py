@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rescore.data.signals import Signals
 from rescore.reading.cells import filled, is_word, numbers, numbers_among, padded, without_markers
 from rescore.reading.columns.header import find_table
 from rescore.reading.columns.match import match_roles
@@ -25,7 +26,7 @@ from rescore.reading.layout import Layout
 from rescore.reading.parsed import Sheet, Table
 from rescore.reading.parsers.delimited import separator_of, split_rows
 from rescore.reading.parsers.text import BLANK
-from rescore.reading.recordings.checks import is_usual_marker
+from rescore.reading.recordings.checks import is_usual_marker, refuse_other_units
 from rescore.reading.recordings.clock import ClockColumns, clock_unit
 from rescore.reading.recordings.pace import PauseFinder, rate_ratio, usual_step
 from rescore.reading.schema import Schema
@@ -52,7 +53,7 @@ class Stretch(NamedTuple):
 def read_live(
     stream: io.BufferedIOBase, schema: Schema, layout: Layout, window: int, report: Report
 ) -> Iterator[Stretch]:
-    """Yield the samples of ``stream`` as they arrive, and pass any warnings to ``report``."""
+    """Yield the samples of ``stream`` as they arrive, and pass messages to ``report``."""
     arrivals = _arriving_lines(stream)
     for count in (max(2, min(window, _HEAD_LINES)), _HEAD_LINES + 5):
         head, rest = _first_lines(arrivals, schema, layout, count, report)
@@ -62,6 +63,8 @@ def read_live(
             break
     for lines in arrivals:
         yield from reader.stretches(lines)
+    if reader.faults >= max(window, 10):
+        raise InputError(f"{SOURCE}: its last {reader.faults} lines cannot be read.")
 
 
 def _arriving_lines(stream: io.BufferedIOBase) -> Iterator[Lines]:
@@ -97,7 +100,7 @@ def _first_lines(
             if sum(is_sample for _, is_sample in recent) == count:
                 return header + [line for line, _ in recent], lines[index + 1 :]
             if (seen := seen + 1) == 10 * _HEAD_LINES:
-                report(f"{SOURCE}: still waiting for samples after {line[1][:60]!r}.")
+                report(f"Waiting for samples, after skipping lines such as {line[1][:60]!r}.")
     return header + [line for line, _ in recent], []
 
 
@@ -172,10 +175,18 @@ class _LineReader:
             )
         self._layout = layout = layout.filled_from(schema.layout, "missing", "date_order")
         self.clock = _LiveClock(roles, layout, schema, window) if roles["time_column"] else None
+        self.faults = 0  # The bad lines since the last sample.
         self._report, self._last_key, self._ranges = report, list[str](), schema.ranges
         self._last_line, self._least_cells = first_rows[0][0] - 1, len(first_rows[0][1])
         usual = [table.head[0][index] for index in roles.values]  # If this fails, every line will.
         numbers(usual, lambda _: table.place(first_rows[0][0]), table.decimal, layout.markers)
+        first = []
+        for row in first_rows:
+            with suppress(InputError):
+                first.append(self._values(*row)[None])
+        if first:  # They are too few to tell whether the stream is too quiet.
+            ranges = [(low, high, 0.0) for low, high, _ in schema.ranges]
+            refuse_other_units(SOURCE, Signals(np.array(first)), schema.but(ranges=ranges), layout)
         is_double_spaced = (np.diff([line for line, _ in first_rows]) > 1).all()
         self._breaks_at_blank = not (self.clock or is_double_spaced)
 
@@ -191,8 +202,11 @@ class _LineReader:
             try:
                 samples[index] = self._values(number, cells)
             except InputError as error:
-                self._report(f"{error} The line is taken as a gap.")
+                self.faults += 1
+                if self.faults <= 3:
+                    self._report(f"Warning: {error} It is a gap, as are any bad lines right after.")
                 continue
+            self.faults = 0
             rows[index] = cells = padded(cells, roles.table.width)
             key = [cells[column].strip() for column in roles["group"] + roles["signal_column"]]
             is_break[index] |= self._last_key not in ([], key)
@@ -253,10 +267,12 @@ class _LiveClock:
 
     def _measure(self, steps: np.ndarray) -> bool:
         """Take the rate from some steps, and return whether they were enough to tell it."""
-        if not 0 < (step := usual_step(steps)) < np.inf:
+        step, doubt = usual_step(steps)
+        if not 0 < step < np.inf:
             return len(steps) > 100 * _RATE_STEPS
-        ratio = rate_ratio(str(SOURCE), self._own.but(time_step=step), self._trained, self._window)
-        if not 0.95 < ratio / self._ratio < 1.05:
+        own = self._own.but(time_step=step)
+        ratio = rate_ratio(str(SOURCE), own, self._trained, self._window, doubt)
+        if abs(ratio / self._ratio - 1) > min(0.02 + doubt, 0.1):
             self._ratio = ratio
         self._step = step
         return True

@@ -164,6 +164,8 @@ def _only_rises(roles: Roles, index: int) -> bool:
 
 def _holds_numbers(table: Table, index: int) -> bool:
     cells = [cells[index] for cells in table.head[:50] if cells[index].strip()]
+    if 2 * len(cells) < len(table.head[:50]):  # An instrument may list its settings beside data.
+        return len(numbers_among(cells)) == len(cells)
     spelt_as_numbers = [cell for cell in cells if re.fullmatch(r"[^\w:/]*\d[\d\s.,']*\W*", cell)]
     return 2 * max(len(numbers_among(cells)), len(spelt_as_numbers)) >= len(cells)
 
