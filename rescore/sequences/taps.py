@@ -141,4 +141,4 @@ def _settings(taps: Taps) -> Row:
 
 
 def _repeat(lag: int) -> SequenceModel:
-    return SequenceModel(Taps((lag,), (0,), 1), np.array([[0.0], [1.0]]), penalty=0.0)
+    return SequenceModel(Taps((lag,), (0,), 1), np.array([[0.0], [1.0]]))

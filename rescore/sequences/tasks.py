@@ -101,7 +101,7 @@ class TaskData:
             start = known[-_SEARCH_STEPS] - self.washout
             held_out = max(held_out, known[-_SEARCH_STEPS // 4])
         example = self.inputs[start:end], self.targets[start:end]
-        return SequenceModel.fit(reservoir, [example], self.washout, end - held_out)
+        return SequenceModel.fit(reservoir, example, self.washout, held_out - start)
 
     def test(self, model: SequenceModel) -> tuple[list[Row], np.ndarray]:
         """Return a row for each of a model's metrics, and its outputs at the test steps.
@@ -135,9 +135,11 @@ class TaskData:
 
         def from_start(start: int) -> int:
             truths = self.targets[start:end][:_FREE_RUN_STEPS]
-            outputs = model.free_run(self.inputs[: start + 1][-_HISTORY_STEPS:])
-            for step, (truth, output) in enumerate(zip(truths, outputs, strict=False)):
-                if np.mean(np.square(output - truth) / variances) > _VALID_ERROR**2:
+            inputs, state = self.inputs[: start + 1][-_HISTORY_STEPS:], None
+            for step, truth in enumerate(truths):
+                states, state = model.reservoir.run(inputs, state)
+                inputs = model.read_out(states[-1:])
+                if not np.mean(np.square(inputs - truth) / variances) <= _VALID_ERROR**2:
                     return step
             return len(truths)
 
@@ -147,10 +149,12 @@ class TaskData:
         """The penalty that is best one step ahead is often so small that a free run is unstable."""
         first, end = self.validation_start, self.validation_end
         starts = np.linspace(first, end - _FREE_RUN_STEPS, 3, dtype=int)
-        training, fitted = ((self.inputs[:last], self.targets[:last]) for last in (first, end))
-        models = SequenceModel.for_each_penalty(reservoir, training, self.washout)
-        best = max(models, key=lambda model: self.valid_steps(model, starts, end).sum())
-        return SequenceModel.fit(reservoir, [fitted], self.washout, penalty=best.penalty)
+
+        def loss(model: SequenceModel) -> float:
+            return -sum(self.valid_steps(model, starts, end))
+
+        example = self.inputs[:end], self.targets[:end]
+        return SequenceModel.fit(reservoir, example, self.washout, first, loss)
 
 
 class Winner(NamedTuple):
