@@ -3,6 +3,7 @@
 docs/task-definitions.md defines each task. A study runs the same tasks, with a search.
 """
 
+import functools
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -39,7 +40,7 @@ def compare(
     baseline_features: int = USUAL_FEATURES,
     *,
     inputs: ArrayLike | None = None,
-    horizon: int | None = None,
+    horizon: int | Sequence[int] | None = None,
     shift: int | None = None,
 ) -> pd.DataFrame:
     """Score reservoirs and recorded devices on a task, beside baselines that have no reservoir.
@@ -58,8 +59,8 @@ def compare(
         The most features that a baseline may have.
     inputs : array of shape (time,), optional
         What was played into the device. The baselines and simulated reservoirs get only this.
-    horizon : int, optional
-        How many steps ahead a forecast of ``inputs`` looks. The default is 1.
+    horizon : int or list of int, default 1
+        How many steps ahead a forecast of ``inputs`` looks. A list adds a column ``horizon``.
     shift : int, optional
         Row t + ``shift`` of the states is the response to input t. By default it is 0, and states
         that lead or lag a random input are refused.
@@ -80,6 +81,10 @@ def compare(
     (['linear taps', 'quadratic taps', 'cubic taps', 'chip'], 'worse')
     """
     whole_number().check("baseline_features", baseline_features)
+    if isinstance(horizon, Sequence):
+        at = functools.partial(compare, task, reservoirs, seed, baseline_features, inputs=inputs)
+        parts = [at(horizon=each, shift=shift).assign(horizon=each) for each in horizon]
+        return pd.concat(parts, ignore_index=True)
     simulated, recordings = _contenders(reservoirs, shift)
     notes: list[str] = []
     if inputs is not None:

@@ -50,9 +50,9 @@ class Response:
         if not np.ptp(inputs):
             raise InputError("The input is constant. A capacity needs an input of random values.")
         correlation = _first_correlation(inputs)
-        if correlation and correlation[0] > 2 * washout + _FEWEST_STEPS:
+        if correlation and correlation[0] > washout + _FEWEST_STEPS:
             # A random sequence was played again, which adds nothing new.
-            inputs, correlation = inputs[: correlation[0]], None
+            inputs, correlation = inputs[: washout + correlation[0]], None
         states = states[: len(inputs)]
         is_used = ~np.isnan(states).any(axis=1) & (np.arange(len(inputs)) >= washout)
         if is_used.sum() < STEPS_PER_NODE:
@@ -64,6 +64,12 @@ class Response:
         singular = singular[singular > 1e-11 * singular.max(initial=0)]
         basis = np.zeros((len(inputs), min(len(singular), len(left) // STEPS_PER_NODE)))
         basis[is_used] = left[:, : basis.shape[1]]
+        # States that are still settling give their first steps a high leverage.
+        is_settling = np.square(basis[: 2 * washout]).sum() > 3 * washout * len(singular) / len(
+            left
+        )
+        if is_settling and 4 * washout < len(inputs) - STEPS_PER_NODE * len(singular):
+            return cls.of(inputs, states, 2 * washout)
         return cls(inputs, basis, is_used, singular, correlation)
 
     @property
@@ -81,13 +87,30 @@ class Response:
         """Return by how many steps the states' first response follows or precedes the input."""
         if self.correlation:
             return self._best_known_delay()
-        delays = np.arange(-(len(self.inputs) // 4), len(self.inputs) // 4)
+        delays = np.arange(-(len(self.inputs) // 2), len(self.inputs) // 2)
         shares, chances = self._of_single_inputs(self._polynomials(2), delays)
         limits = np.maximum(_threshold(self.rank) * chances, 0.02 * shares.max())
         # The present input is expected to be there, so it needs less evidence.
         limits[:, delays == 0] = _threshold(self.rank) * chances[:, delays == 0] / 2
         known = delays[(shares > limits).any(axis=0)]
+        if len(known) and abs(known[0]) < len(self.inputs) / 20:
+            self._require_steady(delays[shares[0].argmax()])
         return int(known[0]) if len(known) else 0
+
+    def _require_steady(self, delay: int) -> None:
+        """Refuse states whose readout of one past input gives another later in the recording."""
+        first, *later = np.array_split(np.flatnonzero(self.is_used), _BLOCKS)
+        wanted = np.roll(self.inputs, delay)[first]
+        recalled = self.basis @ np.linalg.lstsq(self.basis[first], wanted)[0]
+        for steps in later:
+            own = np.zeros(len(recalled))
+            own[steps] = recalled[steps] - recalled[steps].mean()
+            matches = np.square(_lagged_sums(own, self.inputs))
+            if matches.max() > max(4 * matches[delay], 50 * (own @ own) * self.inputs.var()):
+                raise InputError(
+                    "The states slip against the input during the recording. Look for rows that "
+                    "were lost or repeated, or for a clock that runs at another rate."
+                )
 
     def capacities(self, degree: int) -> np.ndarray:
         """Return the capacities as (blocks, degrees from 1, delays of the oldest input from 0).
@@ -97,14 +120,16 @@ class Response:
         if self.correlation:
             raise InputError(
                 "The input has a correlation of {1:.2f} with itself at lag {0}. A capacity needs a "
-                "new, independent random value in each row.".format(*self.correlation)
+                "new random value in each row, and no short pattern that repeats.".format(
+                    *self.correlation
+                )
             )
         if self.is_used.sum() < _FEWEST_STEPS:
             raise InputError(f"A capacity needs at least {_FEWEST_STEPS} steps after the washout.")
-        if (latency := self.latency()) < 0:
+        if not 0 <= (latency := self.latency()) <= self.is_used.argmax() + len(self.inputs) / 50:
             raise InputError(
-                f"The states know the input {-latency} steps before it is played, so the two are "
-                "misaligned. Row t of the states must be the response to row t of the input."
+                f"The states respond {abs(latency)} steps {'after' if latency > 0 else 'before'} "
+                "the input, so the two are misaligned. Row t must be the response to input t."
             )
         polynomials = self._polynomials(degree)
         held = self._held_inputs(polynomials)

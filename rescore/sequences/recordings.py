@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from rescore.data.arrays import real_array
 from rescore.reading.column_names import listed
+from rescore.reading.layout import Layout
+from rescore.reading.recordings.checks import refuse_markers
 from rescore.reading.recordings.series import fill_short_gaps
 from rescore.sequences.capacity import Response
 from rescore.sequences.generators import BITS
@@ -22,7 +25,6 @@ from rescore.support.errors import InputError
 _INPUT_NOISE, _PERIODIC_INPUT_NOISE = 0.001, 0.01
 _FEWEST_STEPS = 100
 _TARGET_MEMORY = 50  # the steps for which a made target still depends on a lost input
-_ALIGNMENT_STEPS = 20_000
 
 
 @dataclass(frozen=True)
@@ -127,12 +129,11 @@ class OwnTask:
             raise InputError(f"No column of {name!r} both varies and has a value at most steps.")
         if is_dead.any():
             dead = listed(np.compress(is_dead, recording.names).tolist())
-            self.notes.append(f"Of {name}, these empty or stuck columns are left out: {dead}.")
+            self.notes.append(f"Of {name}, the columns {dead} are empty or stuck, and left out.")
             states = states[:, ~is_dead]
         if recording.shift is not None:
             return pd.DataFrame(states).shift(-recording.shift).to_numpy()
-        played = self.inputs[:_ALIGNMENT_STEPS, 0]
-        if shift := Response.of(played, states, washout=min(WASHOUT, steps // 10)).latency():
+        if shift := Response.of(self.inputs[:, 0], states, min(WASHOUT, steps // 10)).latency():
             raise InputError(
                 f"The states of {name!r} seem to respond {abs(shift)} step(s) "
                 f"{'after' if shift > 0 else 'before'} each input. If the recording is shifted in "
@@ -143,10 +144,19 @@ class OwnTask:
 
 def time_columns(values: ArrayLike, name: str) -> np.ndarray:
     """Return a user's array as (time, columns), with NaN in gaps. A message calls it ``name``."""
+    if isinstance(values, pd.Series | pd.DataFrame) and not values.index.is_monotonic_increasing:
+        raise InputError(f"The index of `{name}` is not in the order of time, so sort it.")
     array = real_array(values, name)
-    if array.ndim not in (1, 2) or np.isnan(array).all() or np.isinf(array).any():
+    if array.ndim not in (1, 2) or len(array) < 2 or np.isnan(array).all() or np.isinf(array).any():
         raise InputError(f"`{name}` must have a row for each time step, of finite numbers or NaN.")
-    return array.reshape(len(array), -1)
+    array = array.reshape(len(array), -1)
+    try:
+        called = [f"column {number}" for number in range(array.shape[1])]
+        refuse_markers(Path(f"`{name}`"), array[1:], called, Layout())  # Row 0 may be at rest.
+    except InputError as error:
+        found = str(error).partition(" If ")[0]
+        raise InputError(f"{found} Write NaN for a gap or an overload.") from None
+    return array
 
 
 def _held(inputs: np.ndarray) -> np.ndarray:

@@ -102,6 +102,12 @@ def test_a_slow_device_is_followed_until_its_memory_has_faded():
     assert capacity(inputs=u, states=states, degree=1).capacity[0] == pytest.approx(6, abs=0.3)
 
 
+def test_the_washout_grows_until_the_states_have_settled():
+    u = noise(12_000) + 4
+    states = np.column_stack([lfilter([1], [1, -share], u) for share in (0.5, 0.9, 0.995)])
+    assert capacity(inputs=u, states=states, degree=1).capacity[0] == pytest.approx(3, abs=0.25)
+
+
 def test_a_product_of_bits_that_is_another_bit_is_not_counted():
     u = 2.0 * max_len_seq(15, length=5000)[0][1000:] - 1
     table = capacity(inputs=u, states=delayed(u, range(20)))
@@ -174,6 +180,8 @@ def test_a_study_says_what_a_short_or_correlated_recording_cannot_show():
         ({"inputs": np.ones(STEPS), "states": noise()}, "constant"),
         ({"inputs": noise(STEPS // 2).repeat(2), "states": noise()}, "at lag 1"),
         ({"inputs": noise(), "states": delayed(noise(), range(-3, 4))}, "3 steps before"),
+        ({"inputs": noise(), "states": delayed(noise(), [1500])}, "1500 steps after"),
+        ({"inputs": noise(), "states": noise()[np.arange(STEPS) * 999 // 1000]}, "slip"),
     ],
 )
 def test_what_cannot_be_measured_is_refused(arguments, message):

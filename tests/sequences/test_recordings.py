@@ -1,6 +1,7 @@
 """Tasks on a user's series, and on what was played into a device and measured."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from rescore import InputError, tasks
@@ -95,7 +96,7 @@ def test_units_and_dead_electrodes_change_nothing():
         np.c_[states * [1, 1e-9, 1e4, 1, 1, 1], np.zeros(1000), PLAYED * np.nan, stuck]
     )
     assert error_of(task) == pytest.approx(error_of(device_task(states)), rel=0.05)
-    assert "left out: e6, e7, e8" in " ".join(task.notes)
+    assert "columns e6, e7, e8 are" in " ".join(task.notes)
 
 
 def test_gaps_in_a_recording_are_not_scored():
@@ -128,6 +129,9 @@ def test_a_shift_is_noticed_on_a_smooth_input_too(shift):
         ("narma2", chip(PLAYED), {}, "need the `inputs`"),
         ("narma2", chip(PLAYED), {"inputs": np.ones(1000)}, "which varies"),
         ("narma2", chip(PLAYED), {"inputs": PLAYED, "horizon": 3}, "no `horizon`"),
+        ("narma2", np.delete(chip(PLAYED), 850, 0), {"inputs": PLAYED[:-1]}, "slip"),
+        ("narma2", chip(PLAYED), {"inputs": np.where(PLAYED[9] == PLAYED, 50, PLAYED)}, "holds 50"),
+        ("narma2", pd.DataFrame(chip(PLAYED))[::-1], {"inputs": PLAYED}, "order of time"),
         ("square", chip(PLAYED), {"inputs": PLAYED}, "periodic"),
         ("lorenz", chip(PLAYED), {"inputs": PLAYED}, "must be one of"),
         ("forecast", chip(PLAYED), {"inputs": PLAYED, "horizon": 95}, "at least 1145 steps"),
@@ -136,6 +140,14 @@ def test_a_shift_is_noticed_on_a_smooth_input_too(shift):
 def test_a_recording_that_cannot_be_judged_says_why(task, states, options, message):
     with pytest.raises(InputError, match=message):
         tasks.compare(task, {"chip": states}, **options)
+
+
+def test_each_horizon_of_a_list_gets_its_rows():
+    played = task_input("mackey_glass", 400)
+    table = tasks.compare("forecast", {}, baseline_features=2, inputs=played, horizon=[1, 5])
+    repeated = table[table.reservoir == "persistence"]
+    assert repeated.horizon.tolist() == [1, 5]
+    assert repeated.error.is_monotonic_increasing
 
 
 def test_nothing_for_tuning_comes_from_the_rows_of_the_test():

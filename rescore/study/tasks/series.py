@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from rescore.io.tables import Row
-from rescore.reading.column_names import listed
 from rescore.reading.layout import Layout
 from rescore.reading.recordings.series import TimeSeries
 from rescore.reading.sources.series import read_series
@@ -45,7 +44,8 @@ def read_task(series: Series, paths: list[str]) -> tuple[TaskData, Row]:
         nodes = [column for column in own.find(*columns) if own.names[column] not in left_out]
         names = [own.names[column] for column in nodes]
         recordings[name] = Recording(own.values[:, nodes], names, point.shift)
-        notes.append(f"{name} has {len(names)} columns of {path.name}: {listed(names)}.")
+        shown = ", ".join(names if len(names) <= 20 else [*names[:5], "...", *names[-5:]])
+        notes.append(f"The states of {name} are {len(names)} columns of {path.name}: {shown}.")
 
     task = OwnTask(table.values[:, inputs], horizon, recordings, series.input_noise, notes)
     try:
