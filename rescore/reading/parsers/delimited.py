@@ -108,7 +108,8 @@ def convert_regular(
         values, texts = frame[numeric].to_numpy(float), frame[textual].to_numpy(object)
     except (ValueError, KeyError):
         return None
-    is_empty = (frame.isna() | frame.eq("")).to_numpy()
+    columns = [column.to_numpy() for _, column in frame.items()]
+    is_empty = np.array([x == "" if x.dtype == object else x != x for x in columns]).T
     may_be_short = not table.names and is_empty[:, table.width - 1 : table.width].any()
     is_too_wide = not is_empty[:, table.width :].all()
     has_empty_row = is_empty.all(axis=1).any() or len(frame) != text.count("\n")

@@ -92,8 +92,9 @@ def check_training(path: Path, reading: Reading, signals: Signals, layout: Layou
         refuse_markers(path, _samples(signals), _called(schema), layout)
         if "none" not in (layout.time_column, layout.ignore_columns):
             _refuse_leaks(path, reading, signals, layout)
-    for channel in np.flatnonzero(np.isnan(_extremes(signals)[0]).all(axis=0))[:5]:
-        warn(f"{path}: {_called(schema)[channel]} has no values, so nothing is learnt from it.")
+    for channel, name in enumerate(_called(schema)):
+        if not any(schema.ranges[channel]) and np.isnan(_samples(signals)[..., channel]).all():
+            warn(f"{path}: {name} has no values, so nothing is learnt from it.")
     words = [name for name in schema.classes if number(name) is None]
     if len(words) == 1 and len(schema.classes) > 2:
         note(f"the label '{words[0]}' is a class, although the rest are numbers")
