@@ -23,6 +23,8 @@ def agree(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     differs = distances > 0  # A gap agrees with anything.
     if differs.any():
         places = np.maximum(_last_place(first[differs]), _last_place(second[differs]))
+        is_sound = is_whole(first[differs] * 2**15) != is_whole(second[differs] * 2**15)
+        places = np.maximum(places, is_sound / 2**15)  # One of the two was saved with 16 bits.
         differs[differs] = distances[differs] > 0.501 * places
     return ~differs.any(axis=1)
 

@@ -2,6 +2,8 @@
 
 The values are rounded to a decimal grid, and every short stretch that is unlikely to recur by
 chance gets a hash. Sorting the hashes suggests pairs of signals, whose own values then decide.
+A stretch of about ten precise samples is enough, while coarse values need up to fifty. Copies that
+were rescaled, normalised, truncated or given noise are not found.
 """
 
 from collections.abc import Iterator
@@ -21,7 +23,7 @@ Pair = tuple[int, int, int]
 _CHANNELS, _EXAMPLES = 4, 64  # So many channels are hashed, and so many signals choose them.
 _GRIDS = 4
 _LENGTHS = np.array([4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128])  # of the hashed stretches
-_BITS, _PROOF = 36, 240  # The information in a hashed stretch, and in one that leaves no doubt.
+_BITS, _PROOF = 24, 240  # The information in a hashed stretch, and in one that leaves no doubt.
 _GUESSED_BITS = 1  # A value's first bit does not count, since signals that are alike share that.
 _PARTNERS = 3  # For each signal, so many suggested pairs are compared.
 _RARE = 3  # A stretch that more signals hold may be a pattern, such as a trigger pulse.
@@ -66,7 +68,7 @@ def search(signals: Batch, spans: np.ndarray | None = None) -> tuple[list[Pair],
         confirmed, repeats_itself = _confirmed(signals, grid, spans)
         pairs += confirmed
     if not repeats_itself:  # Otherwise new signals would hold these stretches by chance.
-        _, stretches = grid.stretches(2 * _BITS)
+        _, stretches = grid.stretches(3 * _BITS)
         step = 1 + len(stretches) // (_KEPT_PER_SIGNAL * len(signals))
         hashes = np.append(hashes, stretches[::step])
     return pairs, Fingerprint(grid.channels, grid.scales, np.unique(hashes[hashes > 0]), sketched)
@@ -118,13 +120,13 @@ class _Grid:
         """Running sums of the information that the samples hold.
 
         A sample holds as much as both its value and its second difference are rare in the data. So
-        flat, straight and coarsely quantised stretches hold none.
+        flat and straight stretches hold none, and coarsely quantised ones little.
         """
         bits = np.zeros(len(self.values), dtype=int)
         for channel in self.values.T:
             bends = np.diff(channel, 2, prepend=0, append=0)
             rarity = np.minimum(_rarity(channel), _rarity(bends))
-            bits += np.maximum(rarity - _GUESSED_BITS, 0) * (np.abs(bends) > 1)
+            bits += np.maximum(rarity - _GUESSED_BITS, 0) * (bends != 0)
         bits[self.starts] = bits[self.ends - 1] = 0
         return np.cumsum(bits)
 

@@ -42,7 +42,10 @@ PRESETS = {
 }
 
 # The readouts that are tried on recorded states, for what the user named.
-READOUTS_FOR_RECORDED = {"auto": ["ordinary_ridge", "subspace"], "ridge": ["ordinary_ridge"]}
+READOUTS_FOR_RECORDED = {
+    "auto": ["ordinary_ridge", "discriminant", "subspace"],
+    "ridge": ["ordinary_ridge"],
+}
 # The kinds of reservoir that "auto" stands for.
 SIGNAL_RESERVOIR, IMAGE_RESERVOIR, PAPER_RESERVOIR = "legendre", "sweep", "esn"
 # The variant of "pooled" for a reservoir that pools as it runs, and of "ridge" for whole states.

@@ -69,7 +69,8 @@ class Choices(PartSettings):
         "auto",
         one_of("auto", *readout_names()),
         "How features become a class: ridge trains output weights, on states for each time apart; "
-        "ordinary_ridge is always one regression; subspace takes the nearest class subspace.",
+        "ordinary_ridge is one regression, which discriminant refines; subspace takes the nearest "
+        "class subspace.",
     )
 
 

@@ -146,6 +146,11 @@ def test_rounded_copies_are_found(digits):
     assert find_copies(np.r_[NOISE[:50], rounded][..., None]).tolist() == [*range(50)] * 2
 
 
+def test_a_copy_that_was_saved_as_sound_is_found():
+    sounds = np.r_[NOISE[:50], (NOISE[:50] * 2**13).round() / 2**13] / 4
+    assert find_copies(sounds[..., None]).tolist() == [*range(50)] * 2
+
+
 def test_a_stretch_in_the_middle_of_two_signals_ties_them():
     signals = NOISE[:20].copy()
     signals[7, 10:60] = signals[3, 30:80]

@@ -35,7 +35,14 @@ def two_units(rng):
     return X, y
 
 
-@pytest.mark.parametrize("device", [electrodes, pulses, any_phase, two_units])
+def levels(rng):
+    """The classes are four levels of one node, of which regression picks only the outer two."""
+    y, X = np.arange(240) % 4, rng.normal(size=(240, 20, 3))
+    X[:, 8:12, 2] += 3 * y[:, None]
+    return X, y
+
+
+@pytest.mark.parametrize("device", [electrodes, levels, pulses, any_phase, two_units])
 def test_the_default_finds_where_the_class_is(device, tmp_path):
     X, y = device(np.random.default_rng(0))
     model = ReservoirClassifier(reservoir="recorded").fit(X[:-64], y[:-64])
