@@ -92,6 +92,10 @@ class Response:
         limits = np.maximum(_threshold(self.rank) * chances, 0.02 * shares.max())
         # The present input is expected to be there, so it needs less evidence.
         limits[:, delays == 0] = _threshold(self.rank) * chances[:, delays == 0] / 2
+        # A folded trace's last node may catch a glimpse of the next input, which is no shift.
+        states = self.basis * self.singular_values[: self.rank]
+        traces = [np.square(np.roll(self.inputs, delay) @ states).sum() for delay in (-1, 0)]
+        limits[:, delays == -1] += traces[0] < 0.1 * traces[1]
         known = delays[(shares > limits).any(axis=0)]
         if len(known) and abs(known[0]) < len(self.inputs) / 20:
             self._require_steady(delays[shares[0].argmax()])

@@ -113,6 +113,11 @@ def test_a_shifted_recording_is_refused_with_the_shift_that_mends_it(shift):
     assert error_of(device_task(states, shift)) < 1.3 * error_of(device_task(chip(PLAYED)))
 
 
+def test_a_glimpse_of_the_next_input_is_no_shift():
+    states = np.c_[chip(PLAYED), PLAYED + 0.1 * np.roll(PLAYED, -1)]
+    assert error_of(device_task(states)) < 1.1 * error_of(device_task(chip(PLAYED)))
+
+
 @pytest.mark.parametrize("shift", [-10, 10])
 def test_a_shift_is_noticed_on_a_smooth_input_too(shift):
     played = task_input("mackey_glass", 1100)
