@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from rescore.model.parts import parts_of
 from rescore.model.settings import SETTINGS, Settings
-from rescore.reading.layout import Layout
+from rescore.reading.layout import SERIES_OPTIONS, Layout
 from rescore.support.settings import Setting
 
 Command = Callable[..., None]
@@ -98,15 +98,24 @@ def with_settings(command: Command) -> Command:
 
 
 def with_layout(command: Command) -> Command:
-    """Give a command a flag for each option on how to read a file, passed as one ``layout``.
+    """Give a command a flag for each option on reading signals, as one ``layout``, and ``part``."""
+    return click.option(
+        "--part",
+        type=click.Choice(["train", "test"]),
+        help="Which part to read, if FILE holds both a training part and a test part.",
+    )(_with_options(list(Layout.model_fields), command))
 
-    The command also gets ``part``, which says whether to read a file's training or test part.
-    """
 
+def with_series_layout(command: Command) -> Command:
+    """Give a command a flag for each option on reading a series, as one ``layout``."""
+    return _with_options(SERIES_OPTIONS, command)
+
+
+def _with_options(names: list[str], command: Command) -> Command:
     @functools.wraps(command)
     def gathered(**flags: Any) -> None:
         try:
-            layout = Layout(**_take_given(flags, list(Layout.model_fields)))
+            layout = Layout(**_take_given(flags, names))
         except ValidationError as error:
             fault = error.errors()[0]
             flag = flag_of(str(fault["loc"][0])) if fault["loc"] else None
@@ -114,27 +123,18 @@ def with_layout(command: Command) -> Command:
             raise click.BadParameter(message, param_hint=flag) from None
         command(layout=layout, **flags)
 
-    for name, field in reversed(Layout.model_fields.items()):
-        option_type = _option_type(field.annotation)
-        click.option(flag_of(name), name, type=option_type, help=field.description)(gathered)
-    return click.option(
-        "--part",
-        type=click.Choice(["train", "test"]),
-        help="Which part to read, if FILE holds both a training part and a test part.",
-    )(gathered)
+    for name in reversed(names):
+        field = Layout.model_fields[name]
+        kind = next(iter(get_args(field.annotation)), field.annotation)  # the X of "X | None"
+        if get_origin(kind) is Literal:
+            kind = click.Choice(get_args(kind), case_sensitive=False)
+        click.option(flag_of(name), name, type=kind, help=field.description)(gathered)
+    return gathered
 
 
 def flag_of(name: str) -> str:
     """Return the flag of a setting or a layout option, such as "--omega-step" for omega_step."""
     return _SPELLINGS.get(name, "--" + name.replace("_", "-"))
-
-
-def _option_type(annotation: Any) -> Any:
-    """Return the click type for an option whose type annotation is ``X | None``."""
-    kind = next(iter(get_args(annotation)), annotation)
-    if get_origin(kind) is Literal:
-        return click.Choice(get_args(kind), case_sensitive=False)
-    return kind
 
 
 def _take_given(flags: dict[str, Any], names: list[str]) -> dict[str, Any]:

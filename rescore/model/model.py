@@ -126,7 +126,7 @@ class Model:
     @property
     def least_typicality(self) -> float | None:
         """The lowest typicality (p-value) that any signal can get, or None if not calibrated."""
-        return self.novelty.least if self.novelty else None
+        return 1 / (1 + len(self.novelty.strangeness)) if self.novelty else None
 
     def scores(self, signals: Batch) -> np.ndarray:
         """Return a (signals, classes) array, in which a higher score means a better match."""

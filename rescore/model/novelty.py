@@ -57,11 +57,6 @@ class Novelty:
         distances[units[rows] == units[rows, None]] = distances.max()
         return cls(columns, gains, centre, examples, distances.min(axis=1))
 
-    @property
-    def least(self) -> float:
-        """The lowest typicality (p-value) that any signal can get: 1 / (1 + stored examples)."""
-        return 1 / (len(self.strangeness) + 1)
-
     def with_class(self, vectors: Vectors, signals: Prepared) -> Self:
         """Return a copy that also counts the signals of a new class as familiar examples."""
         added = self._points(vectors, signals, np.arange(len(vectors))[:MOST_EXAMPLES])

@@ -31,7 +31,7 @@ def stored(reservoir: Reservoir) -> Tree:
         "answer": answer if np.array_equal(answer, _answer(reservoir)) else None,
     }
     try:
-        rebuilt(entry, kind)
+        _rebuilt(entry, kind)
     except InputError:
         lost = ", ".join(attributes.keys() - entry["attributes"].keys()) or "its weights"
         raise InputError(
@@ -41,17 +41,18 @@ def stored(reservoir: Reservoir) -> Tree:
     return entry
 
 
-def supplied_class(path: str | Path, name: str, kind: object) -> type[Reservoir]:
-    """Return the class that the user supplied, if it has the ``name`` that the file records."""
+def restored(path: str | Path, entry: Tree, kind: object) -> Reservoir:
+    """Rebuild the reservoir of the file at ``path``, from the class that the user supplied."""
+    name = entry["class"]
     if not (isinstance(kind, type) and issubclass(kind, Reservoir) and kind.__name__ == name):
         raise UnusableError(
             f"{path} holds a reservoir of the class {name}, whose code is not in the file. Supply "
             f"the class: `load(path, reservoir={name})`, or `--reservoir module:{name}`."
         )
-    return kind
+    return _rebuilt(entry, kind)
 
 
-def rebuilt(entry: Tree, kind: type[Reservoir]) -> Reservoir:
+def _rebuilt(entry: Tree, kind: type[Reservoir]) -> Reservoir:
     """Rebuild a user's reservoir, and check that it still gives the states that were saved."""
     try:
         if entry["call"]:

@@ -99,8 +99,7 @@ class Restorer:
         fields = dict(entry)
         name = fields.pop("part")
         if registry is RESERVOIRS and name == _OWN:
-            kind = own_reservoir.supplied_class(self.path, entry["class"], self.own_class)
-            part = own_reservoir.rebuilt(entry, kind)
+            part = own_reservoir.restored(self.path, entry, self.own_class)
         else:
             part = self.build(registry.entries[name].part_class, fields, sizes)
         if registry is RESERVOIRS:
