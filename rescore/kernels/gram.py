@@ -50,8 +50,12 @@ def run(
     signals that are summed at a time. Columns of ``state`` past those of ``targets`` are not read.
     """
     count, at_once = targets.shape[1], len(strip) // WIDTH
-    for block in range((count + at_once - 1) // at_once):
-        signals = range(block * at_once, min((block + 1) * at_once, count))
+    start = 0
+    while start < count:
+        left = count - start
+        # The last two blocks share the rest, as in OpenBLAS, so that the sums are rounded alike.
+        size = at_once if left >= 2 * at_once else (left + 1) // 2 if left > at_once else left
+        signals, start = range(start, start + size), start + size
         for column in range(first, end, STRIP):
             for lane in range(min(STRIP, end - column)):
                 values = state[column + lane]

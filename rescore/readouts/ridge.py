@@ -134,8 +134,6 @@ def _solve(state: np.ndarray, indicators: np.ndarray, lambdas: Sequence[float]) 
 
     This is the paper's Eq. 3. ``indicators`` is (classes, signals), with 1 at each signal's class.
     """
-    from scipy.linalg.lapack import dposv  # here, since it is slow to import
-
     is_dual = state.shape[1] < len(state)  # fewer signals than nodes: solve for the signals
     gram, target = (state.T @ state, indicators) if is_dual else _products(state, indicators)
     diagonal = gram.diagonal().copy()
@@ -143,17 +141,17 @@ def _solve(state: np.ndarray, indicators: np.ndarray, lambdas: Sequence[float]) 
     noise = 2 * np.sqrt(len(gram)) * _EPSILON * diagonal.max()
     solutions = []
     for ridge_lambda in lambdas:
-        np.fill_diagonal(gram, diagonal + ridge_lambda)
-        _, solution, has_failed = dposv(gram.T, target.T)  # This reads the lower triangle only.
-        if has_failed or ridge_lambda <= noise:
+        if ridge_lambda <= noise:
             solutions.append(_solve_by_svd(state, indicators, ridge_lambda))
         else:
+            np.fill_diagonal(gram, diagonal + ridge_lambda)
+            solution = np.linalg.solve(gram.T, target.T)  # The transposes are in LAPACK's order.
             solutions.append((state @ solution if is_dual else solution).T)
     return solutions
 
 
 def _products(state: np.ndarray, indicators: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the lower triangle of ``state @ state.T``, and ``indicators @ state.T``."""
+    """Return ``state @ state.T`` and ``indicators @ state.T``."""
     nodes, classes, (row, value) = len(state), len(indicators), state.strides
     if value == state.itemsize and row > state[0].nbytes and row % value == 0:
         state = as_strided(state, (nodes, row // value))  # Taking the padding along saves a copy.
@@ -165,7 +163,8 @@ def _products(state: np.ndarray, indicators: np.ndarray) -> tuple[np.ndarray, np
         run_kernel("rescore.kernels.gram", state, indicators, *part, gram, sums)
 
     map_parts(add, nodes, 4 * WIDTH)
-    return gram[:nodes, :nodes], sums[:classes, :nodes]
+    lower = gram[:nodes, :nodes]
+    return np.where(np.tri(nodes, dtype=bool), lower, lower.T), sums[:classes, :nodes]
 
 
 def _solve_by_svd(state: np.ndarray, indicators: np.ndarray, ridge_lambda: float) -> np.ndarray:
