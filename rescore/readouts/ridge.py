@@ -160,7 +160,7 @@ def _products(state: np.ndarray, indicators: np.ndarray) -> tuple[np.ndarray, np
 
     def add(columns: slice) -> None:
         part = columns.start, columns.stop, aligned_zeros(_SIGNALS_AT_ONCE * WIDTH)
-        run_kernel("rescore.kernels.gram", state, indicators, *part, gram, sums)
+        run_kernel("rescore.kernels.loops.gram", state, indicators, *part, gram, sums)
 
     map_parts(add, nodes, 4 * WIDTH)
     lower = gram[:nodes, :nodes]
