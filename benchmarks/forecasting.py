@@ -135,6 +135,6 @@ for candidates in arguments.candidates:
         figures = table.mean(numeric_only=True)
         if benchmark.startswith("chaotic"):
             figures["error"] = table.error.median()
-        kinds = table.best.str.extract("(linear|polynomial|sines|echo|tanh)")[0].value_counts()
+        kinds = table.best.str.extract("(walk|linear|polynomial|sines|echo|tanh)")[0].value_counts()
         shown = ", ".join(f"{name} {figure:.3g}" for name, figure in figures.items())
         print(f"{benchmark}, {candidates}: {shown}; best model {kinds.to_dict()}", flush=True)

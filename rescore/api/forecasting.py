@@ -94,6 +94,7 @@ def forecast(
         when = f"row {len(values) + row}" if index is None else index[row]
         raise InputError(f"Column {column} of `inputs` has no value for {when}.")
 
+    values = _without_glitches(values)
     # Each value is predicted from the one before it and from the inputs of its own step.
     X = np.hstack([values, known[1 : len(values) + 1]])
     model = SequenceRegressor(**{"horizon": max(steps, 12)} | settings).fit(X[:-1], values[1:])
@@ -113,6 +114,15 @@ def forecast(
         return rows[:, 0] if np.ndim(series) == 1 else rows
 
     return Forecast(typed(point), *map(typed, ends), model)
+
+
+def _without_glitches(values: np.ndarray) -> np.ndarray:
+    """Turn a few lone values, far outside the usual range, into gaps. One would spoil the fit."""
+    low, high = np.nanquantile(values, [0.01, 0.99], axis=0, method="nearest")
+    is_far = (np.maximum(values - high, low - values) > 2 * (high - low)) & (high > low)
+    is_lone = is_far & ~np.roll(is_far, 1, axis=0) & ~np.roll(is_far, -1, axis=0)
+    is_lone[-1] = False  # The last value may be the start of something new.
+    return np.where(is_lone & (is_far.sum(axis=0) <= 2 + len(values) // 1000), np.nan, values)
 
 
 def _half_widths(errors: np.ndarray, steps: int, level: float, spread: np.ndarray) -> np.ndarray:
@@ -142,6 +152,7 @@ def backtest(
     ``values`` and the inputs that are ``known`` in advance are (time, columns). Return a
     description, and each column's mean absolute error for the model and for simple repeats.
     """
+    values = _without_glitches(values)
     complete = np.flatnonzero(~np.isnan(values).any(axis=1))
     held_out = complete[-1 - len(complete) // 5 :]
     steps, cut = min(steps, len(held_out) - 1), held_out[0] + 1

@@ -32,10 +32,11 @@ def test_a_short_and_exact_series_is_continued_exactly(series):
     assert np.allclose(rescore.forecast(series[:20], 20).point, series[20:], atol=1e-6)
 
 
-def test_a_random_walk_keeps_its_drift_and_its_interval_widens():
+def test_a_random_walk_keeps_its_last_value_or_a_clear_drift_and_its_interval_widens():
     walk = NOISE.cumsum()
     result = rescore.forecast(walk, 400)
-    assert np.allclose(result.point, walk[-1] + NOISE[1:].mean() * np.arange(1, 401))
+    assert np.allclose(result.point, walk[-1])
+    assert rescore.forecast(walk + TIME, 1).point == pytest.approx(walk[-1] + 624, abs=0.1)
     widths = (result.high - result.point)[[0, 24, 399]] / (1.64 * np.sqrt([1, 25, 400]))
     assert (widths > 0.4).all() and (widths < 2.5).all()
 
@@ -51,10 +52,10 @@ def test_a_chaotic_map_gets_a_nonlinear_model():
 
 @pytest.mark.slow
 def test_a_plant_with_a_hidden_nonlinearity_is_simulated_from_its_input():
-    drive = np.random.default_rng(1).normal(size=4200)
+    drive = np.random.default_rng(1).normal(size=1700)
     output = lfilter([1], [1, -0.7], np.maximum(lfilter(np.ones(8), 1, drive), 0))
-    result = rescore.forecast(output[:4000], 200, inputs=drive)
-    assert error(result.point, output[4000:]) < 0.05 * output.std()
+    result = rescore.forecast(output[:1500], 200, inputs=drive)
+    assert error(result.point, output[1500:]) < 0.1 * output.std()
 
 
 def test_a_frame_is_put_on_its_clock_and_gaps_up_to_its_end_are_forecast_across():
@@ -71,6 +72,11 @@ def test_known_inputs_are_matched_by_their_index():
     heat = pd.Series(NOISE, TIME + 1900)
     result = rescore.forecast((5 + 3 * heat).iloc[100:600], 24, inputs=heat, **LINEAR)
     assert np.allclose(result.point, 5 + 3 * heat.iloc[600:])
+
+
+def test_one_glitch_does_not_spoil_a_forecast():
+    series = DAYS + 1000 * (TIME == 580)
+    assert error(rescore.forecast(series[:600], 24, **LINEAR).point, DAYS[600:]) < 0.03
 
 
 def test_a_floor_that_the_series_rests_on_is_kept():

@@ -228,7 +228,7 @@ def test_a_file_that_cannot_be_loaded_says_why(tmp_path):
     "settings, X, y, message",
     [
         ({}, INPUTS[:100], TARGETS[:100], "`washout` of 100 leaves none"),
-        ({}, INPUTS[:102], TARGETS[:102], "too few steps"),
+        ({}, INPUTS[:102], TARGETS[:102], "too few to choose the penalty"),
         ({}, INPUTS, TARGETS[1:], "one row for each step"),
         ({}, [INPUTS, INPUTS], [TARGETS], "X holds 2 sequences, but y holds 1"),
         ({}, [INPUTS, INPUTS * np.inf], [TARGETS, TARGETS], r"X\[1\] has inf in row 0"),

@@ -46,8 +46,11 @@ class Candidates:
     def rounds(self, are_linear: bool) -> list[list[Candidate]]:
         """Return the candidates and, unless the series is long, further ones for a second round."""
         if not (self.is_driven or self.seasons) and all(map(_is_random_walk, self.inputs.T)):
-            # Any other candidate would win only by chance.
-            return [[partial(self._autoregression, (0,), has_level=False, is_joint=True)]]
+            changes = np.diff(self.inputs.T)
+            drifts = any(abs(x.mean()) > 2.5 * x.std() / math.sqrt(len(x)) for x in changes)
+            walk = self._autoregression((0,), has_level=False, is_joint=True)
+            walk = replace(walk, name="random walk" + drifts * " with drift", has_intercept=drifts)
+            return [[lambda: walk]]  # Any other candidate would win only by chance.
         if are_linear:
             return [list(self._linear())]
         first, second = self._nonlinear()
@@ -94,14 +97,18 @@ class Candidates:
             first.append((self._adapted, window(30 if self.rows > 5000 else 10)))
         if not self.feedback.fed.size:
             first += [(network, now, 1, "tanh", 0.6, leak) for leak in (0.5, 0.1, 0.02)]
-        second: list[tuple] = [(sines, window(9, pace), gain) for gain in (0.7, 1.5, 2.5)]
-        second += [(sines, window(6, pace), gain) for gain in (1, 2, 3)]
+        second: list[tuple] = [(sines, window(9, pace), gain) for gain in (0.7, 1.5)]
         if len(self.feedback.fed) > 1:
-            second[2::3] = [(polynomial, window(3), 1, 3), (polynomial, window(3), 2, 2)]
-            second += [(polynomial, window(3), 1, 4), (sines, now, 0.3)]
+            steps = tuple(range(5))
+            first.append((polynomial, steps, 0, 3))
+            second += [(polynomial, steps[:3], 0, 4), (polynomial, steps, 0, 2)]
+            second += [(polynomial, steps, 1, 5), (polynomial, steps, 2, 4)]
+            second += [(sines, steps[:count], 0.3) for count in (1, 2, 4)]
         else:
-            second += [(sines, window(8, 2 * pace), gain) for gain in (1, 2)]
-            second += [(sines, window(5, slow), gain) for gain in (1.2, 3)]
+            second += [(sines, window(6, pace), gain) for gain in (1, 2, 3)]
+            second += [(sines, window(8, 2 * pace), gain) for gain in (0.5, 1, 2, 3)]
+            second += [(sines, window(5, slow), gain) for gain in (0.25, 1.2, 2, 3)]
+            second += [(network, window(3), x, "tanh", 0.8, 0.4 / pace) for x in (0.15, 0.6)]
         if self.rows < 400:
             second += [(sines, window(4, pace), gain) for gain in (0.6, 1.2, 3)]
             second += [(network, now, x, "sin", 0.8, leak) for x in (1.5, 2.5) for leak in (0.5, 1)]
@@ -163,14 +170,20 @@ class Candidates:
 
     def _polynomial(self, lags: tuple[int, ...], depth: int, highest: int) -> Member:
         """Multiply the principal components of the ``depth`` latest lags, up to the ``highest``
-        degree or to the one that gives about as many products as a network has nodes."""
-        window = self._windows(lags)
-        window[:, min(depth, len(lags)) * self.channels :] = 0
-        sizes, axes = _principal_axes(window)
-        count = min(depth * self.channels, len(sizes), 15)
-        degree = max(n for n in range(2, highest + 1) if math.comb(count + n, n) <= self.nodes + 20)
+        degree that gives not many more products than a network has nodes.
+
+        A depth of 0 does so for each lag apart, as a multistep integrator of an equation would.
+        """
+        groups, width = (1, depth * self.channels) if depth else (len(lags), self.channels)
+        sizes, axes = _principal_axes(self._windows(lags)[:, :width])
+        count, degree = min(len(sizes), 15 if depth else 10), highest
+        while degree > 2 and groups * math.comb(count + degree, degree) > 1.5 * self.nodes:
+            degree -= 1
         axes = axes[:, :count] * 0.5 / np.sqrt(sizes[:count] * sizes[0])
-        reservoir = Lagged(self.channels, lags, axes=axes, degree=degree)
+        placed = np.zeros((len(lags) * self.channels, count * groups))
+        for group in range(groups):
+            placed[group * len(axes) :][: len(axes), group::groups] = axes
+        reservoir = Lagged(self.channels, lags, axes=placed, degree=degree, groups=groups)
         return self._member(f"polynomial of degree {degree}", reservoir)
 
     def _sines(self, lags: tuple[int, ...], gain: float) -> Member:

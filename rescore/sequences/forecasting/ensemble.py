@@ -101,7 +101,7 @@ class Ensemble:
         if own and penalties and not settings.horizon:
             return replace(blank, members=(own,)).updated(examples), None
         fraction, horizon = settings.validation_fraction, settings.horizon
-        validation = Validation(blank._scaled(examples), feedback, fraction, horizon)
+        validation = Validation(blank._scaled(examples), feedback, fraction, horizon, washout)
         if own:
             members, errors = validation.best([lambda: own])
         else:

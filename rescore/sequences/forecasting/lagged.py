@@ -30,6 +30,7 @@ class Lagged(Reservoir):
     network: EchoStateNetwork | None = None
     axes: Annotated[np.ndarray, Shape("_ _")] | None = None
     degree: int = 1
+    groups: int = 1  # Axis n is in group n % groups, and is multiplied only within that.
     phases: Annotated[np.ndarray, Shape("_")] | None = None
 
     def __post_init__(self) -> None:
@@ -57,11 +58,11 @@ class Lagged(Reservoir):
         if self.phases is not None:  # NumPy's tangent is five times as fast as its sine.
             halves = np.tan((window @ self.axes + self.phases) / 2)
             return np.concatenate([window, 2 * halves / (1 + halves * halves)], axis=1)
-        factors = self.axes.T @ window.T
+        factors = (self.axes.T @ window.T).reshape(-1, self.groups * len(window))
         products = [factors]
         for earlier, last in _products(len(factors), self.degree):
             products.append(products[-1][earlier] * factors[last])
-        return np.concatenate([window.T, *products[1:]]).T
+        return np.vstack([window.T, *(x.reshape(-1, len(window)) for x in products[1:])]).T
 
     def _run_sequence(
         self, inputs: np.ndarray, initial: ArrayLike | None, states: np.ndarray

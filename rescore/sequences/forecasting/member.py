@@ -32,6 +32,7 @@ class Member:
     # The combinations of nodes that the readout may use: one (nodes, combinations) matrix for all
     # the outputs, one for each, or none if it uses the nodes as they are.
     bases: tuple[Matrix, ...] = ()
+    has_intercept: bool = True  # false only for a model that just repeats the last value
     penalties: tuple[float, ...] = ()
     weights: Annotated[np.ndarray, Shape("_ _ _")] = field(default_factory=lambda: np.empty(0))
     problem: LeastSquares | None = None
@@ -77,23 +78,20 @@ class Member:
     def solved(self, penalties: np.ndarray | tuple[float, ...]) -> Self:
         """Fit a readout for each penalty to the sequences that were read."""
         assert self.problem is not None
-        problem, penalties, size = self.problem, np.array(penalties), 1 + self.reservoir.nodes
-        if self.prior is None:
-            weights = problem.weights(penalties)
-        else:
-            ones, nodes, targets = np.split(problem.factor, [1, size], axis=1)
-            targets, parts = targets - nodes @ self.prior, []
-            if not self.bases:
-                factor = np.hstack([ones, nodes, targets])
-                parts.append(replace(problem, factor=factor).weights(penalties))
-            for basis, own in zip(
-                self.bases, np.split(targets, len(self.bases) or 1, axis=1), strict=False
-            ):
-                factor = np.linalg.qr(np.hstack([ones, nodes @ basis, own]), mode="r")
-                found = LeastSquares(basis.shape[1], factor).weights(penalties)
-                parts.append(np.concatenate([found[:, :1], basis @ found[:, 1:]], axis=1))
-            weights = np.concatenate(parts, axis=2)
-            weights[:, 1:] += self.prior
+        problem, penalties = self.problem, np.array(penalties)
+        if self.prior is not None:
+            ones, nodes, targets = np.split(problem.factor, [1, 1 + problem.nodes], axis=1)
+            targets = targets - nodes @ self.prior
+            problem = replace(problem, factor=np.hstack([ones, nodes, targets]))
+        parts = [] if self.bases else [problem.weights(penalties)]
+        for number, basis in enumerate(self.bases):
+            own = targets[:, [number]] if len(self.bases) > 1 else targets
+            factor = np.linalg.qr(np.hstack([ones, nodes @ basis, own]), mode="r")
+            found = LeastSquares(basis.shape[1], factor).weights(penalties)
+            parts.append(np.concatenate([found[:, :1], basis @ found[:, 1:]], axis=1))
+        weights = np.concatenate(parts, axis=2)
+        weights[:, 0] *= self.has_intercept
+        weights[:, 1:] += 0 if self.prior is None else self.prior
         return replace(self, penalties=tuple(penalties.tolist()), weights=weights)
 
     def predict(
@@ -115,12 +113,10 @@ class Member:
 
         Return the outputs as (penalties, states, 1 + steps, outputs).
         """
-        count = len(self.weights)
+        count, sources = len(self.weights), np.array(feedback.sources)
         weights = np.repeat(self.weights, len(initial), axis=0)
         starts, inputs = np.tile(initial, (count, 1)), np.tile(inputs, (count, 1, 1))
-        outputs = self.reservoir.free_run(
-            starts, weights, inputs, np.array(feedback.sources), *limits
-        )
+        outputs = self.reservoir.free_run(starts, weights, inputs, sources, *limits)
         return outputs.reshape(count, len(initial), *outputs.shape[1:])
 
     def _is_blind(self, inputs: np.ndarray) -> np.ndarray:

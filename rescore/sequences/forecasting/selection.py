@@ -47,8 +47,10 @@ def limits(member: Member, seen: np.ndarray, walls: np.ndarray, reach: float) ->
 def range_of(targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the lowest and highest value of each target, and whether it often stays there."""
     seen = np.array([np.fmin.reduce(targets), np.fmax.reduce(targets)])
-    stays = [((targets[1:] == end) & (targets[:-1] == end)).sum(axis=0) for end in seen]
-    return seen, np.array(stays) >= max(0.01 * len(targets), 10)
+    is_there = targets[:, None] == seen
+    arrivals = (is_there[1:] > is_there[:-1]).sum(axis=0) + is_there[0]
+    stays = is_there.sum(axis=0) - arrivals
+    return seen, (arrivals > 1) & (stays >= max(0.01 * len(targets), 10))
 
 
 @dataclass
@@ -62,25 +64,25 @@ class Validation:
     examples: list[Example]
     feedback: Feedback
     fraction: float
-    horizon: int | None = None
+    horizon: int | None
+    washout: int
 
     def __post_init__(self) -> None:
         known = [~np.isnan(np.hstack(example)).any(axis=1) for example in self.examples]
-        rows = np.vstack(
-            [np.c_[np.full(x.sum(), n), np.flatnonzero(x)] for n, x in enumerate(known)]
-        )
+        for own in known:  # The start of one of several sequences would judge only how it began.
+            own[: max(self.washout, len(own) // 2 if len(known) > 1 else 0)] = False
+        numbers = np.repeat(np.arange(len(known)), [own.sum() for own in known])
+        rows = np.c_[numbers, np.concatenate([np.flatnonzero(own) for own in known])]
         if len(rows) < 4:
             raise InputError(
-                f"There are {len(rows)} sample(s) without a gap, too few to choose a model. Give "
-                "more steps, or a `reservoir` and its `ridge_lambda`."
+                f"The washout and the gaps leave {len(rows)} sample(s), too few to choose the "
+                "penalty. Give more steps, or a `reservoir` and its `ridge_lambda`."
             )
         count = min(max(round(self.fraction * len(rows)), 2), len(rows) - 2, _MOST_ROWS // 3)
         self.later = rows[-count:]  # the number of each row's sequence, and its place there
         number, row = self.later[0]
         inputs, targets = self.examples[number]
-        self.earlier = [*self.examples[:number], (inputs[:row], targets[:row])][
-            : number + 1 if row else number
-        ]
+        self.earlier = self.examples[:number] + ([(inputs[:row], targets[:row])] if row else [])
         self.range = range_of(np.vstack([targets for _, targets in self.examples]))
         self.steps = max(min(self.horizon or 100, count // 2, 400), 1)
         origins = np.clip(np.clip(len(rows), 600, 4000) // self.steps, 6, 40)
@@ -91,14 +93,12 @@ class Validation:
         self, candidates: Sequence[Candidate], more: Sequence[Candidate] = ()
     ) -> tuple[list[Member], np.ndarray]:
         """Return the best members with their best penalties, not yet fitted, and the errors of
-        their median as (origins, steps, outputs). ``more`` are tried if the best is not linear."""
+        their median as (origins, steps, outputs). ``more`` are tried unless linear ones lead."""
         trials = self._ranked(candidates)
-        if more and trials and not trials[0].member.follows_trends:
+        if not all(trial.member.follows_trends for trial in trials[: _READOUTS // 2]):
             trials = sorted(trials + self._ranked(more), key=lambda trial: trial.score)
         if not trials:
-            raise InputError(
-                "The washout and the gaps leave too few steps to fit. Give more steps."
-            )
+            raise InputError("The gaps leave too few steps in a row to fit a model.")
         # One stretch shows little of what outside inputs can do, so it decides less.
         worst = _TOLERANCE * trials[0].score * (2 if self.feedback.outside.size else 1)
         kept = [trial for trial in trials[:_READOUTS] if trial.score <= worst]
@@ -128,11 +128,8 @@ class Validation:
         fitted = fitted.solved(member.penalties or penalties)
         if self.feedback.fed.size:
             errors = self._free_runs(fitted) - self._ahead[1]
-            # The geometric mean keeps one unforeseeable stretch from deciding the choice. The
-            # first steps count again, since a far forecast can be right by chance.
-            runs = np.nanmean(np.abs(errors), axis=(2, 3)) + 1e-14
-            scores = np.exp(np.log(runs + 0.03 * runs.mean(axis=1)[:, None]).mean(axis=1))
-            scores *= np.sqrt(np.nanmean(np.abs(errors[:, :, :3]), axis=(1, 2, 3)) + 1e-14)
+            # The first steps count again, since a far forecast can be right by chance.
+            scores = _typical(errors) * np.sqrt(_typical(errors[:, :, :3]))
         else:
             errors = self._misses(fitted)[:, :, None]
             scores = np.nanmean(np.square(errors), axis=(1, 2, 3))
@@ -146,9 +143,7 @@ class Validation:
             inputs, targets = self.examples[number]
             rows = self.later[self.later[:, 0] == number, 1]
             outputs = member.predict(without_gaps(inputs), None)[0][:, rows]
-            parts.append(
-                np.where((rows >= member.washout)[:, None], outputs - targets[rows], np.nan)
-            )
+            parts.append(outputs - targets[rows])
         return np.concatenate(parts, axis=1)
 
     def _free_runs(self, member: Member) -> np.ndarray:
@@ -172,7 +167,12 @@ class Validation:
         for number, row in self.origins:
             rows, own = row + np.arange(self.steps), self.examples[number][1]
             inputs.append(self._filled[number].take(rows[1:], axis=0, mode="clip"))
-            targets.append(
-                np.where(rows[:, None] < len(own), own.take(rows, axis=0, mode="clip"), np.nan)
-            )
+            targets.append(own.take(rows, axis=0, mode="clip"))
+            targets[-1][rows >= len(own)] = np.nan
         return np.where(np.equal(self.feedback.delays, 1), np.nan, inputs), np.array(targets)
+
+
+def _typical(errors: np.ndarray) -> np.ndarray:
+    """Take a geometric mean over the origins, so that no unforeseeable stretch decides alone."""
+    runs = np.nanmean(np.abs(errors), axis=(2, 3)) + 1e-14
+    return np.exp(np.log(runs + 0.03 * runs.mean(axis=1, keepdims=True)).mean(axis=1))
