@@ -23,6 +23,7 @@ groups:
   - generate_states=cells
   - classify_ridge=cells
   - classify_ordinary_ridge=cells
+  - classify_discriminant=cells
   - classify_subspace=cells
   - verify_bounds=cells
   - measure_capacity=cells

@@ -99,7 +99,7 @@ def test_a_lab_gets_every_feature_and_readout_beside_its_inputs(several):
     best = several.table("accuracy", "lab").groupby(["reservoir", "features", "classifier"])
     best = best.accuracy.max()
     assert (
-        len(best["driven"]) == len(best["raw input"]) == 12 and best["driven", "states"].min() == 1
+        len(best["driven"]) == len(best["raw input"]) == 16 and best["driven", "states"].min() == 1
     )
     assert list(several.table("capacity", "lab").reservoir) == ["ring"]
 
@@ -131,6 +131,7 @@ def test_a_redefined_data_set_keeps_no_table_of_the_old_one(several, tmp_path):
     assert not list(study.folder.glob("results/awkward/masks/*"))
     accuracy = study.table("accuracy", "awkward")
     assert accuracy.groupby(["reservoir", "nodes", "classifier"]).accuracy.max().to_dict() == {
+        ("recorded", 9, "discriminant"): 1,
         ("recorded", 9, "ordinary_ridge"): 1,
         ("recorded", 9, "ridge"): 1,
         ("recorded", 9, "subspace"): 1,

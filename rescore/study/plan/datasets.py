@@ -27,7 +27,7 @@ _EVERY_FEATURE = list(dict.fromkeys(["norms", "states", "pooled", "last", *featu
 _RECORDING = {
     "kind": RECORDED,
     "features": _EVERY_FEATURE,
-    "readout": ["ordinary_ridge", *paper.READOUTS],
+    "readout": ["ordinary_ridge", "discriminant", *paper.READOUTS],
 }
 
 
