@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 import numpy as np
 
-from rescore.cli.flags import EXISTING, NEW, with_layout
+from rescore.cli.flags import EXISTING, NEW, with_series_layout
 from rescore.cli.inputs import check_target, say
 from rescore.data.alignment import Alignment, align
 from rescore.data.traces import slot_means
@@ -45,10 +45,8 @@ class Played:
     metavar="NAME,...",
     help="The columns of FILE that hold the device's response, if several show the markers.",
 )
-@with_layout
-def fold(
-    file: Path, played: Path, output: Path, columns: str | None, layout: Layout, **_: object
-) -> None:
+@with_series_layout
+def fold(file: Path, played: Path, output: Path, columns: str | None, layout: Layout) -> None:
     """Turn an oscilloscope's recording in FILE into the states of a device.
 
     The markers at both ends of the waveform give the latency and the rate of the clock.
@@ -93,7 +91,7 @@ def fold(
     ends = [f"_{name}" for name in names] if len(names) > 1 else [""]
     header = [f"node{node + 1}{end}" for node in range(waveform.nodes) for end in ends]
     write_table(output, ["input", *header], np.c_[waveform.inputs, signals.reshape(-1, nodes)])
-    say(f"Saved {output}, with the input and {nodes} node(s) for each step.")
+    say(f"Saved {output}, with the input and the state of each step.")
 
 
 def _is_copy(slots: np.ndarray, played: np.ndarray) -> bool:
@@ -106,9 +104,11 @@ def _describe(timing: Alignment, clock: "Clock") -> str:
     if clock.times.dtype.kind == "f":
         latency += f", at the time {clock.times[0] + timing.latency * clock.step:.7g}"
     excess = timing.rate / float(nominal := f"{timing.rate:.3g}") - 1
-    wander = "The response does not show whether the clock was steady between the markers."
-    if timing.drift is not None:
-        wander = f"The clock strays up to {timing.drift:.1f} nodes from a steady rate."
+    wander = "The clock was steady."
+    if timing.drift is None:
+        wander = "The response does not show whether the clock was steady between the markers."
+    elif timing.drift:
+        wander = f"The clock also wandered by up to {timing.drift:.1f} nodes, which was followed."
     return (
         f"{latency}.\nRate: {timing.rate:.6f} samples per node.\nDrift: {1e6 * excess:+.0f} ppm "
         f"against {nominal}, or {excess * len(timing.edges):+.1f} nodes in all. {wander}"

@@ -36,8 +36,11 @@ MARGIN = _PAUSE + _MARKER_SLOTS  # the slots that `with_markers` adds at each en
 
 
 def with_markers(values: np.ndarray) -> np.ndarray:
-    """Return the values between two markers that span their range, with a pause at either end."""
-    start, end = (values.min() + np.ptp(values) * (np.repeat(x, _HELD) + 1) / 2 for x in _MARKERS)
+    """Return the values between two markers within their range, with a pause at either end."""
+    near, far = sorted([values.min(), values.max()], key=abs)
+    if near * far < 0:
+        near /= 4  # A slow device that squares its input would miss levels that average zero.
+    start, end = (near + (far - near) * (np.repeat(x, _HELD) + 1) / 2 for x in _MARKERS)
     return np.pad(np.concatenate([start, values, end]), _PAUSE)
 
 
