@@ -13,6 +13,7 @@ from rescore.api.regressor import SequenceRegressor
 from rescore.api.sequences import as_columns
 from rescore.data.preparation import without_gaps
 from rescore.reading.parsed import check_size
+from rescore.reading.recordings.checks import is_usual_marker
 from rescore.reading.recordings.series import on_clock
 from rescore.sequences.forecasting.selection import range_of
 from rescore.sequences.seasons import find_seasons
@@ -94,6 +95,7 @@ def forecast(
         when = f"row {len(values) + row}" if index is None else index[row]
         raise InputError(f"Column {column} of `inputs` has no value for {when}.")
 
+    _refuse_markers(values)
     values = _without_glitches(values)
     # Each value is predicted from the one before it and from the inputs of its own step.
     X = np.hstack([values, known[1 : len(values) + 1]])
@@ -114,6 +116,15 @@ def forecast(
         return rows[:, 0] if np.ndim(series) == 1 else rows
 
     return Forecast(typed(point), *map(typed, ends), model)
+
+
+def _refuse_markers(values: np.ndarray) -> None:
+    for column, own in enumerate(values.T):
+        lowest, *rest = np.unique(own[~np.isnan(own)])
+        if lowest <= -99 and is_usual_marker(lowest) and rest and 2 * rest[0] - rest[-1] > lowest:
+            raise InputError(
+                f"Column {column} holds {lowest:g}, far from the rest. Write a gap as NaN."
+            )
 
 
 def _without_glitches(values: np.ndarray) -> np.ndarray:

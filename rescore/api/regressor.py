@@ -28,9 +28,13 @@ from rescore.sequences.regressor import Example
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
 
-_SHARED = {name: each for name, each in RESERVOIR_SETTINGS.items() if name != "reservoir"}
-_SHARED["scale"] = SETTINGS["scale"]
-_KEYWORDS = RegressorSettings.declared() | _SHARED
+# The classifier's settings of a reservoir. Here None leaves each at the classifier's default.
+_SHARED = {
+    name: replace(SETTINGS[name], default=None)
+    for name in [*RESERVOIR_SETTINGS, "scale"]
+    if name not in ("reservoir", "random_state")
+}
+_KEYWORDS = RegressorSettings.declared() | _SHARED | {"random_state": SETTINGS["random_state"]}
 _Parameters: Any = fields_for(_KEYWORDS)
 
 
@@ -47,8 +51,8 @@ class SequenceRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, _Parame
     reservoir : str, class or Reservoir, default "auto"
         With "auto", ``fit`` tries linear models, polynomials and networks on the last part of the
         training data, and keeps the best few. A kind such as "esn", or a class of your own, is
-        drawn from the settings below; naming one of those settings alone selects "esn". A reservoir
-        that you have built gets the inputs as they are.
+        drawn from the settings below, where None is the classifier's default; giving one of those
+        alone selects "esn". A reservoir that you have built gets the inputs as they are.
     {settings}
 
     Attributes
@@ -88,7 +92,7 @@ class SequenceRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, _Parame
                 warn_of_unused(shared)
                 reservoir, scaling = draw_reservoir(shared, self.n_features_in_), shared.scale
             if isinstance(shared.reservoir, Reservoir):
-                refuse_saturation(shared.reservoir, examples[0][0])
+                refuse_saturation(shared.reservoir, [inputs for inputs, _ in examples])
                 scaling = "none"
             ensemble, self._errors = Ensemble.fit(
                 examples, own, reservoir, scaling, shared.random_state
@@ -171,7 +175,10 @@ class SequenceRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, _Parame
             for row, column in np.argwhere(np.isnan(known[: len(ahead)]))[:1]:
                 raise InputError(f"`inputs` has no value in row {row} for {outside[column]!r}.")
             ahead[:, feedback.outside] = known[: len(ahead)]
-        return self._shaped(self._ensemble.forecast(past, ahead)[:steps])
+        # The default's median outvotes a stray run, and a given penalty is the user's own choice.
+        is_default = self._fitted.reservoir_settings.reservoir == "auto"
+        may_stray = is_default or self._fitted.settings.ridge_lambda is not None
+        return self._shaped(self._ensemble.forecast(past, ahead, may_stray)[:steps])
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
         """Return the mean of the outputs' R², leaving out gaps and the washout of a fresh start."""
@@ -199,8 +206,9 @@ class SequenceRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, _Parame
         A file holds no code, so a reservoir of your own needs its class, or "module:Class".
         """
         stored = StoredRegressor.load(path, reservoir)
-        shared = {name: getattr(stored.reservoir_settings, name) for name in _SHARED}
-        regressor = cls(stored.reservoir_settings.reservoir, **vars(stored.settings), **shared)
+        shared = vars(stored.reservoir_settings)
+        names = ["reservoir", "random_state", *(() if shared["reservoir"] == "auto" else _SHARED)]
+        regressor = cls(**vars(stored.settings), **{name: shared[name] for name in names})
         regressor.n_features_in_ = stored.ensemble.members[0].reservoir.channels
         if stored.channel_names is not None:
             regressor.feature_names_in_ = np.array(stored.channel_names, dtype=object)
@@ -216,12 +224,10 @@ class SequenceRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, _Parame
         return self._fitted.ensemble
 
     def _reservoir_settings(self) -> Settings:
-        given = "auto" if self.reservoir is None else self.reservoir
-        shared = {name: vars(self)[name] for name in _SHARED}
-        settings = settings_of(ReservoirClassifier(reservoir=given, **shared))
-        changed = {name for name, x in _SHARED.items() if vars(settings)[name] != x.default}
-        is_named = given == "auto" and changed - {"random_state", "scale"}
-        return replace(settings, reservoir="esn") if is_named else settings
+        given = {name: vars(self)[name] for name in _SHARED if vars(self)[name] is not None}
+        usual = "esn" if given else "auto"
+        given["reservoir"] = usual if self.reservoir in (None, "auto") else self.reservoir
+        return settings_of(ReservoirClassifier(random_state=self.random_state, **given))
 
     def _inputs(
         self, X: Any, reset: bool = False, name: str = "X"
@@ -235,13 +241,15 @@ class SequenceRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, _Parame
             is_flat = np.asarray(given).ndim == 1
             if is_flat and not reset and self.n_features_in_ > 1:
                 raise InputError(f"Reshape your data: {own_name} must be (time, channels).")
-            try:
-                with_names = inputs if is_flat else given
-                validate_data(
-                    self, with_names, reset=reset and not sequences, skip_check_array=True
-                )
-            except ValueError as error:
-                raise InputError(str(error)) from None
+            # scikit-learn's check is slow, and has nothing to add for a plain array that fits.
+            is_plain = isinstance(given, np.ndarray) and not hasattr(self, "feature_names_in_")
+            is_first = reset and not sequences
+            if is_first or not is_plain or inputs.shape[1] != self.n_features_in_:
+                table = inputs if is_flat else given
+                try:
+                    validate_data(self, table, reset=is_first, skip_check_array=True)
+                except ValueError as error:
+                    raise InputError(str(error)) from None
             sequences.append((spread_over(inputs, steps), steps))
         return sequences
 

@@ -56,9 +56,9 @@ def as_columns(values: Any, name: str) -> np.ndarray:
 
 def steps_of(values: Any, name: str) -> np.ndarray | slice:
     """Return at which steps the rows lie, if a pandas index shows that rows between are lost."""
-    index = values.index if isinstance(values, pd.Series | pd.DataFrame) else pd.Index([])
-    is_clock = index.dtype.kind in "iufmM" or isinstance(index, pd.PeriodIndex)
-    if not is_clock or len(index) < 2:
+    if not isinstance(values, pd.Series | pd.DataFrame) or len(index := values.index) < 2:
+        return slice(None)
+    if index.dtype.kind not in "iufmM" and not isinstance(index, pd.PeriodIndex):
         return slice(None)
     for row in np.flatnonzero(~(index[1:] > index[:-1]))[:1]:
         raise InputError(

@@ -6,10 +6,11 @@ from pathlib import Path
 import click
 import numpy as np
 
-from rescore.cli.flags import EXISTING, NEW, with_layout
+from rescore.cli.flags import EXISTING, NEW, with_series_layout
 from rescore.cli.inputs import say
 from rescore.cli.scoring import check_figure
 from rescore.io.tables import write_csv
+from rescore.reading.column_names import listed
 from rescore.reading.layout import Layout
 from rescore.support.errors import InputError
 
@@ -20,6 +21,7 @@ from rescore.support.errors import InputError
 @click.option("--steps", type=click.IntRange(1), required=True, help="How far to forecast.")
 @click.option(
     "--input",
+    "--inputs",
     "inputs",
     multiple=True,
     help="A column that is known in advance, and so goes on for STEPS rows after the targets end.",
@@ -32,7 +34,7 @@ from rescore.support.errors import InputError
     help="The share of the future values that should lie between low and high.",
 )
 @click.option("--figure", type=NEW, help="Draw the forecast in this file (.png, .pdf, .svg).")
-@with_layout
+@with_series_layout
 def forecast(
     file: Path,
     target: tuple[str, ...],
@@ -40,7 +42,6 @@ def forecast(
     inputs: tuple[str, ...],
     level: float,
     figure: Path | None,
-    part: str | None,
     layout: Layout,
 ) -> None:
     """Forecast the series in FILE, which has a row for each time step, and print it as CSV.
@@ -50,15 +51,13 @@ def forecast(
     from rescore.api import forecasting
     from rescore.reading.sources.series import read_series
 
-    if part:
-        raise InputError("A series has no training part and test part, so leave out --part.")
     check_figure(figure, file)
     series = read_series(file, layout, [*(target or ["*"]), *inputs])
     outside = series.find(*inputs)
     columns = [index for index in series.find(*(target or ["*"])) if index not in outside]
     names = [series.names[index] for index in columns]
     if not names or (not target and len(names) > 1):
-        raise InputError(f"Say which column to forecast with --target, among {series.names}.")
+        raise InputError(f"Name a column with --target. There are {listed(series.names)}.")
     say("; ".join([f"Read {file}: {len(series.values)} steps", *series.notes]))
 
     rows = 1 + np.flatnonzero(~np.isnan(series.values[:, columns]).all(axis=1))[-1]

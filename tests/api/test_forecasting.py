@@ -88,6 +88,7 @@ def test_a_floor_that_the_series_rests_on_is_kept():
     "series, arguments, message",
     [
         (DAYS[:5], {}, "5 complete row"),
+        (np.where(TIME % 90 < 2, -9999, DAYS), {}, "holds -9999"),
         (DAYS, {"steps": 0}, "'steps'"),
         (DAYS, {"level": 90}, "'level'"),
         (DAYS, {"inputs": NOISE}, "so 627 and not 624"),
@@ -118,7 +119,7 @@ def test_lagged_states_are_the_window_and_its_products_or_a_network_that_reads_i
     products = np.c_[a * a, a * b, b * b, a**3, a * a * b, a * b * b, b**3]
     for lagged, extra in [
         (Lagged(2, (0, 3), axes=axes, degree=3), products),
-        (Lagged(2, (0, 3), network), network.run(window)[0]),
+        (Lagged(2, (0, 3), network), network.run(window[[0] * 100 + [*range(20)]])[0][100:]),
     ]:
         assert np.allclose(lagged.run(inputs)[0], np.hstack([window, extra]))
         state = lagged.step(lagged.run(inputs[:-1])[1][None], inputs[-1:])

@@ -94,10 +94,25 @@ def test_a_forecast_is_prediction_fed_back_and_changes_nothing():
     assert pickle.dumps(model) == before
 
 
-def test_a_forecast_never_explodes():
+def test_a_forecast_that_runs_away_is_refused_or_with_a_given_penalty_held_back():
     growing = 1.5 ** np.arange(30)
     model = SequenceRegressor(DelayLine(1), washout=0).fit(growing[:-1], growing[1:])
-    assert model.forecast(growing, steps=1000).max() < 200 * growing.max()
+    with pytest.raises(InputError, match="diverges"):
+        model.forecast(growing, steps=1000)
+    model.set_params(ridge_lambda=0).fit(growing[:-1], growing[1:])
+    assert model.forecast(growing, steps=1000).max() < 2 * growing.max()
+
+
+@pytest.mark.parametrize("period", [50, 900])
+def test_an_input_that_repeats_its_start_by_chance_or_by_period_still_follows(period):
+    pump = np.resize(np.random.default_rng(0).integers(0, 2, period), 900)
+    pump[700] = pump[0]
+    level = np.convolve(pump, 0.9 ** np.arange(900))[:900]
+    model = SequenceRegressor(DelayLine(99)).fit(pump[:700], level[:700])
+    assert np.allclose(model.predict(pump[700:]), level[700:], atol=0.01)
+    assert np.allclose(model.stream().push(pump[700]), level[700], atol=0.01)
+    model.partial_fit(pump[700:701], level[700:701])
+    assert np.allclose(model.predict(pump[701:]), level[701:], atol=0.01)
 
 
 @pytest.mark.parametrize(
@@ -251,9 +266,9 @@ def test_a_fit_that_fails_says_why_and_keeps_the_earlier_fit(settings, X, y, mes
 
 
 def test_scikit_learn_can_search_over_reservoirs():
-    grid = [{"reservoir": [esn(2)]}, {"nodes": [3, 30]}]
+    grid = [{"reservoir": [esn(2)]}, {"nodes": [3, 100]}]
     search = GridSearchCV(SequenceRegressor(), grid, cv=TimeSeriesSplit(2)).fit(INPUTS, TARGETS)
-    assert search.best_estimator_.reservoir_.nodes == 30
+    assert search.best_estimator_.reservoir_.nodes == 100
 
 
 @pytest.mark.slow

@@ -147,7 +147,8 @@ class Candidates:
         prior[self.feedback.fed, self.feedback.feeders] = 1
         lags = reservoir.lags
         named = ", ".join(map(str, lags)) if len(lags) < 4 else f"0, {lags[1]}, ..., {lags[-1]}"
-        name, washout = f"{name} on the lags {named}", max(*lags, memory, self.least_washout)
+        inputs = f"the lags {named}" if len(lags) > 1 else "the latest row"
+        name, washout = f"{name} on {inputs}", max(*lags, memory, self.least_washout)
         return Member(name, reservoir, washout, prior, penalties=self.penalties)
 
     def _autoregression(self, lags: tuple[int, ...], has_level: bool, is_joint: bool) -> Member:

@@ -1,5 +1,6 @@
 """A fitted regressor: a few members, whose median is the output. Values are in the user's units."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
@@ -65,9 +66,8 @@ class Ensemble:
     seen: Annotated[np.ndarray, Shape("_ outputs")]  # this and `walls` are as `limits` takes them
     walls: Annotated[np.ndarray, Shape("_ outputs", kinds="b")]
     rows: int = 1
-    # If the training data was one sequence: its first inputs, and its last targets.
-    first_inputs: np.ndarray | None = None
-    last_targets: np.ndarray | None = None
+    opening: tuple[int, str] = (0, "")  # how the training inputs begin: a count of rows, a digest
+    last_targets: np.ndarray | None = None  # if the training data was one sequence
 
     @classmethod
     def fit(
@@ -90,14 +90,14 @@ class Ensemble:
         target_scale[:, feedback.feeders] = input_scale[:, feedback.fed]
         input_scale[:, feedback.fed] = target_scale[:, feedback.feeders]
         seen, walls = range_of(_scaled(targets, target_scale))
-        blank = cls((), feedback, input_scale, target_scale, seen, walls, rows=0)
+        opening = _opening(examples[0][0])
+        blank = cls((), feedback, input_scale, target_scale, seen, walls, 0, opening)
         penalties = () if settings.ridge_lambda is None else (float(settings.ridge_lambda),)
         usual = _USUAL_WASHOUT if reservoir else 0
         washout = usual if settings.washout is None else int(settings.washout)
         _require_steps(examples, washout)
-        own = reservoir and Member(
-            type(reservoir).__name__, reservoir, washout, penalties=penalties
-        )
+        name = type(reservoir).__name__
+        own = reservoir and Member(name, reservoir, washout, penalties=penalties)
         if own and penalties and not settings.horizon:
             return replace(blank, members=(own,)).updated(examples), None
         fraction, horizon = settings.validation_fraction, settings.horizon
@@ -127,7 +127,6 @@ class Ensemble:
             seen=seen,
             walls=self.walls & (seen == self.seen),
             rows=self.rows + sum(len(inputs) for inputs, _ in examples),
-            first_inputs=self.first_inputs if follows else examples[0][0][:32].copy(),
             last_targets=examples[0][1][-1].copy() if is_one else None,
         )
 
@@ -137,19 +136,13 @@ class Ensemble:
         return max(member.washout for member in self.members)
 
     def is_followed_by(self, inputs: np.ndarray) -> bool:
-        """Tell whether these rows are taken to come right after the training data.
-
-        They are, unless they begin as that did, or do not feed its last targets back.
-        """
-        if self.first_inputs is None or self.last_targets is None:
+        """Tell whether these rows may follow the training data, by what they feed back."""
+        if self.last_targets is None:
             return False
-        fed, shared = self.feedback.fed, min(len(inputs), len(self.first_inputs))
-        misses = np.abs(inputs[0, fed] - self.last_targets[self.feedback.feeders])
-        if fed.size and not np.isnan(misses).all():
-            spans = (np.ptp(self.seen, axis=0) * self.target_scale[1])[self.feedback.feeders]
-            if (misses > 1e-6 * spans).any():
-                return False
-        return not np.array_equal(inputs[:shared], self.first_inputs[:shared], equal_nan=True)
+        feeders = self.feedback.feeders
+        misses = np.abs(inputs[0, self.feedback.fed] - self.last_targets[feeders])
+        spans = (self.seen[1] - self.seen[0]) * self.target_scale[1]
+        return not (misses > 1e-6 * spans[feeders]).any()
 
     def predict(self, inputs: np.ndarray, states: States) -> tuple[np.ndarray, States]:
         """Return the (time, outputs) response from the members' states, and their next states."""
@@ -158,15 +151,20 @@ class Ensemble:
         return self._median(np.vstack(outputs)), list(finals)
 
     def start_for(self, inputs: np.ndarray, is_alone: bool) -> States:
-        """Return the states from which to read a sequence. One of a list starts afresh."""
-        follows = is_alone and self.is_followed_by(inputs)
+        """Return the states from which to read a sequence.
+
+        One of a list starts afresh, and so does one that begins as the training inputs did.
+        """
+        rows, digest = self.opening
+        follows = is_alone and self.is_followed_by(inputs) and _digest(inputs[:rows]) != digest
         return [member.final if follows else None for member in self.members]
 
-    def forecast(self, history: np.ndarray, ahead: np.ndarray) -> np.ndarray:
+    def forecast(self, history: np.ndarray, ahead: np.ndarray, may_stray: bool) -> np.ndarray:
         """Return the output for the last row of the ``history``, and for each row ``ahead``.
 
         In those, the channels that are fed back hold NaN. The members also forecast their way
-        across the gaps that those channels have near the end of the history.
+        across the gaps that those channels have near the end of the history. Unless it
+        ``may_stray``, a run that has to be held back by its limits raises an ``InputError``.
         """
         fed = self.feedback.fed
         follows = len(history) <= self.washout and self.is_followed_by(history)
@@ -187,22 +185,27 @@ class Ensemble:
         runs = []
         for member in members:
             known = np.flatnonzero(~is_gap[: max(len(history) - member.washout, 0)])
-            start = max(
-                known.max(initial=0), len(history) - usable + member.washout * (not follows)
-            )
+            earliest = len(history) - usable + (0 if follows else member.washout)
+            start = max(known.max(initial=0), earliest)
             start += int(np.r_[is_gap[start + 1 :], True].argmax()) + 1
             state = member.state_after(filled[:start], member.final if follows else None)
             bounds = limits(member, seen, self.walls & (seen == self.seen), len(ahead) / self.rows)
             run = member.free_runs(state[None], rows[None, start:], self.feedback, bounds)
             runs.append(run[:, 0, len(history) - start :])
-        if not np.abs(runs[0]).max() < LARGEST_VALUE:  # Files of format 3 record no range.
-            raise InputError("The forecast diverges. Forecast fewer steps, or fit the model again.")
+        strays = (runs[-1][0, :, None] == bounds) & (bounds != seen) & (not may_stray)
+        if strays.any() or np.abs(runs[0]).max() >= LARGEST_VALUE:  # the limit in format 3
+            raise InputError(
+                "The forecast diverges. Forecast fewer steps, fit with a longer `horizon`, or take "
+                "the default reservoir."
+            )
         return self._median(np.vstack(runs))
 
     def _scaled(self, examples: list[Example]) -> list[Example]:
         return [(_scaled(x, self.input_scale), _scaled(y, self.target_scale)) for x, y in examples]
 
     def _median(self, outputs: np.ndarray) -> np.ndarray:
+        if len(outputs) == 1:
+            return self.target_scale[0] + self.target_scale[1] * outputs[0]
         ordered, counts = np.sort(outputs, axis=0), (~np.isnan(outputs)).sum(axis=0)  # NaN is last
         median = np.take_along_axis(ordered, np.array([counts - 1, counts]) // 2, 0).mean(axis=0)
         return self.target_scale[0] + self.target_scale[1] * median
@@ -210,6 +213,18 @@ class Ensemble:
 
 def _scaled(values: np.ndarray, scale: np.ndarray) -> np.ndarray:
     return (values - scale[0]) / scale[1]
+
+
+def _opening(inputs: np.ndarray) -> tuple[int, str]:
+    """Return a number of first rows that occur nowhere else in the inputs, and their digest."""
+    rows, later = 1, inputs[1:].tobytes()
+    while rows < len(inputs) and inputs[:rows].tobytes() in later:
+        rows = min(2 * rows, len(inputs))
+    return rows, _digest(inputs[:rows])
+
+
+def _digest(rows: np.ndarray) -> str:
+    return hashlib.sha256(rows.tobytes()).hexdigest()
 
 
 def _require_steps(examples: list[Example], washout: int) -> None:

@@ -51,7 +51,8 @@ class Feedback:
             raise InputError(
                 f"The targets lay {delay} steps ahead of the column "
                 f"{names[column] if names else column!r} of X, so they cannot be fed back to it. "
-                "Fit on the very next value, with no columns of earlier ones, or use `predict`."
+                "Use `predict`, or fit on the very next value and leave out lagged copies of it, "
+                "since the default model adds its own."
             )
         if not self.fed.size:
             raise InputError(

@@ -7,10 +7,11 @@ from rescore.reservoirs.base import Reservoir
 from rescore.support.errors import InputError
 
 
-def refuse_saturation(reservoir: Reservoir, inputs: np.ndarray) -> None:
+def refuse_saturation(reservoir: Reservoir, sequences: list[np.ndarray]) -> None:
     """Raise an ``InputError`` if the nodes would follow small inputs, but cannot follow these."""
+    inputs = max(sequences, key=lambda own: np.fmax.reduce(np.abs(own), axis=None))
     sizes = np.fmax.reduce(np.abs(inputs))
-    if not sizes.max() > 3 or inputs.shape[1] != reservoir.channels:
+    if not sizes.max() > 3:
         return
     sample = without_gaps(inputs[-300:])
     offset, spread, _ = channel_statistics(sample, "standard")

@@ -41,6 +41,7 @@ def limits(member: Member, seen: np.ndarray, walls: np.ndarray, reach: float) ->
     a full tank does. ``reach`` is the length of the run as a share of the training data.
     """
     margin = 1 + 3 * reach if member.follows_trends else 0.25
+    margin = margin if isinstance(member.reservoir, Lagged) else 1
     return seen + np.where(walls, 0, margin) * (seen - seen[::-1])
 
 
