@@ -44,7 +44,6 @@ def overview(tables: Tables) -> dict[str, list[Row]]:
 
 
 def _mean_ranks(standings: pd.DataFrame) -> pd.DataFrame:
-    """Return each reservoir's mean rank and mean accuracy over the data sets, the best first."""
     scores = standings.pivot(index="dataset", columns="reservoir", values="accuracy")
     # Ranks can be averaged only among the same rivals, so one that missed a data set gets none.
     ranks = scores.dropna(axis=1).rank(axis=1, ascending=False).mean()

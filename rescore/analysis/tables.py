@@ -98,9 +98,8 @@ def value_name(value: object) -> str:
 
 def settings_text(settings: Row) -> str:
     """Return a reservoir's settings as text, such as "N = 100, leak = 0.5"."""
-    return ", ".join(
-        f"{setting_name(key)} = {value_name(value)}" for key, value in settings.items()
-    )
+    pairs = (f"{setting_name(key)} = {value_name(value)}" for key, value in settings.items())
+    return ", ".join(pairs)
 
 
 def cell_name(reservoir: str, settings: Row) -> str:

@@ -123,7 +123,6 @@ class Grid:
 
 
 def _tick_names(axes: Axes, names: list[str], letters: int) -> None:
-    """Put names on the horizontal axis, turned upright if they do not fit side by side."""
     fit = len(names) * (1 + max(map(len, names))) <= letters
     labels = names if fit else [wrapped(name, 20, 2) for name in names]
     axes.set_xticks(range(len(names)), labels, rotation=0 if fit else 90)

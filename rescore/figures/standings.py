@@ -7,13 +7,20 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import IMPROVED, RAW, Facts
-from rescore.analysis.tables import Tables, reservoir_name
-from rescore.figures.marks import BASELINE, FILLED, HOLLOW, curve, forest
+from rescore.analysis.tables import Tables, chosen, methods, reservoir_name
+from rescore.figures.marks import BASELINE, FILLED, HOLLOW, curve, forest, grouped_forest
 from rescore.figures.panels import Panel
 from rescore.figures.style import GREY, add_legend, new_figure
 
 _QUANTITY = re.compile(r"(?P<number>-?\d+(\.\d+)?)[ _]?(?P<unit>\D*)")
+_CHOSEN = "the reservoir that validation chose"
+_LOOKS = {
+    _CHOSEN: FILLED,
+    RAW: HOLLOW,
+    "each cell": {"color": GREY, "marker": "|", "linestyle": ""},
+}
 
 
 def draw(tables: Tables, _: Facts) -> Figure:
@@ -83,3 +90,28 @@ def axis_of(names: list[str]) -> Panel:
     unit = units.pop()
     values = {match[0]: float(match["number"]) for match in found}
     return Panel("", f"operating point ({unit})" if unit else "operating point", values)
+
+
+def draw_readouts(tables: Tables, facts: Facts) -> Figure:
+    """Draw each readout's accuracy on the raw input and on the reservoir that validation chose."""
+    evidence = Evidence(tables, facts.kinds)
+    cells, raw = evidence.cells, evidence.rows[evidence.rows.reservoir == RAW]
+    names = methods(cells)
+    each = chosen(cells, "cell", "method").groupby(["method", "cell"]).accuracy.mean()
+    points = [
+        {"label": name, "kind": "each cell", "effect": 100 * accuracy}
+        for name in names
+        for accuracy in each[name]
+    ]
+    for kind, rows in {_CHOSEN: cells, RAW: raw}.items():
+        picks = chosen(rows[rows.method.isin(names)].dropna(subset="validation"), "method")
+        for name, own in picks.groupby("method"):
+            points.append({"label": name, "kind": kind} | evidence.accuracy(own)._asdict())
+    table = pd.DataFrame(points, columns=["label", "kind", "effect", "low", "high"])
+    shown = {kind: look for kind, look in _LOOKS.items() if kind in set(table.kind)}
+    figure = new_figure(1.0 + 0.3 * len(names))
+    axes = figure.subplots()
+    grouped_forest(axes, table, "kind", shown)
+    axes.set_xlabel("test accuracy (%)")
+    add_legend(figure, shown)
+    return figure

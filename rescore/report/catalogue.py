@@ -14,7 +14,7 @@ from rescore.figures import capacity, confusion, overview, settings, standings, 
 from rescore.figures.samples import draw as draw_samples
 from rescore.figures.style import notice, save_figure
 from rescore.io.tables import Row
-from rescore.paper.figures import architectures, bounds, comparison, grids, ranks, verdicts
+from rescore.paper.figures import architectures, bounds, grids, ranks, verdicts
 
 # The function that draws each figure, and the table without which there is nothing to draw.
 _FIGURES: dict[str, tuple[Callable[..., Figure], str]] = {
@@ -32,7 +32,7 @@ _FIGURES: dict[str, tuple[Callable[..., Figure], str]] = {
     "timing": (grids.draw_timing, "timing"),
     "ranks": (ranks.draw, "accuracy"),
     "bounds": (bounds.draw, "curves"),
-    "comparison": (comparison.draw, "errors"),
+    "comparison": (verdicts.draw_comparison, "errors"),
 }
 # A figure of the tasks has one of these names, followed by "_" and its task if it has one.
 _TASK_FIGURES: dict[str, tuple[Callable[..., Figure], str]] = {

@@ -3,8 +3,7 @@
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import CLAIM_COLUMNS, Facts
 from rescore.analysis.overview import overview
-from rescore.analysis.setting_effects import setting_effects
-from rescore.analysis.standings import accuracy_standings
+from rescore.analysis.standings import accuracy_standings, setting_effects
 from rescore.analysis.tables import Tables, records
 from rescore.analysis.task_capacities import capacity_tables
 from rescore.analysis.task_standings import (

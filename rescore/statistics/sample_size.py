@@ -50,9 +50,8 @@ def _data_noises(
     """Return the variance from sampling the signals that would remain in the larger ``study``."""
     gain = study.times_the_data
     if not is_split_fixed:
-        gain *= _split_variance(experiment, len(experiment.sizes)) / _split_variance(
-            experiment, study.trials
-        )
+        now = len(experiment.sizes)
+        gain *= _split_variance(experiment, now) / _split_variance(experiment, study.trials)
     noises = estimate.noises
     if any(math.isinf(noise.variance) for noise in noises):  # too few units to show a variance
         noises = (Noise(estimate.effect**2 / len(experiment.counts), len(experiment.counts)),)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from simulated import SUBSPACE, grid, simulate
 
-from rescore.analysis.draws import roughness
 from rescore.analysis.evidence import Evidence
+from rescore.statistics.intervals import roughness
 
 
 def evidence_of(cells, trials=1, kinds=None):

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from simulated import FACTS, RIDGE, SUBSPACE, grid, judged, simulate
 
 from rescore.analysis.facts import RAW
-from rescore.figures import accuracy, confusion, overview, settings, standings
+from rescore.figures import confusion, overview, settings, standings
 from rescore.figures.marks import FILLED, bars
 from rescore.paper.figures.grids import draw_accuracy
 
@@ -52,7 +52,7 @@ def test_a_device_is_drawn_against_its_operating_point_and_the_tables_raw_input(
 
 
 def test_each_readout_stands_beside_the_raw_input_with_that_readout(device):
-    figure = accuracy.draw(device, DEVICE)
+    figure = standings.draw_readouts(device, DEVICE)
     (axes,) = figure.axes
     ours, raw, _ = axes.lines
     assert np.allclose(np.round(ours.get_ydata()), np.round(raw.get_ydata()))

@@ -98,7 +98,7 @@ def against_raw(evidence: Evidence, rank: int) -> Iterator[Row]:
         baseline = _at_rank(raw["plain"], fixed_rank)
         for norm, every_rank in cells.items():
             rows = _at_rank(every_rank, fixed_rank)
-            context: Row = {"rank": fixed_rank, "squared_raw": None}
+            context: Row = {"squared_raw": None}
             if norm == "squared" and norm in raw:
                 context["squared_raw"] = _at_rank(raw[norm], fixed_rank).accuracy.mean()
             judge = partial(

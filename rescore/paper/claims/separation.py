@@ -52,7 +52,8 @@ def _lead_of_norms(rows: pd.DataFrame, replicates: pd.DataFrame) -> Estimate:
     ]
     typical = [_middle_mean(own) for own in leads]
     # A trimmed mean varies as the mean of the clipped values does, divided by the share it keeps.
-    variance, freedom = roughness(np.clip(leads[0], *np.quantile(leads[0], [0.25, 0.75])) / 0.5)
+    clipped = np.clip(leads[0], *np.quantile(leads[0], [0.25, 0.75]))
+    variance, freedom = roughness(clipped / 0.5)
     draws = scatter(typical) or (Noise(variance / len(leads[0]), freedom),)
     return Estimate(float(np.mean(typical)), (Noise(*np.mean(of_signals, axis=0)),), draws=draws)
 
@@ -91,9 +92,7 @@ def ridge_against_separation(evidence: Evidence, separation: pd.DataFrame) -> It
         parts += [_fall_in_accuracy(evidence, rows, cells).interval for rows in by_penalty]
         covariances = np.concatenate([_rank_covariances(rows, cells) for rows in by_penalty])
         negative = (covariances < 0).sum()
-        counts.append(
-            {"reservoir": reservoir, "negative": negative, "correlations": len(covariances)}
-        )
+        counts.append({"reservoir": reservoir, "negative": negative, "cases": len(covariances)})
     if parts:
         yield claim_row("ridge_against_separation", weakest_part(parts), {"counts": counts})
 

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from rescore.analysis.evidence import Evidence
 from rescore.analysis.facts import RAW, Facts
 from rescore.analysis.tables import Tables, algorithms, headline, methods
-from rescore.figures import accuracy
 from rescore.figures.marks import BASELINE, choose_scale
 from rescore.figures.panels import Grid
+from rescore.figures.standings import draw_readouts
 from rescore.figures.style import BLUE, CYAN, DARK_RED, RED, Look, add_legend
 from rescore.statistics.intervals import Estimate, Interval, Noise, jackknife, scatter
 
@@ -44,7 +44,7 @@ def draw_accuracy(tables: Tables, facts: Facts) -> Figure:
     ridge = algorithms(cells)[0]
     papers = dict(zip(methods(ridge), _RIDGE, strict=False)) | _SUBSPACE
     if not (cells.reservoir.isin(["esn", "tdr"]) & cells.method.isin(papers)).all():
-        return accuracy.draw(tables, facts)
+        return draw_readouts(tables, facts)
     looks = {method: papers[method] for method in methods(cells)}
     grid = Grid(cells, f"test accuracy (%), subspaces at R = {facts.rank}")
     grid.plot({name: cells[cells.method == name] for name in looks}, looks, evidence.accuracy)

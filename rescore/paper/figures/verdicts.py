@@ -1,12 +1,14 @@
-"""A forest plot of the measured difference or trend behind each verdict on the paper's claims."""
+"""What we measure beside what was published: the paper's claims, and the RBF systems' errors."""
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from rescore.analysis.facts import Facts
 from rescore.analysis.tables import Tables
-from rescore.figures.marks import BASELINE, forest
+from rescore.figures.marks import BASELINE, FILLED, forest
+from rescore.figures.standings import ranking
 from rescore.figures.style import BLUE, GREY, RED, Look, add_legend, new_figure, notice, wrapped
+from rescore.paper.comparison import SYSTEM_NAMES
 
 _LOOKS: dict[str, Look] = {
     "supported": {"color": BLUE, "marker": "o"},
@@ -14,6 +16,7 @@ _LOOKS: dict[str, Look] = {
     "mixed": {"color": "#c98a00", "marker": "D"},
     "inconclusive": {"color": GREY, "marker": "o", "markerfacecolor": "white"},
 }
+_PUBLISHED: Look = {"color": RED, "marker": "D", "markerfacecolor": "none", "linestyle": "none"}
 
 
 def draw(tables: Tables, _: Facts) -> Figure:
@@ -39,4 +42,18 @@ def draw(tables: Tables, _: Facts) -> Figure:
     figure.supxlabel("An effect to the right of zero favours the claim.", size=7)
     found = {verdict: look for verdict, look in _LOOKS.items() if verdict in set(claims.verdict)}
     add_legend(figure, found, 3)
+    return figure
+
+
+def draw_comparison(tables: Tables, _: None) -> Figure:
+    """Plot each classifier's test error on USPS beside any published one, the lowest on top."""
+    errors = tables["errors"].sort_values("test_error", ignore_index=True)
+    ours = errors.rename(columns={"test_error": "effect", "test_low": "low", "test_high": "high"})
+    figure = new_figure(0.8 + 0.23 * len(errors))
+    axes = figure.subplots()
+    rows = ours.assign(reservoir=errors.system.map(SYSTEM_NAMES))
+    ranking(axes, rows, [False] * len(rows), "test error (%)")
+    axes.plot(errors.published_test_error.astype(float), errors.index, **_PUBLISHED)
+    axes.set_xlim(left=0)
+    add_legend(figure, {"ours": FILLED, "published": _PUBLISHED})
     return figure
