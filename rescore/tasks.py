@@ -24,7 +24,7 @@ from rescore.sequences.generators import (
 )
 from rescore.sequences.played import horizon_of
 from rescore.sequences.recordings import OwnTask, Recording, time_columns
-from rescore.sequences.taps import BASELINES, USUAL_FEATURES, fit_undrawn
+from rescore.sequences.taps import BASELINES, fit_undrawn
 from rescore.sequences.tasks import SIMULATED, best_of, standard_data
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
@@ -37,7 +37,7 @@ def compare(
     task: str,
     reservoirs: Mapping[str, Reservoir | Sequence[Reservoir] | ArrayLike],
     seed: int = 0,
-    baseline_features: int = USUAL_FEATURES,
+    baseline_features: int = 104,
     *,
     inputs: ArrayLike | None = None,
     horizon: int | Sequence[int] | None = None,
@@ -56,7 +56,7 @@ def compare(
     seed : int
         The seed of a standard task's data.
     baseline_features : int
-        The most features that a baseline may have.
+        The most features of a baseline. The default is 13 inputs and their 91 products.
     inputs : array of shape (time,), optional
         What was played into the device. The baselines and simulated reservoirs get only this.
     horizon : int or list of int, default 1
@@ -86,16 +86,13 @@ def compare(
         parts = [at(horizon=each, shift=shift).assign(horizon=each) for each in horizon]
         return pd.concat(parts, ignore_index=True)
     simulated, recordings = _contenders(reservoirs, shift)
-    notes: list[str] = []
     if inputs is not None:
-        own = OwnTask(
-            time_columns(inputs, "inputs"), horizon_of(task, horizon), recordings, None, notes
-        )
-        data = own.with_made_target(task)
+        own = OwnTask(time_columns(inputs, "inputs"), horizon_of(task, horizon), recordings)
+        data, notes = own.with_made_target(task), own.notes
     elif recordings or horizon is not None:
         raise InputError("Recorded states and `horizon` need the `inputs` that were played.")
     else:
-        data = standard_data(task, seed)
+        data, notes = standard_data(task, seed), []
     winners = fit_undrawn(data, baseline_features)
     for name, candidates in simulated.items():
         winners[name, SIMULATED] = best_of([({}, data, each) for each in candidates])

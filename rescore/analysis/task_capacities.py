@@ -6,7 +6,7 @@ import numpy as np
 
 from rescore.io.tables import Row
 from rescore.sequences.capacity import STEPS_PER_NODE, Response
-from rescore.statistics.intervals import quantile
+from rescore.statistics.intervals import Estimate, scatter
 from rescore.support.errors import InputError
 
 
@@ -27,23 +27,10 @@ def measured_row(inputs: np.ndarray, states: np.ndarray, washout: int) -> Row:
     return row
 
 
-def with_interval(samples: np.ndarray) -> list[Row]:
-    """Return a row with the mean of independent samples of each capacity, and its 95% interval.
-
-    ``samples`` is (samples,), (samples, degrees) or (samples, degrees, delays).
-    """
-    means = np.maximum(samples.mean(axis=0), 0)
-    margins = quantile(len(samples) - 1) * samples.std(axis=0, ddof=1) / len(samples) ** 0.5
-    most = 1.0 if samples.ndim == 3 else np.inf  # of one delay of degree 1
-    return [
-        dict(zip(("degree", "delay"), np.add(at, (1, 0)[: len(at)]).tolist(), strict=False))
-        | {
-            "capacity": float(mean),
-            "low": max(float(mean - margins[at]), 0.0),
-            "high": min(float(mean + margins[at]), most if at[:1] == (0,) else np.inf),
-        }
-        for at, mean in np.ndenumerate(means)
-    ]
+def with_interval(samples: np.ndarray, most: float = np.inf) -> Row:
+    """Return the mean of independent samples of a capacity, and its 95% interval."""
+    capacity, low, high = np.clip(Estimate(samples.mean(), scatter(samples)).interval(), 0, most)
+    return {"capacity": float(capacity), "low": float(low), "high": float(high)}
 
 
 def capacity_tables(rows: Sequence[Row]) -> dict[str, list[Row]]:
@@ -75,11 +62,10 @@ def _averages(trials: Sequence[Row]) -> dict[str, list[Row]]:
     each = [np.pad(blocks, [(0, 0), (0, 0), (0, delays - blocks.shape[2])]) for blocks in each]
     # Several trials show the chance of the draw as well as that of the input.
     samples = each[0] if len(each) == 1 else np.mean(each, axis=1)
-    (total,) = with_interval(samples.sum(axis=(1, 2)))
-    totals |= {"total": total["capacity"], "low": total["low"], "high": min(total["high"], nodes)}
-    memory = with_interval(samples[:, :1])
+    total = with_interval(samples.sum(axis=(1, 2)), most=nodes)
+    by_degree, by_delay = enumerate(samples.sum(axis=2).T, start=1), enumerate(samples[:, 0].T)
     return {
-        "capacity": with_interval(samples.sum(axis=2)),
-        "memory": [{key: row[key] for key in row if key != "degree"} for row in memory],
-        "capacity_totals": [totals],
+        "capacity": [{"degree": degree} | with_interval(own) for degree, own in by_degree],
+        "memory": [{"delay": delay} | with_interval(own, most=1) for delay, own in by_delay],
+        "capacity_totals": [totals | {"total": total.pop("capacity")} | total],
     }

@@ -10,8 +10,6 @@ from rescore.sequences.recordings import time_columns
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
 
-_HIGHEST_DEGREE = 9
-
 
 def capacity(
     reservoir: Reservoir | None = None,
@@ -42,8 +40,7 @@ def capacity(
     washout : int
         The number of steps at the start to leave out.
     by_delay : bool
-        Whether to split each degree by how many steps back its oldest input lies. The rows of
-        degree 1 are then the memory curve.
+        Whether to split each degree by its oldest input's delay. Degree 1 is then the memory curve.
 
     Returns
     -------
@@ -63,8 +60,8 @@ def capacity(
     """
     whole_number().check("degree", degree)
     whole_number(at_least=0).check("washout", washout)
-    if degree > _HIGHEST_DEGREE:
-        raise InputError(f"`degree` can be at most {_HIGHEST_DEGREE}, not {degree}.")
+    if degree > 9:
+        raise InputError(f"`degree` can be at most 9, not {degree}.")
     if isinstance(reservoir, Reservoir) and inputs is None and states is None:
         whole_number().check("length", length)
         whole_number(at_least=0).check("seed", seed)
@@ -85,7 +82,10 @@ def capacity(
             f"The capacity of {nodes} nodes needs at least {washout + STEPS_PER_NODE * nodes:,} "
             "steps, without gaps and before the input repeats."
         )
-    blocks = response.capacities(degree)
-    table = pd.DataFrame(with_interval(blocks if by_delay else blocks.sum(axis=2)))
+    rows = []
+    for own_degree, blocks in enumerate(response.capacities(degree).transpose(1, 2, 0), start=1):
+        parts = enumerate(blocks) if by_delay else [(None, blocks.sum(axis=0))]
+        rows += [{"degree": own_degree, "delay": at} | with_interval(own) for at, own in parts]
+    table = pd.DataFrame(rows).dropna(axis="columns")
     table.attrs["effective_rank"] = response.effective_rank
     return table

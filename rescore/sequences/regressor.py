@@ -27,10 +27,7 @@ class Runnable(Protocol):
     def run(
         self, inputs: np.ndarray, initial: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Run over (time, channels) inputs, and return the (time, nodes) states and a carry.
-
-        Pass the carry as ``initial`` to the next call, to continue the same sequence.
-        """
+        """Return the (time, nodes) states, and the ``initial`` from which a next call continues."""
 
 
 @dataclass(frozen=True)

@@ -2,22 +2,20 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
 
-from rescore.io.tables import Row
 from rescore.sequences.regressor import SequenceModel
 from rescore.sequences.tasks import BASELINE, RECORDED, TaskData, Winner, best_of
 
 TAP_DEGREES = {"linear taps": 1, "quadratic taps": 2, "cubic taps": 3}
 PERSISTENCE, SEASONAL_REPEAT = "persistence", "seasonal repeat"
 BASELINES = (*TAP_DEGREES, PERSISTENCE, SEASONAL_REPEAT)
-# Thirteen inputs and their 91 products, which is about the readout of a reservoir of 100 nodes.
-USUAL_FEATURES = 104
 
+_UNCHANGED = np.array([[0.0], [1.0]])  # the readout whose one output is its one feature
 _STRIDES = (2, 3, 4, 6, 8, 12)
 
 
@@ -61,26 +59,23 @@ def fit_undrawn(data: TaskData, most_features: int) -> dict[tuple[str, str], Win
     columns, winners = _strongest_first(data), {}
     for name, degree in TAP_DEGREES.items():
         filters = dict.fromkeys(tap_filters(data, columns, degree, most_features))
-        winners[name, BASELINE] = best_of([(_settings(taps), data, taps) for taps in filters])
-    seasonal = [season * math.ceil(data.horizon / season) for season in data.seasons]
-    for name, ages in {PERSISTENCE: [data.horizon], SEASONAL_REPEAT: seasonal}.items():
-        if ages and data.own_past is not None:
+        winners[name, BASELINE] = best_of([(asdict(taps), data, taps) for taps in filters])
+    in_step = [-data.horizon % season for season in data.seasons]
+    for name, lags in {PERSISTENCE: [0], SEASONAL_REPEAT: in_step}.items():
+        if lags and data.own_past is not None:
             past = replace(data, inputs=data.own_past[:, None])
-            repeats = [({"age": age}, past, _repeat(age - data.horizon)) for age in ages]
+            delays = [Taps((lag,), columns=(0,), degree=1) for lag in lags]
+            repeats = [(asdict(taps), past, SequenceModel(taps, _UNCHANGED)) for taps in delays]
             winners[name, BASELINE] = best_of(repeats)
-    for name, recorded in data.recordings.items():
-        states = recorded[: len(data.inputs)]
-        # One scale for all nodes keeps weak and noisy ones small. One for each suits mixed units.
+    for name, states in data.recordings.items():
         training = states[data.washout : data.validation_start]
-        centred, spreads = np.nan_to_num(states - np.nanmean(training, 0)), np.nanstd(training, 0)
+        centred = np.nan_to_num(states[: len(data.inputs)] - np.nanmean(training, axis=0))
+        spreads = np.nanstd(training, axis=0)
+        # One scale for all nodes keeps weak and noisy ones small. One for each suits mixed units.
         scales = {"common": spreads.max(), "by node": np.where(spreads > 0, spreads, np.inf)}
-        present = Taps((0,), tuple(range(len(spreads))), 1)
-        winners[name, RECORDED] = best_of(
-            [
-                ({"scale": how}, replace(data, inputs=centred / scales[how]), present)
-                for how in scales
-            ]
-        )
+        scaled = {how: replace(data, inputs=centred / scale) for how, scale in scales.items()}
+        present = Taps(lags=(0,), columns=tuple(range(len(spreads))), degree=1)
+        winners[name, RECORDED] = best_of([({"scale": x}, scaled[x], present) for x in scaled])
     return winners
 
 
@@ -132,13 +127,3 @@ def _strongest_first(data: TaskData) -> list[int]:
         for lag in {0, 1, 2, 3, *_seasonal_lags(data)[:2]}
     ]
     return np.argsort(-np.max(strengths, axis=0), stable=True).tolist()
-
-
-def _settings(taps: Taps) -> Row:
-    strides = set(np.diff(taps.lags).tolist()) or {1}
-    stride = strides.pop() if len(strides) == 1 and not taps.lags[0] else "seasonal"
-    return {"taps": len(taps.lags), "stride": stride, "columns": len(taps.columns)}
-
-
-def _repeat(lag: int) -> SequenceModel:
-    return SequenceModel(Taps((lag,), (0,), 1), np.array([[0.0], [1.0]]))

@@ -3,14 +3,7 @@
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    NonNegativeFloat,
-    NonNegativeInt,
-    PositiveInt,
-    model_validator,
-)
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from rescore.model.config import Section, bad_key, nearest_hint, validated
 from rescore.sequences.played import horizon_of
@@ -48,7 +41,7 @@ class Series(Source):
     order: PositiveInt = 3
     delay: NonNegativeInt = 2
     inputs: _Columns | None = None
-    input_noise: NonNegativeFloat | None = None
+    input_noise: Annotated[float, Field(ge=0)] | None = None
     states: _Columns | None = None
     shift: int | None = None
     operating_points: dict[Annotated[_Text, Field(min_length=1)], OperatingPoint] | None = None
@@ -65,8 +58,6 @@ class Series(Source):
             raise ValueError("give either the `target` column, or a `task` that makes the target")
         if self.task != "parity" and (self.order, self.delay) != (3, 2):
             raise ValueError("only the task parity takes `order` and `delay`")
-        if len(set(self.horizons)) < len(self.horizons):
-            raise ValueError("a `horizon` stands there twice")
         if self.points and not self.inputs:
             raise ValueError("name the columns that were played as `inputs`")
         if taken := [name for name in self.points if name in (*BASELINES, "step", "target")]:
@@ -76,9 +67,9 @@ class Series(Source):
     @property
     def horizons(self) -> list[int]:
         """How many steps the target lies ahead, for each task that the entry stands for."""
-        if not self.task:
-            return self.horizon or [1]
-        return [horizon_of(self.task, x) for x in self.horizon or [horizon_of(self.task, None)]]
+        if self.task and self.horizon:
+            return [horizon_of(self.task, given) for given in self.horizon]
+        return self.horizon or [horizon_of(self.task or "forecast", None)]
 
     @property
     def points(self) -> dict[str, OperatingPoint]:
@@ -121,14 +112,10 @@ def measured_tasks(tasks: dict[str, Series | None]) -> list[str]:
 
 
 def _standard_name(given: object) -> str:
-    name = str(given).lower().replace("-", "_")
-    if name not in STANDARD_TASKS:
-        hint = nearest_hint(name, STANDARD_TASKS)
-        raise bad_key(
-            "tasks",
-            f"{given!r} is not one of {', '.join(STANDARD_TASKS)}{hint}; write a series of your "
-            "own as {path: FILE, target: COLUMN, horizon: 1}",
-        )
+    if (name := str(given).lower().replace("-", "_")) not in STANDARD_TASKS:
+        known = ", ".join(STANDARD_TASKS) + nearest_hint(name, STANDARD_TASKS)
+        own = "write a series of your own as {path: FILE, target: COLUMN, horizon: 1}"
+        raise bad_key("tasks", f"{given!r} is not one of {known}; {own}")
     return name
 
 
