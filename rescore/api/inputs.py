@@ -75,9 +75,9 @@ def signals_of(
     signals = _from_list(X, names or channel_names(X)) if is_list else _from_array(estimator, X)
     length = signals.shape[1] if isinstance(signals, np.ndarray) else None
     attributes = vars(estimator)
-    # Otherwise scikit-learn's check of an array's length refuses it.
-    is_unchecked = is_list or "n_features_in_" not in attributes
-    if not reset and is_unchecked and length == 1 != attributes.get("n_features_in_"):
+    trained = attributes.get("n_features_in_")
+    is_left_to_sklearn = trained is not None and not is_list  # It checks an array's length.
+    if length == 1 and trained != 1 and not (reset or is_left_to_sklearn):
         raise InputError(f"X would be {len(signals)} signals of length 1. {_ONE_RECORDING}")
     if not is_list:
         if reset and looks_like_one_recording(np.asarray(signals)):
@@ -115,7 +115,6 @@ def _is_list(X: UserSignals) -> bool:
 
 
 def _from_array(estimator: BaseEstimator, X: UserSignals) -> np.ndarray:
-    """Return a (signals, time, channels) array, or raise the error that scikit-learn expects."""
     array = check_array(
         X if issparse(X) else with_nan_for_gaps(X, "X"),
         dtype=np.float64,

@@ -27,7 +27,9 @@ def report_lines(measures: Measures, split: str | None = None) -> Iterator[str]:
         if size:
             yield f"class {name}: {hits / size:.4f} ({hits} of {size})"
 
-    yield from _table("by class:", ["precision", "recall", "F1"], names, _rates(measures))
+    rates = np.column_stack([measures.precision, measures.recall, measures.f1])
+    cells = [["-" if np.isnan(rate) else f"{rate:.4f}" for rate in row] for row in rates]
+    yield from _table("by class:", ["precision", "recall", "F1"], names, cells)
     if len(names) <= _WIDEST_MATRIX:
         title = "confusion matrix, with a row for each true class and a column for each prediction:"
         yield from _table(title, names, names, counts.astype(str).tolist())
@@ -41,11 +43,6 @@ def report_lines(measures: Measures, split: str | None = None) -> Iterator[str]:
     else:
         yield "no interval, since the model was trained on these signals"
     yield f"accuracy {measures.accuracy:.4f}"
-
-
-def _rates(measures: Measures) -> list[list[str]]:
-    rates = np.column_stack([measures.precision, measures.recall, measures.f1])
-    return [["-" if np.isnan(rate) else f"{rate:.4f}" for rate in row] for row in rates]
 
 
 def _table(title: str, heads: list[str], names: list[str], cells: list[list[str]]) -> Iterator[str]:

@@ -66,20 +66,15 @@ def add_class(
     model = load_model(model_file, reservoir)
     signals = read_for(model, file, layout, part or "train")
     labels, known = _labels(file, signals, name), set(canonical(model.classes))
-    new = _new_classes(labels, known)
+    new = [label for label in in_natural_order(labels) if label and label not in known]
+    if not new:
+        raise InputError(f"The model already has the class {', '.join(sorted(known & {*labels}))}.")
     if left_out := np.isin(labels, new, invert=True).sum():
         say(f"Left out the {left_out} signals of other classes.")
     for label in new:
         model = model.with_class(signals.at(np.flatnonzero(labels == label)).values, label)
     save_model(output, model)
     say(f"Added {', '.join(new)}. Saved {output}, which has {len(model.classes)} classes.")
-
-
-def _new_classes(labels: np.ndarray, known: set[str]) -> list[str]:
-    new = [label for label in in_natural_order(labels) if label and label not in known]
-    if not new:
-        raise InputError(f"The model already has the class {', '.join(sorted(known & {*labels}))}.")
-    return new
 
 
 def _labels(file: Path, signals: Signals, name: str | None) -> np.ndarray:

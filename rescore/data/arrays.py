@@ -52,7 +52,12 @@ def with_nan_for_gaps(values: ArrayLike, name: str) -> np.ndarray:
         # NumPy would drop the masks of the arrays in a list.
         return np.array([with_nan_for_gaps(item, name) for item in values])
     array = np.asarray(values)
-    _refuse_complex(array, name)
+    types = set(map(type, array.flat)) if array.dtype == object else {array.dtype.type}
+    if any(issubclass(kind, complex | np.complexfloating) for kind in types):
+        raise InputError(
+            f"Complex data not supported: `{name}` holds complex values. Give their magnitudes, "
+            "or their real and imaginary parts as two channels."
+        )
     if array.dtype == object:
         array = np.where(_is_missing(array), np.nan, array)
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
@@ -80,15 +85,6 @@ def _rows_follow_on(table: np.ndarray) -> bool:
     table = np.nan_to_num(table) / 2  # Halves can be subtracted without overflow.
     near, far = (np.median(np.abs(table[lag:] - table[:-lag]), axis=0) for lag in (1, 10))
     return bool(np.mean(near < far / 2) > 0.5)
-
-
-def _refuse_complex(array: np.ndarray, name: str) -> None:
-    types = set(map(type, array.flat)) if array.dtype == object else {array.dtype.type}
-    if any(issubclass(kind, complex | np.complexfloating) for kind in types):
-        raise InputError(
-            f"Complex data not supported: `{name}` holds complex values. Give their magnitudes, "
-            "or their real and imaginary parts as two channels."
-        )
 
 
 def _is_missing(objects: np.ndarray) -> np.ndarray:

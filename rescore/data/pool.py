@@ -41,7 +41,9 @@ class Pool:
         """Gather one set of labelled signals, or a training set and a test set, into a ``Pool``."""
         names, classes = _numbered_classes(parts)
         signals = [signal for part in parts for signal in part.values]
-        related = find_related(signals, classes, _joined_groups(parts), _joined_spans(parts))
+        known = [part.groups for part in parts if part.groups is not None]
+        groups = np.concatenate(known) if len(known) == len(parts) else None
+        related = find_related(signals, classes, groups, _joined_spans(parts))
         return cls(
             samples=np.concatenate(signals),
             lengths=np.array([len(signal) for signal in signals]),
@@ -93,11 +95,6 @@ def _numbered_classes(parts: tuple[Signals, ...]) -> tuple[list[str], np.ndarray
     names = list(dict.fromkeys(name for part in labels for name in in_natural_order(part)))
     number = {name: index for index, name in enumerate(names)}
     return names, np.array([number[label] for label in np.concatenate(labels)])
-
-
-def _joined_groups(parts: tuple[Signals, ...]) -> np.ndarray | None:
-    groups = [part.groups for part in parts if part.groups is not None]
-    return np.concatenate(groups) if len(groups) == len(parts) else None
 
 
 def _joined_spans(parts: tuple[Signals, ...]) -> np.ndarray | None:

@@ -93,7 +93,15 @@ class Preparation:
 
     def apply(self, signals: Batch) -> np.ndarray:
         """Preprocess signals, each by itself, into one (signals, steps, channels) array."""
-        self._check_sizes(signals)
+        channels = signals[0].shape[1]
+        if channels != self.inputs:
+            raise InputError(
+                f"The signals have {channels} channels, but training had {self.inputs}."
+            )
+        if not self.resamples and (wrong := {len(signal) for signal in signals} - {self.steps}):
+            raise InputError(
+                f"An image has {self.steps} pixels, but a signal has length {min(wrong)}."
+            )
         prepared = self._of_one_length(_apply_front_end(self.front_end, signals))
         with np.errstate(over="ignore", invalid="ignore"):
             prepared -= self.offset
@@ -105,17 +113,6 @@ class Preparation:
                 f"{LARGEST_VALUE:g} would overflow. Rescale the signals, or mark it as missing."
             )
         return prepared
-
-    def _check_sizes(self, signals: Batch) -> None:
-        channels = signals[0].shape[1]
-        if channels != self.inputs:
-            raise InputError(
-                f"The signals have {channels} channels, but training had {self.inputs}."
-            )
-        if not self.resamples and (wrong := {len(signal) for signal in signals} - {self.steps}):
-            raise InputError(
-                f"An image has {self.steps} pixels, but a signal has length {min(wrong)}."
-            )
 
     def _of_one_length(self, signals: Batch) -> np.ndarray:
         if isinstance(signals, np.ndarray) and signals.shape[1] == self.steps:

@@ -60,7 +60,6 @@ def _reason(series: list[np.ndarray]) -> str | None:
 
 
 def _are_straight(series: list[np.ndarray]) -> bool:
-    """Notice a clock whose jitter is so large that many of its single steps go backwards."""
     fits = [abs(np.corrcoef(values, np.arange(len(values)))[0, 1]) for values in series]
     return bool(np.mean(np.greater(fits, 0.98)) >= 0.9)
 
@@ -79,13 +78,11 @@ def suspect_steps(rows: np.ndarray) -> dict[int, str]:
     # A pixel at the edge of an image may well be only 0 or 1.
     is_unlike = is_whole & (rises + falls > 0) & (np.abs(rows) > 1).any(axis=0)
     is_ordered = (20 * np.minimum(rises, falls) < rises + falls) & (rises + falls > 3)
+    is_unlike &= is_whole.mean() < 0.25  # What many columns do is in the nature of the signals.
+    is_ordered &= is_ordered.mean() < 0.25
     reasons = {
-        "holds whole numbers among fractions, as an identifier does": is_unlike & _few(is_whole),
-        "runs one way from row to row, as a clock or a counter does": is_ordered & _few(is_ordered),
+        "holds whole numbers among fractions, as an identifier does": is_unlike,
+        "runs one way from row to row, as a clock or a counter does": is_ordered,
     }
     edges = [*range(_EDGE), *range(rows.shape[1])[-_EDGE:]]
     return {i: reason for reason, flags in reasons.items() for i in edges if flags[i]}
-
-
-def _few(flags: np.ndarray) -> bool:
-    return bool(flags.mean() < 0.25)

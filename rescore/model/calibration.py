@@ -6,7 +6,7 @@ Probabilities are a softmax of the scores divided by a *temperature*, which make
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from rescore.data.leaks import Related
 from rescore.data.splits import Fold, fold_rows
 from rescore.features.encoded import Vectors
 from rescore.readouts.base import Readout
-from rescore.readouts.weighting import ClassWeight, signal_weights
 from rescore.support.errors import InputError
 
 _FOLDS = 5
@@ -111,28 +110,11 @@ def _trainable(folds: list[Fold], classes: np.ndarray) -> list[Fold]:
     return changed
 
 
-class Calibration(NamedTuple):
-    """What is added to each class's score, the temperature, and how well the two then predict."""
-
-    offsets: np.ndarray
-    temperature: float
-    loss: float  # the mean squared error of the held-out probabilities: the Brier score
-    loss_error: float  # its standard error
-
-    @classmethod
-    def of(
-        cls, scores: np.ndarray, classes: np.ndarray, rows: np.ndarray, class_weight: ClassWeight
-    ) -> Self:
-        """Fit them to the held-out ``scores`` of the training signals at ``rows``."""
-        weights, truth = signal_weights(classes, class_weight)[rows], classes[rows]
-        offsets = np.zeros(scores.shape[1])
-        if class_weight == "balanced":
-            offsets = balancing_offsets(scores, truth)
-        temperature = fit_temperature(scores + offsets, truth, weights)
-        errors = probabilities(scores + offsets, temperature) - np.eye(len(offsets))[truth]
-        losses, shares = np.square(errors).sum(axis=1), weights / (weights.sum() or 1)
-        loss = shares @ losses
-        return cls(offsets, temperature, loss, float(np.linalg.norm(shares * (losses - loss))))
+def brier_score(found: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """Return the weighted mean squared error of class probabilities, and its standard error."""
+    losses = np.square(found - np.eye(found.shape[1])[classes]).sum(axis=1)
+    weights = weights / (weights.sum() or 1)
+    return weights @ losses, float(np.linalg.norm(weights * (losses - weights @ losses)))
 
 
 def fit_temperature(scores: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> float:
@@ -173,8 +155,7 @@ def balancing_offsets(scores: np.ndarray, classes: np.ndarray) -> np.ndarray:
     if len(seen) > 1:
         means = np.array([scores[classes == index][:, seen].mean(axis=0) for index in seen])
         means -= means.mean(axis=1, keepdims=True)
-        midpoints = (
-            means.diagonal() + (means.sum(axis=0) - means.diagonal()) / (len(seen) - 1)
-        ) / 2
+        own = means.diagonal()
+        midpoints = (own + (means.sum(axis=0) - own) / (len(seen) - 1)) / 2
         offsets[seen] = midpoints.mean() - midpoints
     return offsets

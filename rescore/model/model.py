@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Annotated, Any, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from rescore.data.signals import Batch
 from rescore.data.stretches import Fingerprint, search
 from rescore.features.base import FEATURES
 from rescore.features.encoded import Encoded, Vectors
-from rescore.model.calibration import Calibration, Holdout, probabilities
+from rescore.model import calibration
 from rescore.model.classes import numbered, with_label
 from rescore.model.drawing import generator
 from rescore.model.encoder import Encoder
@@ -22,6 +22,7 @@ from rescore.model.parts import for_data, options_for, parts_of, warn_of_unused
 from rescore.model.settings import Settings
 from rescore.readouts.base import READOUTS, Readout
 from rescore.readouts.decision import settle_ties
+from rescore.readouts.weighting import signal_weights
 from rescore.support.errors import InputError
 from rescore.support.shapes import Shape
 from rescore.support.threads import map_parts
@@ -34,14 +35,6 @@ _UNCALIBRATED = (
     "This model holds no calibration, because an early release wrote it (model format 1). It "
     "predicts as before, but probabilities and typicality need a new fit."
 )
-
-
-class Judgement(NamedTuple):
-    """What a model says of some signals. One that was not calibrated gives only the scores."""
-
-    scores: np.ndarray  # (signals, classes)
-    probabilities: np.ndarray | None  # (signals, classes)
-    typicality: np.ndarray | None  # (signals,)
 
 
 @dataclass(frozen=True)
@@ -83,11 +76,11 @@ class Model:
         names, classes, by_number = numbered(labels, settings)
         lengths = {len(signal) for signal in signals}
         steps = lengths.pop() if len(lengths) == 1 else None
-        options, holdout, fingerprint = options_for(by_number), None, None
+        options, holdout, known = options_for(by_number), None, None
         if calibrate or settings.class_weight == "balanced" or len(options) > 1:
-            pairs, fingerprint = search(signals, spans)
+            pairs, known = search(signals, spans)
             related = find_related(signals, labels, groups, spans, pairs)
-            holdout = Holdout.of(classes, related)
+            holdout = calibration.Holdout.of(classes, related)
             if calibrate:
                 warn_of_copies(related, labels)
 
@@ -102,13 +95,17 @@ class Model:
             if holdout is None:
                 return model, 0
             rows, scores = holdout.scores(readout, fit, vectors, rng)
-            found = Calibration.of(scores, classes, rows, option.class_weight)
-            model = replace(model, offsets=found.offsets, temperature=found.temperature)
+            truth, weights = classes[rows], signal_weights(classes, option.class_weight)[rows]
+            if option.class_weight == "balanced":
+                model = replace(model, offsets=calibration.balancing_offsets(scores, truth))
+            temperature = calibration.fit_temperature(scores + model.offsets, truth, weights)
+            found = calibration.probabilities(scores + model.offsets, temperature)
+            loss, error = calibration.brier_score(found, truth, weights)
             if calibrate:
                 novelty = Novelty.fit(vectors, encoded.signals, holdout.units, rng)
-                model = replace(model, novelty=novelty, fingerprint=fingerprint)
+                model = replace(model, temperature=temperature, novelty=novelty, fingerprint=known)
             # The first option is the usual one, which another must beat by a standard error.
-            return model, found.loss + (option is not options[0]) * found.loss_error
+            return model, loss if option is options[0] else loss + error
 
         return min(map(with_loss, options), key=lambda pair: pair[1])[0]
 
@@ -136,20 +133,23 @@ class Model:
         """Return the probability of each class for each signal, as (signals, classes)."""
         if self.temperature is None:
             raise InputError(_UNCALIBRATED)
-        return probabilities(self.scores(signals), self.temperature)
+        return calibration.probabilities(self.scores(signals), self.temperature)
 
     def typicality(self, signals: Batch) -> np.ndarray:
         """Return for each signal the share of the training signals that are at least as unusual."""
-        typicality = self.judge(signals).typicality
+        _, _, typicality = self.judge(signals)
         if typicality is None:
             raise InputError(_UNCALIBRATED)
         return typicality
 
-    def judge(self, signals: Batch) -> Judgement:
-        """Return the signals' class scores, probabilities and typicality from one reservoir run."""
+    def judge(self, signals: Batch) -> tuple[np.ndarray, np.ndarray | None, np.ndarray | None]:
+        """Return the signals' class scores, probabilities and typicality from one reservoir run.
+
+        A model that was not calibrated gives None for the last two.
+        """
         novelty = self.novelty
         if self.temperature is None or novelty is None:
-            return Judgement(self.scores(signals), None, None)
+            return self.scores(signals), None, None
 
         def judge_batch(encoded: Encoded) -> tuple[np.ndarray, np.ndarray]:
             vectors = encoded if self.readout.streams_states else np.asarray(encoded)
@@ -157,7 +157,7 @@ class Model:
 
         batches = self._in_batches(judge_batch, signals)
         scores, typicality = map(np.concatenate, zip(*batches, strict=True))
-        return Judgement(scores, probabilities(scores, self.temperature), typicality)
+        return scores, calibration.probabilities(scores, self.temperature), typicality
 
     def has_seen(self, signals: Batch) -> np.ndarray:
         """Return whether each signal was trained on, or shares a stretch with one that was."""

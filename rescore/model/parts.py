@@ -146,15 +146,12 @@ def unused(settings: Settings) -> list[str]:
     # A preset's fixed value takes the place of the user's.
     in_effect = {name: SETTINGS[name].default for name in SETTINGS.keys() - used}
     in_effect |= {name: parts.values[name] for name in used}
+    changed = {x: value for x, value in vars(settings).items() if value is not in_effect[x]}
     return [
         name
-        for name, value in vars(settings).items()
-        if not (_is_same(value, in_effect[name]) or _is_same(value, SETTINGS[name].default))
+        for name, value in changed.items()
+        if not any(np.array_equal(value, x) for x in (in_effect[name], SETTINGS[name].default))
     ]
-
-
-def _is_same(value: Any, other: Any) -> bool:
-    return value is other or np.array_equal(value, other)
 
 
 def warn_of_unused(settings: Settings) -> None:

@@ -80,7 +80,7 @@ def _require_consistent(model: Model) -> None:
         if not holds:
             raise ValueError(f"it contradicts itself in its {name}")
     usual = np.zeros(model.channels) if has_spectrum else preparation.fill
-    scores = model.judge(np.broadcast_to(usual, (1, preparation.steps, model.channels))).scores
+    scores, _, _ = model.judge(np.broadcast_to(usual, (1, preparation.steps, model.channels)))
     if scores.shape != (1, max(len(model.classes), 2)) or not np.isfinite(scores).all():
         raise ValueError("its parts give no scores")
 
