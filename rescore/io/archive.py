@@ -22,8 +22,6 @@ _INDEX = "index.json"
 
 
 class DamagedError(InputError):
-    """An archive cannot be read, or does not hold what it should."""
-
     def __init__(self, path: str | Path, cause: object) -> None:
         super().__init__(f"{path} is damaged, or was not written by rescore ({cause}).")
 

@@ -114,7 +114,14 @@ def _opened(url: str, connection: Connection, inflate: bool) -> Iterator[_Reply]
                 yield _Reply(url, chunks, has_length=scheme == "file")
         else:
             with _request(url, connection) as response:
-                yield _reply(response, inflate)
+                if not response.ok:
+                    is_temporary = response.status_code in _TEMPORARY_STATUSES
+                    kind = _TemporaryError if is_temporary else InputError
+                    raise kind(f"the server answered {response.status_code} {response.reason}.")
+                chunks = response.raw.stream(_CHUNK_BYTES, decode_content=inflate)
+                is_compressed = "Content-Encoding" in response.headers and not inflate
+                has_length = "Content-Length" in response.headers
+                yield _Reply(response.url, chunks, has_length, is_compressed)
     except InputError:
         raise
     except ValueError:
@@ -139,18 +146,6 @@ def _request(url: str, connection: Connection) -> requests.Response:
         cert=connection.client_certificate,
         timeout=_TIMEOUT_SECONDS,
         stream=True,
-    )
-
-
-def _reply(response: requests.Response, inflate: bool) -> _Reply:
-    if not response.ok:
-        kind = _TemporaryError if response.status_code in _TEMPORARY_STATUSES else InputError
-        raise kind(f"the server answered {response.status_code} {response.reason}.")
-    return _Reply(
-        response.url,
-        response.raw.stream(_CHUNK_BYTES, decode_content=inflate),
-        has_length="Content-Length" in response.headers,
-        is_compressed="Content-Encoding" in response.headers and not inflate,
     )
 
 

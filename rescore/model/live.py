@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rescore.data.signals import Batch, without_padding
+from rescore.data.signals import without_padding
 from rescore.model.model import Model
 from rescore.reading.recordings.pace import Resampler
 from rescore.support.errors import InputError
@@ -102,7 +102,11 @@ class LiveModel:
         A window that the model refuses must not end the stream, or spoil the windows beside it.
         """
         try:
-            scores, probabilities, typicality = self.model.judge(self._as_signals(windows))
+            may_be_empty = np.flatnonzero(np.isnan(windows[:, -1]).all(axis=1))
+            if any(np.isnan(windows[row]).all() for row in may_be_empty):
+                raise InputError("It holds nothing but gaps.")
+            signals = without_padding(windows) if self._cuts_padding else windows
+            scores, probabilities, typicality = self.model.judge(signals)
         except InputError as error:
             if len(windows) > 1:
                 return np.vstack([self._judge(half) for half in np.array_split(windows, 2)])
@@ -113,12 +117,6 @@ class LiveModel:
         if probabilities is not None:
             verdicts[:, 1], verdicts[:, 2] = probabilities.max(axis=1), typicality
         return verdicts
-
-    def _as_signals(self, windows: np.ndarray) -> Batch:
-        may_be_empty = np.flatnonzero(np.isnan(windows[:, -1]).all(axis=1))
-        if any(np.isnan(windows[row]).all() for row in may_be_empty):
-            raise InputError("It holds nothing but gaps.")
-        return without_padding(windows) if self._cuts_padding else windows
 
 
 def _training_length(model: Model) -> int:

@@ -92,7 +92,6 @@ def is_word(cell: str) -> bool:
 
 
 def filled(cells: list[str]) -> list[str]:
-    """Return the cells of a row up to the last one that is not empty."""
     end = len(cells)
     while end and not cells[end - 1].strip():
         end -= 1
@@ -100,5 +99,4 @@ def filled(cells: list[str]) -> list[str]:
 
 
 def padded(cells: list[str], width: int) -> list[str]:
-    """Return exactly ``width`` cells, by cutting a row short or adding empty cells."""
     return cells[:width] + [""] * (width - len(cells))

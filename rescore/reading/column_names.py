@@ -46,7 +46,6 @@ def fitting(wanted: str, names: list[str]) -> list[int]:
 
 
 def listed(names: list[str]) -> str:
-    """Join the first few names with commas, for a message."""
     return ", ".join(name[:40] for name in names[:8]) + (", ..." if len(names) > 8 else "")
 
 

@@ -108,7 +108,6 @@ class Table:
         return cls(path, rows, names, head, len(columns), columns=columns)
 
     def place(self, line: int) -> str:
-        """Return how a message refers to a line of the file, such as "a.csv, line 3"."""
         return f"{self.path}, line {line}"
 
 

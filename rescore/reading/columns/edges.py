@@ -37,7 +37,6 @@ class Edge:
         return self.is_text() or (self.is_whole() and (counts_up or self.among_fractions))
 
     def is_numbered(self) -> bool:
-        """Return whether the column holds a few consecutive whole numbers, as classes often are."""
         kinds, whole = len(set(self.cells)), self.whole_numbers()
         return 1 < kinds <= 64 and self.is_whole() and max(whole) - min(whole) <= kinds
 
@@ -64,7 +63,8 @@ def edges_of(roles: Roles, rows: list[list[str]], skip: int = 0) -> dict[str, Ed
         if len(ends) <= 20:
             inner += [row[index] for index in own[1:-1][:500]]
     first, second, last, before_last = (_spelt(roles, [end[i] for end in ends]) for i in range(4))
-    fractions = _mostly_fractions(_spelt(roles, inner))
+    values = [value for value in map(number, _spelt(roles, inner)) if value and np.isfinite(value)]
+    fractions = 2 * sum(map(is_fraction, values)) > len(values)
     return {"first": Edge(first, second, fractions), "last": Edge(last, before_last, fractions)}
 
 
@@ -72,13 +72,7 @@ def _spelt(roles: Roles, cells: list[str]) -> list[str]:
     return [by_value(text[:50]) for text in map(roles.text, cells) if text]
 
 
-def _mostly_fractions(cells: list[str]) -> bool:
-    values = [value for value in map(number, cells) if value and np.isfinite(value)]
-    return 2 * sum(map(is_fraction, values)) > len(values)
-
-
 def holds_only(cells: list[str], classes: list[str]) -> bool:
-    """Return whether a column's cells hold some of these class labels and nothing else."""
     kinds = {by_value(cell) for cell in set(cells) - {""}}
     return bool(kinds) and kinds <= set(map(by_value, classes))
 

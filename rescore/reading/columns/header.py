@@ -151,7 +151,6 @@ def _may_be_data(cells: Cells, width: int) -> bool:
 def _starts_with_header(
     sheet: Sheet, rows: list[NumberedRow], start: int, layout: Layout, schema: Schema
 ) -> bool:
-    """Return whether the first row of numbers names the columns, as times or wavelengths may."""
     (line, cells), *below = rows[start : start + 6]
     if start and 2 * len(rows[start - 1][1]) > len(cells):  # The row above can be the header.
         return False

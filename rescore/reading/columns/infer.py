@@ -76,7 +76,6 @@ def _finest(roles: Roles, clocks: list[int]) -> list[int]:
 
 
 def _is_clock(roles: Roles, index: int) -> bool:
-    """Return whether a column with a name such as t or step really holds each row's time."""
     names = roles.table.names
     if not _UNSURE_TIME.fullmatch(names[index]):
         return True
@@ -129,7 +128,6 @@ def _recognise_signal_columns(roles: Roles, layout: Layout) -> None:
 
 
 def _first_if_id(roles: Roles) -> list[int]:
-    """Return the first column if its values are IDs and the labels can be somewhere else."""
     is_reserved = "".join(roles.table.names[:1]).lower() in roles.reserved
     if roles.free()[:1] != [0] or roles.label_side == "first" or is_reserved:
         return []

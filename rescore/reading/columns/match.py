@@ -51,7 +51,6 @@ def _recalled(table: Table, schema: Schema, layout: Layout, by_sample: bool) -> 
 
 
 def _is_there(table: Table, schema: Schema, by_sample: bool, option: str, name: str) -> bool:
-    """Return whether a new table has the column that ``option`` named or numbered in training."""
     index = find_column(table, name)
     if index is None:
         return False
@@ -90,7 +89,6 @@ def _match_channels(roles: Roles, schema: Schema, layout: Layout) -> None:
 
 
 def _surplus_clock(roles: Roles, schema: Schema) -> list[int]:
-    """Return a first column that training lacked, if it rises or holds text such as dates."""
     free, names = roles.free(), roles.table.names
     if len(free) - 1 != schema.channels or (names and names[free[0]].lower() in roles.reserved):
         return []
@@ -113,7 +111,6 @@ def _match_steps(roles: Roles, schema: Schema, layout: Layout) -> None:
 
 
 def _label_side(roles: Roles, schema: Schema) -> str | None:
-    """Find the labels of rows by their width and by which edge holds the training classes."""
     edges, before = edges_of(roles, roles.table.sample), schema.layout.label
     known = _sides(edges, lambda edge: holds_only(edge.cells, schema.classes))
     likely = _sides(edges, Edge.is_label)

@@ -38,7 +38,9 @@ class Roles:
         if roles["time_column"] and set(roles["time_column"]) <= set(roles["ignore_columns"]):
             roles.taken["time_column"] = []
         if layout.one_hot:
-            roles.taken["label"] = _last_columns(table, layout.one_hot)
+            if layout.one_hot >= table.width:
+                raise InputError(f"{table.path}: `one_hot` leaves none of {table.width} columns.")
+            roles.taken["label"] = list(range(table.width - layout.one_hot, table.width))
         elif layout.label not in table.names and str(layout.label).lower() in SIDES:
             roles.taken["label"], roles.label_side = [], str(layout.label).lower()
         return roles
@@ -73,7 +75,6 @@ class Roles:
         return spelling(text) if self.table.types else label_or_empty(text)
 
     def cells(self, index: int) -> list[str]:
-        """Return the text of one column in the table's first rows."""
         return [self.text(cells[index]) for cells in self.table.head]
 
     def value_names(self) -> list[str] | None:
@@ -131,12 +132,6 @@ def find_column(table: Table, name: str) -> int | None:
     return int(name) - 1 if is_number else None
 
 
-def _last_columns(table: Table, count: int) -> list[int]:
-    if count >= table.width:
-        raise InputError(f"{table.path}: `one_hot` leaves none of {table.width} columns.")
-    return list(range(table.width - count, table.width))
-
-
 def hot_column(cells: list[str]) -> int | None:
     """Return the index of the 1 if the cells are a 1 among zeros, and otherwise None."""
     words = (cell.strip().lower().replace(",", ".") for cell in cells)
@@ -145,5 +140,4 @@ def hot_column(cells: list[str]) -> int | None:
 
 
 def ends_one_hot(rows: list[list[str]], count: int) -> bool:
-    """Return whether the last ``count`` cells of every row are a 1 among zeros."""
     return all(len(row) >= count and hot_column(row[-count:]) is not None for row in rows)

@@ -1,4 +1,4 @@
-"""Turn the bytes of a file into rows or arrays. There is one module for each format."""
+"""Turn the bytes of a file into rows or arrays."""
 
 from importlib import import_module
 from itertools import islice
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rescore.reading.layout import Layout
 from rescore.reading.parsed import HEAD_ROWS, ParsedFile
+from rescore.reading.parsers import libraries
 from rescore.reading.parsers.delimited import separator_of
 from rescore.reading.parsers.files import SUFFIXES, binary_format, check_bytes, suffix
 from rescore.reading.parsers.text import lines, text_format
@@ -24,6 +25,8 @@ def parse_file(path: Path, layout: Layout, usual: Layout) -> tuple[ParsedFile, L
     check_bytes(path, [path])
     if layout.format in (None, "folder"):
         layout = layout.but(format=_format(path, layout.format == "folder", usual))
+    if layout.format in ("wav", "parquet", "libsvm"):
+        return getattr(libraries, f"parse_{layout.format}")(path), layout
     separator = layout.separator
     if layout.format == "csv" and not separator:
         texts = [line.text for line in islice(lines(path), HEAD_ROWS)]

@@ -86,20 +86,19 @@ def _row(line: Line, text: str, attributes: list[_Attribute]) -> list[str]:
         text = text[: weight.start()].rstrip(", \t")
         if number(weight[1]) != 1:
             note("each instance counts once, whatever its weight")
-    cells = (_sparse if text.startswith("{") else _dense)(line, text, attributes)
+    if text.startswith("{"):
+        cells = _sparse(line, text, attributes)
+    else:
+        tokens = _TOKEN.findall(text)
+        if len(tokens) != len(attributes):  # A cell may be empty, or hold a space without quotes.
+            tokens = filled(_BETWEEN_COMMAS.findall(text))
+        if len(tokens) != len(attributes):
+            raise line.error(f"{len(tokens)} cells, but {len(attributes)} attributes are declared.")
+        cells = list(map(_unquoted, tokens))
     for cell, (name, _, _, allowed, _) in zip(cells, attributes, strict=True):
         if allowed and cell not in allowed and number(cell) not in allowed:
             raise line.error(f"the label {cell[:40]!r} is not declared for {name!r}.")
     return cells
-
-
-def _dense(line: Line, text: str, attributes: list[_Attribute]) -> list[str]:
-    tokens = _TOKEN.findall(text)
-    if len(tokens) != len(attributes):  # A cell may be empty, or hold a space without quotes.
-        tokens = filled(_BETWEEN_COMMAS.findall(text))
-    if len(tokens) != len(attributes):
-        raise line.error(f"{len(tokens)} cells, but {len(attributes)} attributes are declared.")
-    return list(map(_unquoted, tokens))
 
 
 def _sparse(line: Line, text: str, attributes: list[_Attribute]) -> list[str]:

@@ -95,7 +95,6 @@ def damage_reported(path: Path, kind: str) -> Iterator[None]:
 
 
 def members(path: Path) -> list[str]:
-    """Return the names in a zip archive, and refuse it if its contents are too large."""
     with opened(path) as file, zipfile.ZipFile(file) as archive:
         check_size(path, sum(entry.file_size for entry in archive.infolist()), "bytes")
         return archive.namelist()

@@ -72,7 +72,6 @@ def _checked_copy(path: Path, data: memoryview, order: str) -> tuple[io.BytesIO,
 
 
 def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
-    """Yield the type code and the bytes of each data element in a stretch of a .mat file."""
     while data:
         kind, size = struct.unpack_from(f"{order}II", data)
         if kind >> 16:  # Contents of up to four bytes are stored within the tag.

@@ -37,7 +37,6 @@ def parse(path: Path, layout: Layout) -> Sheet:
 
 
 def _chosen(path: Path, sheets: dict[str, list[NumberedRow]], wanted: str | None) -> str:
-    """Return the title of the ``wanted`` sheet, or else of the only one with many numbers."""
     titles = list(sheets)
     if wanted:
         titles = [titles[index] for index in fitting(wanted, titles)]

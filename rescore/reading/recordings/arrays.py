@@ -118,7 +118,6 @@ def _axes_by_channels(shape: tuple[int, ...], schema: Schema) -> str | None:
 def _read_recording(
     file: NamedArrays, table: Table, names: Names, layout: Layout, schema: Schema
 ) -> Reading:
-    """Read one recording, whose array of labels has one for all samples or one for each."""
     name = names.get("labels") if layout.label != "none" else None
     reading = read_table(table, layout.but(label="none") if name else layout, schema, True)
     if name and len(reading.recordings) == 1:

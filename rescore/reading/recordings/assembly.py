@@ -60,7 +60,6 @@ def _one_label(place: str, label: str | np.ndarray | None) -> str | None:
 
 
 def _checked(texts: Sequence[str | None], places: Sequence[str], noun: str) -> np.ndarray | None:
-    """Return the labels or groups as an array. Either every signal has one, or none has."""
     if not any(texts):
         return None
     for place, text in zip(places, texts, strict=True):
@@ -155,6 +154,5 @@ def _usable(
 
 
 def _count_within(flags: np.ndarray, starts: np.ndarray, size: int) -> np.ndarray:
-    """Return how many ``flags`` are true in each window of ``size`` that begins at ``starts``."""
     places = np.flatnonzero(flags)
     return np.searchsorted(places, starts + size) - np.searchsorted(places, starts)

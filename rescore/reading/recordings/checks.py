@@ -33,7 +33,6 @@ def _extremes(signals: Signals) -> list[np.ndarray]:
 
 
 def measure_ranges(signals: Signals) -> Ranges:
-    """Return the ``ranges`` of a schema."""
     low, high = _extremes(signals)
     with np.errstate(all="ignore"):
         quiet = np.quantile(np.nan_to_num(high - low), 0.05, axis=0, method="lower")
@@ -167,7 +166,6 @@ def _refuse_leaks(path: Path, reading: Reading, signals: Signals, layout: Layout
 
 
 def _doubt_of_shape(reading: Reading, signals: Signals, layout: Layout) -> str | None:
-    """Return a question if time, channels and signals may lie along other axes than was assumed."""
     schema, values, labels = reading.schema, signals.values, signals.labels
     if layout.window or layout.channels:
         return None

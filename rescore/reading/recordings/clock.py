@@ -117,7 +117,6 @@ def _is_count(name: str, example: str) -> bool:
 
 
 def _from_calendar(parts: dict[str, np.ndarray]) -> np.ndarray:
-    """Return seconds from columns such as year, month and day, or the hour beside a date."""
     seconds = (parts.get("day", 1) - 1) * DAY + parts.get("hour", 0) * HOUR
     seconds = seconds + parts.get("minute", 0) * 60 + parts.get("second", 0)
     if "year" not in parts:
@@ -136,7 +135,6 @@ def clock_unit(roles: Roles) -> str | None:
 
 
 def _past_midnight(times: np.ndarray) -> np.ndarray:
-    """Add a day to the times of day that come after midnight."""
     if not 0 <= times.min() <= times.max() < DAY:
         return times
     for candidate in (times, np.unwrap(times, period=DAY)):

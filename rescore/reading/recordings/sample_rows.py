@@ -157,7 +157,6 @@ def sample_recordings(roles: Roles, layout: Layout) -> list[Recording]:
 def _rows_of_each_key(
     roles: Roles, keys: np.ndarray, layout: Layout
 ) -> dict[tuple[str, ...], np.ndarray | slice]:
-    """Return the rows of each pair of group and signal ID, in the order of first appearance."""
     path = roles.table.path
     starts = np.flatnonzero(np.r_[True, (keys[1:] != keys[:-1]).any(axis=1)])
     ends = np.r_[starts[1:], len(keys)]

@@ -76,7 +76,6 @@ def fitted(table: Table, line: int, cells: list[str]) -> list[str]:
 
 
 def signal_recordings(roles: Roles, markers: list[str]) -> list[Recording]:
-    """Parse a table with one signal per row into a ``Recording`` for each row."""
     table, recordings = roles.table, []
     id_columns, last_value = _id_columns(roles), max(roles.values, default=0)
     for row, (line, cells) in enumerate(table.rows()):
@@ -102,7 +101,6 @@ def signal_recordings(roles: Roles, markers: list[str]) -> list[Recording]:
 
 
 def _id_columns(roles: Roles) -> dict[str, int]:
-    """Return the name and index of each ignored column whose name or values show it to be an ID."""
     found = {}
     for index in roles["ignore_columns"]:
         name, cells = "".join(roles.table.names[index : index + 1]), roles.cells(index)

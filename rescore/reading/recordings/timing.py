@@ -103,7 +103,6 @@ def _resampled(recording: Recording, ratio: float) -> Recording:
 
 
 def _joined(recording: Recording, parts: list[tuple[np.ndarray, np.ndarray]]) -> Recording:
-    """Give a recording new stretches of values, each with their places among its old samples."""
     values, places = map(np.concatenate, zip(*parts, strict=True))
     rows, label = np.round(places).astype(int), recording.label
     origins = np.arange(len(recording.values) + 1) if recording.rows is None else recording.rows

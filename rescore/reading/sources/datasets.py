@@ -42,7 +42,6 @@ def read_parts(files: list[str], layout: Layout) -> tuple[dict[str, Signals], di
 
 
 def _test_layout(files: list[str], layout: Layout, first: Contents) -> Layout:
-    """Return the reading options for the test file, pointed at its own table of labels if any."""
     table = layout.label_table
     if not table or table == "none":
         return layout

@@ -69,7 +69,6 @@ def _other_than(table: Path | None, files: list[Path] | dict[Path, Fields]) -> l
 
 
 def _format_of(file: Path) -> str | None:
-    """Return the format of a file that may be a recording, and None for any other."""
     is_document = re.match("readme|licen[cs]e", file.name, re.I)
     return SUFFIXES[suffix(file)] if suffix(file) in _RECORDINGS and not is_document else None
 
@@ -118,7 +117,6 @@ def _compiled(pattern: str, field: str) -> re.Pattern[str]:
 
 
 def _without_pattern(path: Path, files: list[Path], table: Path | None) -> dict[Path, Fields]:
-    """Choose a folder's own files of the commonest format, or else those in its subfolders."""
     top = [file for file in files if file.parent == path]
     below = [file for file in files if file.parent != path]
     folders = {file.relative_to(path).parts[0] for file in below}

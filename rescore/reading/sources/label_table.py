@@ -58,7 +58,6 @@ class LabelTable:
         return cls(path, {mark: _stripped(read_rows(path, mark)) for mark in marks})
 
     def has_column(self, name: str | None) -> bool:
-        """Return whether the file has a column of this name, judged by its first ten rows."""
         top = (cells for rows in self.splittings.values() for _, cells in rows[:10])
         return name is not None and any(name.lower() in map(str.lower, cells) for cells in top)
 

@@ -124,7 +124,6 @@ def _may_be_sample(text: str, schema: Schema, layout: Layout) -> bool:
 
 
 def _cells(text: str, separator: str) -> list[str]:
-    """Return the cells of one line, or none if it is far too long or leaves a quote open."""
     if len(text) <= _LONGEST_LINE:
         with suppress(InputError):
             for _, cells in split_rows(SOURCE, f"{text}\n", separator, 0):
@@ -133,7 +132,6 @@ def _cells(text: str, separator: str) -> list[str]:
 
 
 def _head_table(head: Lines, schema: Schema, layout: Layout) -> Table:
-    """Return the table in a stream's first lines, without start-up text and torn lines."""
     samples = [line for line in head if _may_be_sample(line[1], schema, layout)]
     if not samples:
         example = f", such as {head[-1][1][:60]!r}" if head else ""
@@ -160,8 +158,6 @@ def _is_value(cell: str) -> bool:
 
 
 class _LineReader:
-    """Converts a live stream's lines to samples, with the columns that its first lines show."""
-
     def __init__(
         self, table: Table, schema: Schema, layout: Layout, window: int, report: Report
     ) -> None:

@@ -127,9 +127,10 @@ def _choose_columns(
     recognise_clock(roles, Layout())
     if not layout.time_column:
         roles.add("time_column", _calendar_columns(roles))
-    if not roles["time_column"]:
-        counting = [index for index in roles.named(_CALENDAR_NAME) if _only_rises(roles, index)]
-        roles.add("time_column", counting[:1])
+    for index in roles.named(_CALENDAR_NAME):
+        steps = np.diff(np.array(list(map(number, roles.cells(index))), float))
+        if not roles["time_column"] and (steps >= 0).all() and (steps > 0).mean() > 0.3:
+            roles.add("time_column", [index])
     roles.add("ignore_columns", roles.named(ID_NAME))
     usable = {index for index in roles.free() if _holds_numbers(table, index)}.union(named)
     if layout.time_column == "none":
@@ -157,11 +158,6 @@ def _calendar_columns(roles: Roles) -> list[int]:
     return list(parts.values()) if is_date else []
 
 
-def _only_rises(roles: Roles, index: int) -> bool:
-    steps = np.diff(np.array(list(map(number, roles.cells(index))), float))
-    return bool((steps >= 0).all() and (steps > 0).mean() > 0.3)
-
-
 def _holds_numbers(table: Table, index: int) -> bool:
     cells = [cells[index] for cells in table.head[:50] if cells[index].strip()]
     if 2 * len(cells) < len(table.head[:50]):  # An instrument may list its settings beside data.
@@ -171,7 +167,6 @@ def _holds_numbers(table: Table, index: int) -> bool:
 
 
 def _with_values(roles: Roles, values: np.ndarray, names: list[str], named: list[int]) -> list[int]:
-    """Return which of the columns that were read have enough values to be kept."""
     counts = dict(zip(roles.values, (~np.isnan(values)).sum(axis=0), strict=True))
     half = max(counts.values()) / 2
     empty = [i for i, count in counts.items() if not count or (count < half and i not in named)]

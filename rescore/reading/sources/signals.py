@@ -49,7 +49,6 @@ class Contents:
 
     @property
     def description(self) -> dict[str, object]:
-        """The schema (how the data was laid out) as the plain JSON values that a model stores."""
         return self.schema.to_description()
 
 
@@ -76,13 +75,16 @@ def read(
             checks.check_training(path, reading, signals, options)
     if test:
         checks.check_new(path, test, schema or reading.schema, options)
-    resolved = reading.schema.layout.but(format=options.format or reading.schema.layout.format)
+    found = reading.schema.layout
+    resolved = found.but(format=options.format or found.format)
     if resolved.label_table:
         resolved = resolved.but(label=reading.schema.label_table_column)
+    # A model does not keep what applies only to the training file.
+    kept = found.but(format=layout.format, label_table=None, unit_factor=None)
     return Contents(
         signals,
         test,
-        _to_keep(reading.schema, layout),
+        reading.schema.but(layout=kept.but(label=None) if kept.label == "none" else kept),
         resolved.but(label="none") if signals.labels is None else resolved,
         reading.roles,
         [text for text in notes if labelled or not text.startswith("labels from")],
@@ -101,7 +103,6 @@ def required_labels(path: str | Path, signals: Signals) -> np.ndarray:
 
 
 def _with_training_options(path: Path, layout: Layout, trained: Schema) -> Layout:
-    """Add those options of training that hold whatever a file's columns are."""
     if not layout.window:
         layout = layout.filled_from(trained.layout, "window", "step")
     layout = layout.filled_from(trained.layout, "missing", *_TRACE_OPTIONS)
@@ -163,13 +164,6 @@ def _measure(schema: Schema, signals: Signals, layout: Layout) -> None:
         note(f"channels {listed(schema.channel_names)}")
     if schema.time_step:
         note(f"sampled at {sampling_rate(schema)}")
-
-
-def _to_keep(schema: Schema, given: Layout) -> Schema:
-    """Return the schema without what applies only to the training file."""
-    label = None if schema.layout.label == "none" else schema.layout.label
-    layout = schema.layout.but(format=given.format, label=label, label_table=None, unit_factor=None)
-    return schema.but(layout=layout)
 
 
 def _identifiers(recordings: list[Recording], signals: Signals) -> dict[str, list[str]]:
