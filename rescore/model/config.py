@@ -23,6 +23,11 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+def as_list(written: Any) -> list[Any]:
+    """Return a config value as a list, even if it is a single one."""
+    return written if isinstance(written, list) else [written]
+
+
 def parsed(value: Any) -> Any:
     """Turn text that spells a number or a boolean into one, also within lists.
 

@@ -71,11 +71,3 @@ class Cell:
     def has_designed_mask(self) -> bool:
         """Whether its mask is optimised, and not random."""
         return bool(self.tuning and self.tuning["mask"] and not self.control_of)
-
-    @property
-    def candidates(self) -> int:
-        """The number of settings and masks that its search tries."""
-        if not self.tuning:
-            return 0
-        masks = self.tuning["mask"]["budget"] if self.tuning["mask"] else 0
-        return self.tuning["budget"] + masks

@@ -21,7 +21,7 @@ from rescore.study.plan.tasks import TaskPlan
 DEFAULTS = Path(__file__).parents[2] / "config.yaml"
 MINE = "dataset: mine\ndatasets: {mine: {path: mine.csv, %s}}"
 ONLY = "{esn: null, tdr: null, activation: tanh, reservoirs: {x: %s}}"
-SMALL = Survey([12] * 3, [8] * 3, tested=12, steps=40, channels=1, length=40)
+SMALL = Survey([12] * 3, [8] * 3, steps=40, channels=1, length=40)
 
 
 def configured(edits):
@@ -176,7 +176,7 @@ def test_splits_and_validation_folds_keep_groups_whole():
     assert not set(trained) & set(groups[trial.test_rows]) and len(folds) == 5
     assert not any(set(trained[fitted]) & set(trained[held]) for fitted, held in folds)
     assert len(trial.folds(seed=0, folds=5, enough=6)) == 1
-    assert trial.survey({}, {}).how.startswith("by group")
+    assert trial.design(trial.survey({}, {}), 0, 5, 500)["split"].startswith("by group")
 
 
 def test_spelling_and_order_of_numbers_do_not_matter():
@@ -248,6 +248,6 @@ def test_an_entry_overrides_the_grid_and_inherited_ranks_are_clipped():
 
 @pytest.mark.parametrize(("largest", "is_noticed"), [(80, False), (81, True)])
 def test_uneven_classes_get_advice_that_a_study_can_follow(largest, is_noticed):
-    survey = Survey([12, 120], [8, largest], 43, steps=40, channels=1, length=40)
+    survey = Survey([12, 120], [8, largest], steps=40, channels=1, length=40)
     notices = " ".join(check_settings(survey, plan(MINE % "tdr: null").config))
     assert (f"8 to {largest} training signals: read `balanced_accuracy`" in notices) == is_noticed

@@ -4,7 +4,7 @@
 # all, so that no result stays behind which the record does not describe. The record covers all of
 # the code, so the rules that publish need no param `code`.
 
-from rescore.study.runtime.provenance import code_record, own_record
+from rescore.study.runtime.provenance import code_record
 
 FOLDER = "results/{folder}"
 
@@ -39,7 +39,7 @@ rule record_provenance:
     params:
         config=of_folder(lambda folder: folder.config),
         has_usps=of_folder(lambda folder: folder.has_usps),
-        code=of_folder(lambda folder: code_record(HERE) + own_record(folder.kinds)),
+        code=of_folder(lambda folder: code_record(HERE, *folder.kinds)),
     script:
         "../scripts/record_provenance.py"
 

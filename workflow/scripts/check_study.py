@@ -12,12 +12,12 @@ with job(snakemake):
     files, params = snakemake.input, snakemake.params
     survey, config = Survey.load(files.split), Config(**params.config)
     notices = check_settings(survey, config) + params.notices
-    for line in [f"Split {survey.how}.", *notices]:
+    design = Trial.load(files.pool, files.split).design(survey, **params.folds)
+    for line in [f"Split {design['split']}.", *notices]:
         log.warning("%s: %s", snakemake.wildcards.dataset, line)
 
     ranks, rank = survey.ranks(
         config.omega_step, config.subspace.ranks, config.subspace.headline_rank
     )
-    design = Trial.load(files.pool, files.split).design(survey, **params.folds)
     facts = Facts(about=" ".join(notices), rank=rank, design=design, **params.facts)
     archive.save(snakemake.output[0], facts=facts, ranks=ranks)

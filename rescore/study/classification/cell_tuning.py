@@ -26,7 +26,8 @@ def validation_error(
     held_out = trial.folds(**folds)
 
     def loss(settings: Settings) -> float:
-        every = [candidates_for(trial, vars(settings), values, survey) for values in to_try]
+        own = dict(vars(settings))
+        every = [candidates_for(trial, own, values, survey) for values in to_try]
         validated = [x for x, values in zip(every, to_try, strict=True) if is_validated(x, values)]
         accuracies = []
         for candidates in validated or every:

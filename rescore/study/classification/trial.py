@@ -50,7 +50,9 @@ class Trial:
     def load(cls, pool: str, split: str) -> Self:
         """Read a trial from two files: ``pool`` with the signals, and ``split`` from ``save``."""
         stored = archive.load(split)
-        return cls(archive.load_one(pool, Pool), *stored["rows"], Related(*stored["related"]))
+        number, train_rows, test_rows, units = stored["rows"]
+        related = Related(*stored["related"])
+        return cls(archive.load_one(pool, Pool), number, train_rows, test_rows, units, related)
 
     @cached_property
     def train(self) -> Batch:
@@ -90,50 +92,42 @@ class Trial:
             raise InputError("A study needs two classes, and a signal left over to test.")
         prepared = self.preparation(preparation | {"reservoir": "none"})
         lengths = np.unique(pool.lengths).tolist()
-        related = self.related._asdict()
         return Survey(
             class_sizes=np.bincount(pool.classes).tolist(),
             training_sizes=sizes,
-            tested=len(self.test_rows),
             steps=prepared.steps,
             channels=len(prepared.offset),
             length=lengths[0] if len(lengths) == 1 else None,
-            how="as the data came" if pool.keeps_split(split) else how_split(**related),
             is_split_fixed=pool.keeps_split(split),
-            units=independent_units(len(pool.classes), **related)[1],
         )
 
-    def all_folds(self, seed: int, folds: int) -> list[Fold]:
-        """Divide the training signals into cross-validation folds, as indices into ``train``."""
-        return fold_rows(self.classes, folds, seed, **self.related_in_training)
-
-    def folds(self, seed: int, folds: int, enough: int) -> list[Fold]:
+    def folds(self, seed: int, folds: int, enough: float = np.inf) -> list[Fold]:
         """Return the fewest cross-validation folds that hold out ``enough`` signals, or all."""
-        every = self.all_folds(seed, folds)
+        every = fold_rows(self.classes, folds, seed, **self.related_in_training)
         held_out = np.cumsum([len(held) for _, held in every])
         return every[: np.searchsorted(held_out, enough) + 1]
 
     def design(self, survey: Survey, seed: int, folds: int, enough: int) -> Design:
         """Return the data's sizes and how it was split and validated, for the study's summary."""
+        related = self.related._asdict()
         return Design(
             training_signals=len(self.train_rows),
-            test_signals=survey.tested,
+            test_signals=len(self.test_rows),
             classes=len(survey.training_sizes),
             channels=survey.channels,
             length=survey.steps,
-            split=survey.how,
+            split="as the data came" if survey.is_split_fixed else how_split(**related),
             is_split_fixed=survey.is_split_fixed,
-            units=survey.units,
+            units=independent_units(len(self.pool.classes), **related)[1],
             folds=len(self.folds(seed, folds, enough)),
-            folds_made=len(self.all_folds(seed, folds)),
+            folds_made=len(self.folds(seed, folds)),
             seed=seed,
         )
 
     def settings(self, values: dict[str, Any], **further: Any) -> Settings:
         """Return a model's ``Settings`` for this trial: ``values``, overridden by ``further``."""
-        return for_data(
-            Settings(**values | further | {"trial": self.number}), self.pool.description
-        )
+        settings = Settings(**values | further | {"trial": self.number})
+        return for_data(settings, self.pool.description)
 
     def preparation(self, values: dict[str, Any]) -> Preparation:
         """Return the preparation of a model with these settings, fitted to the training signals."""

@@ -46,8 +46,7 @@ def read_unchanged(
     ``urls`` holds each file's URL with any password, which is stripped from ``source`` before it
     reaches a job. ``planned`` is the fingerprint that the local files had when the run was planned.
     """
-    pairs = zip(source.files, urls, strict=True)
-    paths = _fetched([file.model_copy(update={"url": url}) for file, url in pairs], Path(data_dir))
+    paths = [_fetched(file, url, data_dir) for file, url in zip(source.files, urls, strict=True)]
     before = checksums(paths, source.layout)
     result = read(paths)
     is_as_planned = fingerprint(checksums(local_paths(source), source.layout)) == planned
@@ -56,17 +55,13 @@ def read_unchanged(
     return result, before
 
 
-def _fetched(files: list[File], data_dir: Path) -> list[str]:
-    paths = []
-    for file in files:
-        if file.url and file.sha256:
-            paths.append(fetch_url(file.url.get_secret_value(), file.sha256, data_dir))
-            continue
-        path = Path(file.path or "").expanduser()
-        paths.append(path)
-        if file.sha256 and checksum(path) != file.sha256.lower():
-            raise InputError(f"{path} does not have the checksum that the config gives.")
-    return list(map(str, paths))
+def _fetched(file: File, url: SecretStr | None, data_dir: str) -> str:
+    if url and file.sha256:
+        return str(fetch_url(url.get_secret_value(), file.sha256, Path(data_dir)))
+    path = Path(file.path or "").expanduser()
+    if file.sha256 and checksum(path) != file.sha256.lower():
+        raise InputError(f"{path} does not have the checksum that the config gives.")
+    return str(path)
 
 
 def checksums(paths: list[str], layout: dict[str, Any]) -> str:

@@ -9,12 +9,11 @@ from pydantic import (
     PositiveInt,
     SecretStr,
     field_serializer,
-    field_validator,
     model_validator,
 )
 
 from rescore.io.download import without_credentials
-from rescore.model.config import Section, bad_key, declared, validated
+from rescore.model.config import Section, as_list, bad_key, declared, validated
 from rescore.model.settings import SETTINGS
 from rescore.paper.config import OVERRIDABLE, PaperConfig, PaperOverrides
 from rescore.reading.layout import Layout
@@ -22,6 +21,7 @@ from rescore.study.runtime.folders import COMPARISON, OVERVIEW, TASKS
 
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$"), BeforeValidator(str)]
 Entries = dict[Name, dict[str, Any] | None]  # plan/entries.py checks what an entry holds
+_LIST_OR_NULL = BeforeValidator(lambda written: [] if written is None else as_list(written))
 
 
 class Validation(Section):
@@ -140,7 +140,9 @@ class Config(PaperConfig):
     dataset: Any  # a name or a list of names, which `names` checks
     tasks: Any = None  # tasks/entries.py checks these
     baseline_features: PositiveInt = 104
-    measurement_noise: list[NonNegativeFloat] = Field(default_factory=list)
+    measurement_noise: Annotated[list[NonNegativeFloat], _LIST_OR_NULL] = Field(
+        default_factory=list
+    )
     data_dir: str
     datasets: dict[Name, Dataset | None]
     activation: Annotated[Any, declared("activation")]
@@ -154,11 +156,6 @@ class Config(PaperConfig):
     def _parsed(cls, values: Any) -> Any:
         return _with_nulls(values)
 
-    @field_validator("measurement_noise", mode="before")
-    @classmethod
-    def _as_list(cls, levels: Any) -> Any:
-        return [] if levels is None else levels if isinstance(levels, list) else [levels]
-
     @property
     def names(self) -> list[str]:
         """The names of the data sets to run."""
@@ -168,8 +165,12 @@ class Config(PaperConfig):
             raise bad_key("dataset", "it is null and `tasks` is empty, so there is nothing to run")
         if self.dataset == []:
             raise bad_key("dataset", "the list is empty; write null to run the tasks alone")
-        given = self.dataset if isinstance(self.dataset, list) else [self.dataset]
-        return [str(name) for name in given if name is not None]
+        return [str(name) for name in as_list(self.dataset) if name is not None]
+
+    @property
+    def entries(self) -> dict[str, dict[str, Any]]:
+        """The entries under ``reservoirs`` that are not null."""
+        return {name: x for name, x in (self.reservoirs or {}).items() if x is not None}
 
     @property
     def entry(self) -> Dataset:
@@ -194,8 +195,7 @@ class Config(PaperConfig):
             elif own:
                 values = (inherited.model_dump() if inherited else {}) | own
                 update[key] = validated(section, values, f"datasets.{name}.{key}.")
-        merged = {} if entry.reservoirs is None else (self.reservoirs or {}) | entry.reservoirs
-        update["reservoirs"] = {key: given for key, given in merged.items() if given is not None}
+        update["reservoirs"] = {} if entry.reservoirs is None else self.entries | entry.reservoirs
         return self.model_copy(update=update)
 
 

@@ -15,13 +15,10 @@ from rescore.readouts.weighting import largest_rank
 class Survey:
     class_sizes: list[int]  # the number of signals in each class, in the whole data set
     training_sizes: list[int]  # the number of training signals in each class
-    tested: int  # the number of test signals
     steps: int  # the number of samples in a prepared signal
     channels: int  # the number of channels in a prepared signal
     length: int | None  # the number of samples in a signal as read, if all have the same
-    how: str = ""  # how the data was split, as the rest of a sentence that starts with "Split"
     is_split_fixed: bool = False  # whether every trial keeps the split that came with the data
-    units: str = "signals"  # what is independent in the data, such as "groups"
 
     @classmethod
     def load(cls, split: str) -> Self:
@@ -34,9 +31,9 @@ class Survey:
         side, parts = SIZES[name]
         classes = np.concatenate([np.repeat(np.arange(10), sizes) for sizes in parts])
         given = sum(parts[0]) if len(parts) > 1 else None
-        train, test = split_rows(classes, given, trial=0, **split)
+        train, _ = split_rows(classes, given, trial=0, **split)
         class_sizes, training_sizes = np.bincount(classes), np.bincount(classes[train])
-        return cls(class_sizes.tolist(), training_sizes.tolist(), len(test), side**2, 1, side**2)
+        return cls(class_sizes.tolist(), training_sizes.tolist(), side**2, 1, side**2)
 
     def times(self, omega_step: int) -> int:
         """Return how often the state is read in a signal, at one in ``omega_step`` samples."""

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from rescore.analysis.facts import RAW
 from rescore.data.builtin import SIZES
-from rescore.model.config import bad_key
+from rescore.model.config import as_list, bad_key
 from rescore.model.parts import parts_of
 from rescore.model.presets import SIGNAL_RESERVOIR, feature_names, readout_names
 from rescore.model.settings import Settings
@@ -19,16 +19,13 @@ from rescore.study.config.keys import Config, Dataset, Source
 from rescore.study.config.survey import Survey
 from rescore.study.config.values import Values
 from rescore.study.plan.cells import cells_of
-from rescore.study.plan.entries import Budgets, Entry, as_list, budgets_of, given
+from rescore.study.plan.entries import Budgets, Entry, budgets_of
 
 RECORDED = "recorded"  # both the kind of reservoir and the name of a data set's own recorded states
 _EVERY_FEATURE = list(dict.fromkeys(["norms", "states", "pooled", "last", *feature_names()]))
 # Nothing is known of what suits a device, so validation chooses among all of these.
-_RECORDING = {
-    "kind": RECORDED,
-    "features": _EVERY_FEATURE,
-    "readout": ["ordinary_ridge", "discriminant", *paper.READOUTS],
-}
+_READOUTS = ["ordinary_ridge", "discriminant", *paper.READOUTS]
+_RECORDING = {"kind": RECORDED, "features": _EVERY_FEATURE, "readout": _READOUTS}
 
 
 def plans_of(config: Config) -> dict[str, "Plan"]:
@@ -59,9 +56,11 @@ class Plan:
     def cells(self) -> dict[str, Cell]:
         """Every cell to run, by its folder."""
         self._check_names()
-        recorded, grids, own, points = [], [], [], []
+        grids: list[Cell] = []
+        own: list[Cell] = []
+        points: list[Cell] = []
         if self.entry.holds_states:
-            recorded += self._cells_of(RECORDED, _RECORDING, self._key, self._for_states)
+            own += self._cells_of(RECORDED, _RECORDING, self._key, self._for_states)
         for name, entry in self.grids.items():
             grids += self._cells_of(name, entry, name, self._for_inputs)
         for name, entry in self._entries.items():
@@ -71,7 +70,7 @@ class Plan:
             cells = self._cells_of(name, _RECORDING, key, self._for_states)
             points += [replace(cell, source=name) for cell in cells]
         raw = self._raw_input_like([*own, *points]) if self.has_inputs else []
-        return {cell.folder: cell for cell in [*recorded, *grids, *own, *raw, *points]}
+        return {cell.folder: cell for cell in [*grids, *own, *raw, *points]}
 
     @property
     def grids(self) -> dict[str, dict[str, Any]]:
@@ -80,7 +79,7 @@ class Plan:
 
     @cached_property
     def budgets(self) -> Budgets:
-        return budgets_of(self.config.reservoirs)
+        return budgets_of(self.config.entries)
 
     @property
     def sources(self) -> dict[str, Source]:
@@ -209,9 +208,9 @@ class Plan:
         return self._for_states | self.preparation | (driving if self.has_inputs else {})
 
     @property
-    def _entries(self) -> dict[str, Entry]:
+    def _entries(self) -> dict[str, dict[str, Any]]:
         """With no inputs to drive a reservoir, only entries of the kind "recorded" can apply."""
-        entries = given(self.config.reservoirs)
+        entries = self.config.entries
         if self.has_inputs:
             return entries
         has_states = self.entry.holds_states

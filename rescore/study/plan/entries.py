@@ -10,11 +10,10 @@ from typing import Any, NamedTuple, Self
 from pydantic import PositiveInt, model_validator
 
 from rescore.analysis.facts import RESERVED
-from rescore.model.config import Section, bad_key, nearest_hint, parsed, typed, validated
+from rescore.model.config import Section, as_list, bad_key, nearest_hint, parsed, typed, validated
 from rescore.model.settings import SETTINGS, declaration
 from rescore.reservoirs.interface import RESERVOIRS
 from rescore.study.cell import Range
-from rescore.study.config.keys import Entries
 from rescore.study.config.values import is_ours, is_users_class
 
 Entry = Mapping[str, Any]
@@ -62,13 +61,11 @@ class _WrittenRange(Section):
         return self
 
 
-def budgets_of(entries: Entries | None) -> Budgets:
+def budgets_of(entries: Mapping[str, Entry]) -> Budgets:
     """Return the largest budgets that any of the entries asks for."""
-    asked = {name: _own_budgets(x, f"reservoirs.{name}") for name, x in given(entries).items()}
-    settings = max((x.search for x in asked.values() if x.search), default=DEFAULT_BUDGET)
-    masks = max(
-        (x.mask_search for x in asked.values() if x.mask_search), default=DEFAULT_MASK_BUDGET
-    )
+    asked = {name: _own_budgets(x, f"reservoirs.{name}") for name, x in entries.items()}
+    settings = max((x.search or 0 for x in asked.values()), default=0) or DEFAULT_BUDGET
+    masks = max((x.mask_search or 0 for x in asked.values()), default=0) or DEFAULT_MASK_BUDGET
     notices = [
         f"`reservoirs.{name}` tries {common} {what} instead of {few}, so that every contender "
         "has the same budget."
@@ -80,11 +77,6 @@ def budgets_of(entries: Entries | None) -> Budgets:
         if few and few < common
     ]
     return Budgets(settings, masks, notices)
-
-
-def given(entries: Entries | None) -> dict[str, Entry]:
-    """Return the entries that are not null."""
-    return {name: entry for name, entry in (entries or {}).items() if entry is not None}
 
 
 def kind_of(entry: Entry, key: str) -> str:
@@ -114,11 +106,6 @@ def lists_and_ranges(entry: Entry, key: str) -> tuple[dict[str, list[Any]], dict
 def is_designed(mask: Any) -> bool:
     """Return whether this value of the setting ``mask`` asks for an optimised one."""
     return isinstance(mask, str) and mask in DESIGNED_MASKS
-
-
-def as_list(written: Any) -> list[Any]:
-    """Return a config value as a list, even if it is a single one."""
-    return written if isinstance(written, list) else [written]
 
 
 def _own_budgets(entry: Entry, key: str) -> _WrittenBudgets:
@@ -156,9 +143,7 @@ def _range(spelt: Mapping[str, Any], setting: str, kind: str, key: str) -> Range
     if declared_type not in (int, float):
         raise bad_key(key, "only a number can have a range, so list the values to try")
     if setting in ("step", "attempt", "loss"):
-        raise bad_key(
-            key, "the record of a search has a column of that name, so rename the setting"
-        )
+        raise bad_key(key, "the tables have a column of that name, so rename the setting")
     declared = {"integer": True} if declared_type is int else {}
     written = validated(_WrittenRange, {**spelt, **declared}, f"{key}.")
     number = int if written.integer else float

@@ -57,8 +57,9 @@ class Work(NamedTuple):
         if "nodes" in parts.reservoir_settings().declared():
             nodes = max(nodes, parts.value("nodes"))
         states = self.steps * nodes if cell.settings.get("features") == "states" else 0
-        fits = self.fits * (1 + is_search * cell.candidates)
-        fits *= _USERS_SLOWNESS if is_users_class(cell.kind) else 1
+        fits = self.fits * (_USERS_SLOWNESS if is_users_class(cell.kind) else 1)
+        if is_search and (tuning := cell.tuning):
+            fits *= tuning["budget"] + (tuning["mask"]["budget"] if tuning["mask"] else 0)
         return self._replace(values=self.values + states, nodes=nodes, fits=fits)
 
 

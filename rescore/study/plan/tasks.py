@@ -16,7 +16,7 @@ from rescore.study.config.keys import Config
 from rescore.study.config.values import is_ours
 from rescore.study.plan.cells import cells_of
 from rescore.study.plan.datasets import RECORDED
-from rescore.study.plan.entries import Entry, budgets_of, given, kind_of
+from rescore.study.plan.entries import Entry, budgets_of, kind_of
 from rescore.study.tasks.entries import Series, tasks_of
 
 
@@ -33,11 +33,11 @@ class TaskPlan:
     @classmethod
     def of(cls, config: Config) -> Self:
         """Check the config keys ``tasks`` and ``reservoirs``, and return what they ask to run."""
-        tasks, budgets = tasks_of(config.tasks), budgets_of(config.reservoirs)
+        tasks, budgets = tasks_of(config.tasks), budgets_of(config.entries)
         taken = {*BASELINES, *(name for x in tasks.values() if x for name in x.points)}
         shared = {"random_state": config.seed, "activation": config.activation}
         reservoirs, notices = defaultdict(list), list(budgets.notices)
-        for name, entry in given(config.reservoirs).items():
+        for name, entry in config.entries.items():
             key = f"reservoirs.{name}"
             if reason := _why_not_for_tasks(kind_of(entry, key)):
                 if config.dataset is None:
@@ -61,7 +61,7 @@ class TaskPlan:
             if first.control_of:
                 controls[first.control_of].append(first.name)
         return self.config.model_dump(include={"seed", "trials", "baseline_features"}) | {
-            "budget": budgets_of(self.config.reservoirs).settings,
+            "budget": budgets_of(self.config.entries).settings,
             "controls": dict(controls),
             "notices": self.notices,
         }

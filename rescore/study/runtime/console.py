@@ -27,9 +27,7 @@ _LEAST_SECONDS_BETWEEN_LINES = 3
 class Brief(logging.Filter):
     """A log filter that hides Snakemake's lines on each job, and most of its lines of progress."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.shown_share, self.shown_at = 0.0, time.monotonic()
+    shown_share, shown_at = 0.0, 0.0
 
     def filter(self, record: logging.LogRecord) -> bool:
         """Return whether to print the record. Warnings and errors are always printed."""

@@ -33,7 +33,12 @@ def job(snakemake: Any) -> Iterator[None]:
 
         threadpool_limits(1)  # for the libraries that were loaded already
     start_up = time.process_time()
-    _log_warnings_to_console()
+    console = logging.StreamHandler()
+    console.setLevel(logging.WARNING)
+    logging.basicConfig(format="%(message)s", handlers=[console])
+    warnings.showwarning = lambda message, *_, **__: log.warning("Warning: %s", message)
+    logging.raiseExceptions = False  # A full disk has no room for the log either.
+    log.setLevel(logging.INFO)
     try:
         logging.root.addHandler(logging.FileHandler(snakemake.log[0], "w", encoding="utf-8"))
         yield
@@ -52,15 +57,6 @@ def job(snakemake: Any) -> Iterator[None]:
         sys.stdout.flush()
         os._exit(0)  # Python's orderly shutdown would add a tenth to the time of a short job.
     sys.exit(1)
-
-
-def _log_warnings_to_console() -> None:
-    console = logging.StreamHandler()
-    console.setLevel(logging.WARNING)
-    logging.basicConfig(format="%(message)s", handlers=[console])
-    warnings.showwarning = lambda message, *_, **__: log.warning("Warning: %s", message)
-    logging.raiseExceptions = False  # A full disk has no room for the log either.
-    log.setLevel(logging.INFO)
 
 
 def _peak_megabytes() -> float:

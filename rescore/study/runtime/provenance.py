@@ -4,7 +4,6 @@ import functools
 import json
 import platform
 import subprocess
-from collections.abc import Iterable
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -24,17 +23,13 @@ predictions/*.csv"""
 
 
 @functools.cache
-def code_record(home: Path) -> list[str]:
-    """Return the lines of versions.txt on the package, and on the workflow in ``home``."""
+def code_record(home: Path, *kinds: str) -> list[str]:
+    """Return the lines of versions.txt on the package, the workflow and the users' kinds."""
     rules = [*home.glob("workflow/rules/*.smk"), *home.glob("workflow/scripts/*.py")]
     sources = [*package_files("rescore"), home / "Snakefile", *rules]
-    return [f"commit: {_commit()}", f"source digest: {digest_of(sources)}"]
-
-
-def own_record(kinds: Iterable[str]) -> list[str]:
-    """Return a line of versions.txt for the module of each kind that is a user's class."""
     modules = sorted({kind.partition(":")[0] for kind in kinds if ":" in kind})
-    return [f"digest of {module}: {own_digest(module)}" for module in modules]
+    users = [f"digest of {module}: {own_digest(module)}" for module in modules]
+    return [f"commit: {_commit()}", f"source digest: {digest_of(sources)}", *users]
 
 
 def versions(code: list[str]) -> str:
