@@ -87,7 +87,8 @@ def compare(
         return pd.concat(parts, ignore_index=True)
     simulated, recordings = _contenders(reservoirs, shift)
     if inputs is not None:
-        own = OwnTask(time_columns(inputs, "inputs"), horizon_of(task, horizon), recordings)
+        played = time_columns(inputs, "inputs", is_input=True)
+        own = OwnTask(played, horizon_of(task, horizon), recordings)
         data, notes = own.with_made_target(task), own.notes
     elif recordings or horizon is not None:
         raise InputError("Recorded states and `horizon` need the `inputs` that were played.")

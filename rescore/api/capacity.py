@@ -67,7 +67,8 @@ def capacity(
         whole_number(at_least=0).check("seed", seed)
         inputs, states = driven_with_noise(reservoir, None, seed, length)
     elif reservoir is None and inputs is not None and states is not None:
-        inputs, states = time_columns(inputs, "inputs").squeeze(), time_columns(states, "states")
+        inputs = time_columns(inputs, "inputs", is_input=True).squeeze()
+        states = time_columns(states, "states")
         if inputs.shape != (len(states),):
             raise InputError(
                 f"`inputs` must hold one value per time step, and `states` one row for each, but "

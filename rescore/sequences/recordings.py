@@ -142,7 +142,7 @@ class OwnTask:
         return states
 
 
-def time_columns(values: ArrayLike, name: str) -> np.ndarray:
+def time_columns(values: ArrayLike, name: str, is_input: bool = False) -> np.ndarray:
     """Return a user's array as (time, columns), with NaN in gaps. A message calls it ``name``."""
     if isinstance(values, pd.Series | pd.DataFrame) and not values.index.is_monotonic_increasing:
         raise InputError(f"The index of `{name}` is not in the order of time, so sort it.")
@@ -150,9 +150,10 @@ def time_columns(values: ArrayLike, name: str) -> np.ndarray:
     if array.ndim not in (1, 2) or len(array) < 2 or np.isnan(array).all() or np.isinf(array).any():
         raise InputError(f"`{name}` must have a row for each time step, of finite numbers or NaN.")
     array = array.reshape(len(array), -1)
+    settling = min(len(array) // 10, 10)  # The first states may lie far from the rest.
     try:
         called = [f"column {number}" for number in range(array.shape[1])]
-        refuse_markers(Path(f"`{name}`"), array[1:], called, Layout())  # Row 0 may be at rest.
+        refuse_markers(Path(f"`{name}`"), array[0 if is_input else settling :], called, Layout())
     except InputError as error:
         found = str(error).partition(" If ")[0]
         raise InputError(f"{found} Write NaN for a gap or an overload.") from None
