@@ -16,8 +16,7 @@ from rescore.data.usps import load_paper_set, load_standard_split
 from rescore.model.model import Model
 from rescore.model.settings import Settings
 from rescore.readouts.subspace import SubspaceReadout, unit
-from rescore.reservoirs.sweep import ImageSweep
-from rescore.reservoirs.views import views
+from rescore.reservoirs.sweep import ImageSweep, views
 
 SPLITS, TRAIN_PER_CLASS = 5, 400
 summaries = ImageSweep.summaries

@@ -20,7 +20,6 @@ from rescore.kernels.runtime import aligned_zeros
 
 # The time that the kernel takes for a line of weights in each layout, as measured.
 _COST_OF_LINE = {DENSE: 1.0, WINDOWED: 1.5, SPARSE: 4.5}
-_COLUMN_TYPE = np.uint32
 
 
 class Links(NamedTuple):
@@ -48,14 +47,9 @@ def paired_rows(links: Links) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     Rows with similar numbers of weights are paired, and the shorter one is padded with zeros. A
     row that is left over is paired with itself. An *entry* is one weight from each row of a pair.
 
-    Returns
-    -------
-    pairs : array of shape (pairs, 3)
-        The offsets of the pair's two nodes in a tile, and the index at which its entries end.
-    offsets : array of shape (entries,)
-        The offsets in a tile of the two values that an entry multiplies, in 32 bits each.
-    values : array of shape (2 * entries,)
-        The two weights of each entry.
+    The first result has a row for each pair: its two nodes' offsets in a tile, and the index at
+    which its entries end. The second has the offsets of the two values that each entry multiplies,
+    in 32 bits each. The third has the two weights of each entry.
     """
     counts = np.bincount(links.rows, minlength=links.nodes)
     order = np.argsort(counts)
@@ -76,27 +70,18 @@ class PackedWeights(NamedTuple):
     The nodes are cut into groups of ``NODE_GROUP``. A *line* holds one weight for each node of a
     group, and the kernel multiplies a whole line at once.
 
-    Attributes
-    ----------
-    layout : int
-        With ``DENSE``, a group has a line for every column. With ``SPARSE``, each node's zeros are
-        left out, and nodes with about equally many weights share a group. ``WINDOWED`` leaves them
-        out too, but all the weights of a line come from one *window* of ``NODE_GROUP`` columns.
-        That takes more padding, but AVX-512 can fetch the matching values of the state far faster.
-    weights : array of shape (lines, NODE_GROUP)
-    starts : array of shape (groups + 1,)
-        The index of each group's first line, and then the number of lines.
-    columns : array of shape (lines * NODE_GROUP,) or (lines,)
-        The column of each weight. With ``WINDOWED``, the first column of each line's window.
-    picks : array of shape (lines,) or (groups * NODE_GROUP,)
-        With ``WINDOWED``, the places of a line's weights in its window, in four bits each. With
-        ``SPARSE``, the place of each node among the groups.
+    In the layout ``DENSE``, a group has a line for every column. ``SPARSE`` leaves each node's
+    zeros out, and groups nodes with about equally many weights. ``WINDOWED`` leaves them out too,
+    but all the weights of a line come from one *window* of ``NODE_GROUP`` columns. That takes more
+    padding, but AVX-512 can fetch the matching values of the state far faster.
     """
 
     layout: int
-    weights: np.ndarray
-    starts: np.ndarray
-    columns: np.ndarray = np.empty(0, _COLUMN_TYPE)
+    weights: np.ndarray  # (lines, NODE_GROUP)
+    starts: np.ndarray  # the index of each group's first line, and then the number of lines
+    # SPARSE: the column of each weight. WINDOWED: the first column of each line's window.
+    columns: np.ndarray = np.empty(0, np.uint32)
+    # SPARSE: each node's place in the groups. WINDOWED: a line's places in its window, 4 bits each.
     picks: np.ndarray = np.empty(0, np.uint64)
 
 
@@ -140,12 +125,12 @@ def _without_zeros(links: Links, layout: int) -> PackedWeights:
 
     weights = aligned_zeros(ends[-1, -1], NODE_GROUP)
     weights.ravel()[places] = links.values
-    sources = np.zeros(weights.size, _COLUMN_TYPE)
+    sources = np.zeros(weights.size, np.uint32)
     sources[places] = links.columns
     starts = np.append(0, ends[:, -1])
     if layout == SPARSE:
         return PackedWeights(SPARSE, weights, starts, sources, seats.astype(np.uint64))
-    window_starts = NODE_GROUP * np.indices(lines.shape, _COLUMN_TYPE)[1]
+    window_starts = NODE_GROUP * np.indices(lines.shape, np.uint32)[1]
     in_window = sources.reshape(-1, NODE_GROUP) % NODE_GROUP
     picks = in_window @ (1 << 4 * np.arange(NODE_GROUP, dtype=np.uint64))
     return PackedWeights(WINDOWED, weights, starts, window_starts.repeat(lines.ravel()), picks)

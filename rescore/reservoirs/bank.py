@@ -43,6 +43,5 @@ class RingBank(Rings):
         run_kernel("rescore.kernels.loops.bank", channels, *arguments)
 
     @property
-    def _margin(self) -> int:
-        """The number of samples by which the outermost taps reach past an end of the signal."""
+    def _margin(self) -> int:  # by which the outermost taps reach past an end of the signal
         return TAPS // 2 * int(self._wiring.delays.max())

@@ -158,6 +158,8 @@ class Reservoir(BaseReservoir):
     ) -> np.ndarray:
         """Advance several runs, each of which feeds the outputs of a linear readout back as inputs.
 
+        Return the (runs, 1 + steps, outputs) outputs for the initial state and after each sample.
+
         Parameters
         ----------
         initial : ndarray of shape (runs, state_size)
@@ -170,11 +172,6 @@ class Reservoir(BaseReservoir):
             The index of the output that feeds each channel. It is ignored where there is no NaN.
         low, high : ndarray of shape (outputs,)
             The limits that the outputs are held within. An output that is NaN becomes ``low``.
-
-        Returns
-        -------
-        ndarray of shape (runs, 1 + steps, outputs)
-            The outputs for the initial state, and after each sample.
         """
         outputs = np.empty((len(inputs), 1 + inputs.shape[1], weights.shape[2]))
         state, is_fed = np.array(initial, float), np.isnan(inputs)
@@ -227,18 +224,21 @@ class Reservoir(BaseReservoir):
         return self.nodes if self.state_size is None else self.state_size
 
     def _checked_step(self, state: np.ndarray, inputs: np.ndarray, time: int) -> np.ndarray:
-        with np.errstate(over="ignore", invalid="ignore"):  # `_usable` reports a divergence.
-            return self._usable("step", self.step(state, inputs.copy()), state.shape, time)
+        with np.errstate(
+            over="ignore", invalid="ignore"
+        ):  # `_checked_result` reports a divergence.
+            return self._checked_result("step", self.step(state, inputs.copy()), state.shape, time)
 
     def _observed(self, state: np.ndarray, time: int) -> np.ndarray:
         if type(self).observe is Reservoir.observe:
             return state
-        return self._usable("observe", self.observe(state.copy()), (len(state), self.nodes), time)
+        return self._checked_result(
+            "observe", self.observe(state.copy()), (len(state), self.nodes), time
+        )
 
-    def _usable(
+    def _checked_result(
         self, method: str, returned: object, shape: tuple[int, ...], time: int
     ) -> np.ndarray:
-        """Return what a user's ``step`` or ``observe`` returned as floats, if it can be a state."""
         name, values = f"{type(self).__name__}.{method}", np.asarray(returned)
         if values.dtype.kind not in "fiub" or values.shape != shape:
             got = "None" if returned is None else f"{values.dtype} of shape {values.shape}"
@@ -256,7 +256,6 @@ class Reservoir(BaseReservoir):
         return values.astype(np.float64, copy=False)
 
     def _checked_initial(self, initial: ArrayLike | None) -> np.ndarray:
-        """Return a copy of the ``initial`` that ``run`` was given, or zeros if it was None."""
         values = np.zeros(self._size) if initial is None else finite_array(initial, "initial")
         if values.shape != (self._size,):
             raise InputError(

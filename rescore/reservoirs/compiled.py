@@ -9,13 +9,21 @@ import numpy as np
 
 from rescore.kernels.interface import WIDTH
 from rescore.kernels.runtime import aligned_zeros
-from rescore.reservoirs.activations import LIPSCHITZ
 from rescore.reservoirs.base import Reservoir
 from rescore.reservoirs.settings import NetworkSettings
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
 from rescore.support.threads import map_parts
 
+# The activations in NumPy. The kernels have their own, in kernels/activations.py.
+FUNCTIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "sin": np.sin,
+    "tanh": np.tanh,
+    "logistic": lambda x: (1 + np.tanh(x / 2)) / 2,  # Unlike 1 / (1 + exp(-x)), it cannot overflow.
+    "piecewise_linear": lambda x: np.clip(x, -1, 1),
+}
+# The Lipschitz constant of an activation is its steepest slope.
+LIPSCHITZ = {"sin": 1.0, "tanh": 1.0, "logistic": 0.25, "piecewise_linear": 1.0}
 # advance(signals, start, times, state, *outputs) carries the (nodes, signals) state over the
 # samples from `start` to `times[-1]`, and records it in the outputs at each of the `times`.
 Advance = Callable[..., None]
@@ -150,7 +158,6 @@ class Compiled(Reservoir):
     def _drive(
         self, signals: np.ndarray, times: np.ndarray, outputs: Callable[[slice], Outputs]
     ) -> None:
-        """Run the reservoir on slices of the signals in threads, each into its own ``outputs``."""
         advance = self._bind(signals)
 
         def drive(part: slice) -> None:
@@ -178,7 +185,7 @@ def largest_sum(
 
 
 def require_finite_sum(value: float) -> None:
-    """Raise an ``InputError`` about the weights if a value computed from them is not finite."""
+    """Blame the weights for a sum that is not finite."""
     if not math.isfinite(value):
         raise InputError(
             "The weights times the signals overflow, or a weight is NaN. Check the weights, and "

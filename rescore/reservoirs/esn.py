@@ -11,8 +11,8 @@ from rescore.data.arrays import finite_array, real_array
 from rescore.kernels.interface import ACTIVATIONS, NODE_GROUP, WIDTH, Matrix
 from rescore.kernels.packing import Links, PackedWeights, packed_for, padded_size, paired_rows
 from rescore.kernels.runtime import aligned_zeros, run_kernel
-from rescore.reservoirs.activations import FUNCTIONS
 from rescore.reservoirs.compiled import (
+    FUNCTIONS,
     Advance,
     Compiled,
     feedback_strength,

@@ -22,7 +22,6 @@ from rescore.reservoirs.rings import (
     SIGNAL,
     Rings,
     draw_nodes,
-    is_within,
     longest_scale,
     pick_examples,
 )
@@ -141,7 +140,7 @@ class MemoryRings(Rings):
         return inputs, np.zeros((*shape, _STATE_SIZE + blocks * WIDTH), self.precision)
 
     def _memory_numbers(self) -> np.ndarray:
-        """Return a number for each ring's memory of each channel, equal where they are shared."""
+        """Number each ring's memory of each channel, with one number for a shared memory."""
         rows = self._wiring.rows
         changes = (self.transitions[1:] != self.transitions[:-1]).any(axis=(1, 2))
         changes |= self.leads[1:] != self.leads[:-1]
@@ -163,7 +162,8 @@ class MemoryRings(Rings):
         shapes = self.transitions.shape, self.leads.shape, self.strides.shape
         if shapes != ((rings, TAPS, TAPS + 1), (rings,), (rings,)):
             raise ValueError(f"each ring needs a memory of {TAPS} states, a lead and a stride")
-        if not (is_within(self.leads, 0, 2**31) and is_within(self.strides, 1, 2**31)):
+        largest = max(self.leads.max(), self.strides.max())
+        if self.leads.min() < 0 or self.strides.min() < 1 or largest > 2**31:
             raise ValueError("a ring's lead or stride is out of range")
 
 

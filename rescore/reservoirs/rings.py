@@ -162,7 +162,8 @@ class Rings(PoolingReservoir):
             raise ValueError("each ring needs one view and one list of channels")
         if not 1 <= self.channels.shape[1] <= CHANNELS_PER_RING:
             raise ValueError("a ring reads one channel or two")
-        if not (is_within(self.views, SIGNAL, DIFFERENCE) and is_within(self.channels, 0, 2**31)):
+        has_channels = 0 <= self.channels.min() <= self.channels.max() <= 2**31
+        if not (has_channels and np.isin(self.views, [SIGNAL, DIFFERENCE]).all()):
             raise ValueError("a ring reads a view or a channel that does not exist")
 
     @staticmethod
@@ -175,11 +176,6 @@ class Rings(PoolingReservoir):
         series.clip(-largest, largest, out=inside[:, :, SIGNAL])
         np.diff(series).clip(-largest, largest, out=inside[:, :, DIFFERENCE, 1:])
         return views.reshape(count, 2 * channels, -1)
-
-
-def is_within(values: np.ndarray, lowest: int, highest: int) -> bool:
-    """Return whether all values lie from ``lowest`` to ``highest``."""
-    return bool(lowest <= values.min() and values.max() <= highest)
 
 
 def pick_examples(signals: Prepared, rng: np.random.Generator) -> np.ndarray:

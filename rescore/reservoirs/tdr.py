@@ -17,8 +17,8 @@ from rescore.kernels.interface import (
 )
 from rescore.kernels.packing import padded_size
 from rescore.kernels.runtime import aligned_zeros, run_kernel
-from rescore.reservoirs.activations import FUNCTIONS
 from rescore.reservoirs.compiled import (
+    FUNCTIONS,
     Advance,
     Compiled,
     feedback_strength,
@@ -31,7 +31,6 @@ from rescore.reservoirs.settings import NetworkSettings
 from rescore.support.errors import InputError
 from rescore.support.settings import either, list_of, number, one_of, setting
 
-_GAIN = number()
 _MASK_VALUES = list_of(either(number(), list_of(number(), "a row")), "the mask's own values")
 
 
@@ -99,11 +98,11 @@ class TimeDelayReservoir(Compiled):
     def __init__(
         self, nodes: int, alpha: float, beta: float, mask: ArrayLike, activation: str = "sin"
     ) -> None:
-        self.nodes, self.activation = nodes, activation
-        self.alpha, self.beta = _checked_gain("alpha", alpha), _checked_gain("beta", beta)
+        self.nodes, self.alpha, self.beta, self.activation = nodes, alpha, beta, activation
         self.mask = finite_array(mask, "mask")
         self.channels = self.mask.shape[1] if self.mask.ndim > 1 else 1
         self._gains()
+        self.alpha, self.beta = float(alpha), float(beta)
 
     @classmethod
     def from_settings(cls, settings: TdrSettings, channels: int, rng: np.random.Generator) -> Self:
@@ -149,19 +148,19 @@ class TimeDelayReservoir(Compiled):
         """
         for name, value in [("nodes", self.nodes), ("activation", self.activation)]:
             TdrSettings.declared()[name].check(name, value)
+        for name, value in [("alpha", self.alpha), ("beta", self.beta)]:
+            number().check(name, value)  # Unlike the setting `alpha`, these may be negative.
         mask, entries = finite_array(self.mask, "mask"), max(self.nodes - 1, 1)
         if not has_shape_of_channels(mask, entries, self.channels):
             raise InputError(
                 f"`mask` needs the shape ({entries},) or ({entries}, channels) for {self.nodes} "
                 f"nodes, not {mask.shape}."
             )
-        alpha = _checked_gain("alpha", self.alpha)
         with np.errstate(over="ignore"):  # An overflow is reported when the reservoir is driven.
-            return alpha * mask.reshape(entries, -1)[-np.arange(entries)]
+            return float(self.alpha) * mask.reshape(entries, -1)[-np.arange(entries)]
 
     def _bind(self, signals: np.ndarray) -> Advance:
-        gains, rows = self._gains(), self.nodes + self.channels + 1
-        beta = _checked_gain("beta", self.beta)
+        gains, beta, rows = self._gains(), float(self.beta), self.nodes + self.channels + 1
         bound = largest_sum(abs(beta), gains, signals)
         is_small = self.activation == "sin" and bound <= NEAR_ZERO
         activation = SMALL_SINE if is_small else ACTIVATIONS[self.activation]
@@ -182,16 +181,10 @@ class TimeDelayReservoir(Compiled):
         work[2 : 2 + channels, 1 : len(gains)] = gains[1:].T
         work[2 + channels :, 0] = gains[0]
         samples = np.concatenate([start[None, nodes:], inputs])
-        fixed = not start.any(), _checked_gain("beta", self.beta), ACTIVATIONS[self.activation]
+        fixed = not start.any(), float(self.beta), ACTIVATIONS[self.activation]
         run_kernel("rescore.kernels.loops.tdr_sequence", *fixed, work, samples, states)
         require_finite_sum(work[1, :NODE_GROUP].sum())
         return np.concatenate([work[0, :nodes], samples[-1]])
-
-
-def _checked_gain(name: str, value: float) -> float:
-    """Return a gain as a float. A reservoir that is built by hand may have a negative one."""
-    _GAIN.check(name, value)
-    return float(value)
 
 
 def _maximum_length_mask(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:

@@ -8,7 +8,7 @@ from rescore.model.model import Model
 from rescore.model.settings import Settings
 from rescore.readouts import local_subspace
 from rescore.readouts.local_subspace import LocalSubspaceReadout
-from rescore.reservoirs.views import views
+from rescore.reservoirs.sweep import views
 from rescore.support.errors import InputError
 
 DIGITS, LABELS = load_digits(return_X_y=True)

@@ -5,7 +5,7 @@ import pytest
 from rescore import EchoStateNetwork, TimeDelayReservoir
 from rescore.paper.bounds import esn_bounds, tdr_bounds
 from rescore.paper.verification import counterexample, require_valid, same_class_pairs, verify
-from rescore.reservoirs.activations import LIPSCHITZ
+from rescore.reservoirs.compiled import LIPSCHITZ
 
 
 def one_pair(runs):

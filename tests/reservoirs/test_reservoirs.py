@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from rescore import EchoStateNetwork, Reservoir, TimeDelayReservoir
-from rescore.reservoirs.activations import LIPSCHITZ
+from rescore.reservoirs.compiled import LIPSCHITZ
 from rescore.reservoirs.links import spectral_radius
 
 KINDS = [EchoStateNetwork, TimeDelayReservoir]

@@ -6,7 +6,7 @@ from own import Ring
 from rescore import EchoStateNetwork, InputError, Reservoir, TimeDelayReservoir
 from rescore.kernels import packing
 from rescore.kernels.interface import DENSE, SPARSE, WINDOWED
-from rescore.reservoirs.activations import LIPSCHITZ
+from rescore.reservoirs.compiled import LIPSCHITZ
 from rescore.reservoirs.identity import Identity
 
 KINDS = [EchoStateNetwork, TimeDelayReservoir]
