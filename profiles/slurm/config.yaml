@@ -2,6 +2,9 @@
 __use_yte__: true
 __definitions__:
   - from subprocess import getstatusoutput
+  # In a checkout, the package beside the Snakefile must be the one that is imported first.
+  - import os, sys
+  - sys.path.insert(0, os.getcwd())
   # Without this correction, the plugin would wait for ever on a job that preemption has cancelled.
   - from rescore.study.runtime.submission import report_ended_jobs_as_failed
   - report_ended_jobs_as_failed()

@@ -58,7 +58,7 @@ rule tune_cell:
     log:
         f"{CELL_LOGS}/tune_cell.log",
     priority: 1
-    threads: search_threads(sum(len(plan.tuned) for plan in plans.values()))
+    threads: lambda _: search_threads(sum(len(plan.tuned) for plan in plans.values()))
     resources:
         **on_signals(lambda work, _, w: work.by([cell_of(w)], is_search=True)),
     params:

@@ -74,7 +74,10 @@ def reading_params(source_of):
 
 
 def search_threads(searches):
-    """Share this machine's cores among so many searches in each trial."""
+    """Share this machine's cores among so many searches in each trial.
+
+    Snakemake knows whether it runs on a cluster only once the rules are read, so call this late.
+    """
     if not (searches and workflow.local_exec) or workflow.remote_exec:
         return 1
     return max(1, min(BATCH, (workflow.resource_settings.cores or 1) // (searches * len(TRIALS))))

@@ -97,7 +97,7 @@ def scoring_work(wildcards, files):
 
 
 SEARCHED = [file for file, cells in task_plan.reservoirs.items() if any(x.tuning for x in cells)]
-THREADS = search_threads(len(SEARCHED) * len(task_plan.tasks))
+SEARCHES = len(SEARCHED) * len(task_plan.tasks)
 
 
 rule score_task:
@@ -109,7 +109,7 @@ rule score_task:
         f"{TASK_WORK}/scores/{{contender}}.npz",
     log:
         f"{TASK_LOGS}/{{contender}}/score_task.log",
-    threads: lambda w: THREADS if w.contender in SEARCHED else 1
+    threads: lambda w: search_threads(SEARCHES if w.contender in SEARCHED else 0)
     resources:
         **resources(scoring_work),
     params:
