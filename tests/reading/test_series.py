@@ -143,6 +143,14 @@ def test_settings_beside_the_data_cost_no_row(series):
     np.testing.assert_equal(read.values[:, -1], V)
 
 
+def test_a_transient_at_the_start_is_no_marker(series):
+    values = 0.043 + V / 3000 - 0.2 * 0.1 ** np.arange(200)
+    np.testing.assert_allclose(series({"v": values}).values[:, 0], values)
+    for other in (np.r_[-9999, values], values[::-1]):
+        with pytest.raises(InputError, match="`missing`"):
+            series({"v": other})
+
+
 def test_only_the_columns_that_are_asked_for_can_refuse_a_file(series):
     faulty = np.where(np.arange(200) == 9, "broken", "-9999")
     table = {"id": range(200), "e2": V, "target": 2 * V, "e1": 3 * V, "e3": np.nan, "x": faulty}

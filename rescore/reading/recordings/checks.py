@@ -49,7 +49,7 @@ def _called(schema: Schema) -> list[str]:
 
 def _samples(signals: Signals) -> np.ndarray:
     values = signals.values
-    return values if isinstance(values, np.ndarray) else np.concatenate(values)
+    return values if isinstance(values, np.ndarray) else np.concatenate(values)[None]
 
 
 def check_new(path: Path, signals: Signals, trained: Schema, layout: Layout) -> None:
@@ -130,7 +130,9 @@ def refuse_markers(
         least, most = levels[depth], levels[-1 - depth]
         for outer in [*range(depth), *range(-depth, 0)]:
             marker, nearest = levels[outer], levels[outer + (1 if outer >= 0 else -1)]
-            apart = _APART if 10 * counts[outer] < column.size else np.inf  # "Off" is no marker.
+            # A frequent level such as "off" is no marker, nor is the transient at a series' start.
+            is_transient = column.ndim == 1 and marker not in column[len(column) // 10 :]
+            apart = np.inf if is_transient or 10 * counts[outer] >= column.size else _APART
             if is_usual_marker(marker):
                 apart = 0 if marker < 0 <= nearest else 1
             is_known = known and known[channel][0] <= marker <= known[channel][1]
