@@ -36,10 +36,7 @@ class Multiplexing:
         return self.lead_in + round(steps * self.virtual_nodes * self.samples_per_node)
 
     def fold(self, traces: Batch, names: list[str] | None = None) -> Batch:
-        """Cut each recorded (samples, 1) trace into (time, virtual nodes) reservoir states.
-
-        Messages call the traces by their ``names``, or else by their numbers from 1.
-        """
+        """Cut each (samples, 1) trace into (time, nodes) states. Messages use the ``names``."""
         if traces[0].shape[1] != 1:
             raise InputError(
                 f"`virtual_nodes` folds a trace of one channel, but {traces[0].shape[1]} channels "

@@ -48,9 +48,8 @@ def bound_tables(
 ) -> dict[str, list[Row]]:
     """Check the upper bounds on how far apart a reservoir's states for two signals can lie.
 
-    They are checked on random pairs of signals of the same class. Return the rows of two tables:
-    ``bounds`` has each bound's totals, and ``curves`` the ratio of distance to bound over time.
-    Both are empty if no class has two signals.
+    The pairs are drawn within classes. ``bounds`` has each bound's totals, and ``curves`` the ratio
+    of distance to bound over time.
     """
     tables: dict[str, list[Row]] = {"bounds": [], "curves": []}
     if np.bincount(classes).max() < 2:

@@ -99,10 +99,7 @@ class Readout(ABC, Generic[Own]):
         )
 
     def left_out_scores(self) -> tuple[np.ndarray, np.ndarray] | None:
-        """Return the indices of some training signals, and their leave-one-out class scores.
-
-        A readout defines this only if it knows these scores without being fitted again.
-        """
+        """Return some training rows and their leave-one-out scores, if these need no new fit."""
         return None
 
     @classmethod
@@ -115,10 +112,7 @@ class Readout(ABC, Generic[Own]):
         grid: ReadoutGrid,
         rng: np.random.Generator,
     ) -> Iterator[Tried]:
-        """Fit on ``train`` and score ``test``, for each combination of hyperparameters in a grid.
-
-        Unless a readout overrides this, no point applies, and it is fitted once.
-        """
+        """Fit on ``train`` and score ``test`` at each point of a grid, or once if none applies."""
         readout = cls.fit(train, classes, settings, rng)
         yield Tried({}, *timed(readout.scores, test))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Self
 
 import numpy as np
@@ -90,10 +91,7 @@ class SubspaceReadout(Readout[SubspaceSettings]):
         grid: ReadoutGrid,
         rng: np.random.Generator,
     ) -> Iterator[Tried]:
-        """Yield the scores on ``test`` for each subspace rank, with plain or squared features.
-
-        The grid lists the ranks and norms to try. The vectors must not be squared already.
-        """
+        """Try each rank and each norm of the grid. The vectors must not be squared already."""
         train, test = np.asarray(train), np.asarray(test)
         ranks = sorted({min(rank, max(train.shape[1] - 1, 1)) for rank in grid.ranks})
         timed_rank = grid.timed_rank and min(grid.timed_rank, ranks[-1])
@@ -101,14 +99,12 @@ class SubspaceReadout(Readout[SubspaceSettings]):
         for norm in grid.norms or ["plain"]:
             readout = cls.fit(norm_profile(train, norm), classes, widest, rng)
             for rank, scores in zip(ranks, readout.scores_by_rank(test, ranks, norm), strict=True):
-                seconds = readout._time_to_score(test, rank, norm) if rank == timed_rank else None
-                yield Tried(
-                    {"norm": norm, "rank": rank} if grid.norms else {"rank": rank}, scores, seconds
-                )
-
-    def _time_to_score(self, vectors: np.ndarray, rank: int, norm: Norm) -> float:
-        narrower = type(self)(self.bases[:, :rank])
-        return timed(lambda _: narrower.scores_by_rank(vectors, [rank], norm), vectors)[1]
+                choice: dict[str, float | str] = {"norm": norm} if grid.norms else {}
+                seconds = None
+                if rank == timed_rank:
+                    alone = cls(readout.bases[:, :rank]).scores_by_rank
+                    _, seconds = timed(partial(alone, ranks=[rank], norm=norm), test)
+                yield Tried(choice | {"rank": rank}, scores, seconds)
 
 
 def principal_components(vectors: np.ndarray, rank: int) -> np.ndarray:

@@ -63,7 +63,9 @@ class TunedRidge(Readout[TunedRidgeSettings]):
         penalties = np.array(settings.penalties) * problem.energies.sum() / len(classes)
         residuals = problem.left_out_residuals(penalties, targets, weights, len(classes))
         best = np.argmin([_shortfall(tried, targets, weights) for tried in residuals])
-        on_axes = problem.solution(penalties[best])
+        on_axes = problem.products.T / (problem.energies + penalties[best])
+        if problem.rotation is not None:
+            on_axes = on_axes @ problem.rotation.T
         on_features = problem.axes.on_features(on_axes)
         intercepts = shares - on_axes @ problem.centre - on_features.astype(float) @ sample.mean
         return cls(on_features, intercepts, (sample.rows, targets + shares - residuals[best]))
@@ -72,10 +74,7 @@ class TunedRidge(Readout[TunedRidgeSettings]):
         return self.held_out
 
     def scores(self, vectors: Vectors) -> np.ndarray:
-        """Return the (signals, classes) scores.
-
-        Each signal gets a product of its own, so the rest of its batch cannot change the rounding.
-        """
+        """Give each signal a product of its own, so that its batch cannot change the rounding."""
         return (self.weights @ np.asarray(vectors)[..., None])[..., 0] + self.intercepts
 
 
@@ -134,11 +133,6 @@ class _Regression:
             fitted = points @ (gains[:, None] * self.products)
             residuals.append((targets - fitted) / np.maximum(1 - leverage, 1e-12)[:, None])
         return residuals
-
-    def solution(self, penalty: float) -> np.ndarray:
-        """Return the (classes, axes) weights on the coordinates along the axes."""
-        solution = self.products.T / (self.energies + penalty)
-        return solution if self.rotation is None else solution @ self.rotation.T
 
 
 def _shortfall(residuals: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> float:

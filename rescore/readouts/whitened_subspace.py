@@ -50,7 +50,6 @@ class Subspaces:
 
     @classmethod
     def fit(cls, points: np.ndarray, classes: np.ndarray) -> Self:
-        """Whiten the (signals, axes) points, and find the centre and subspace of each class."""
         mean = points.mean(axis=0, dtype=float)
         centred = points - mean
         energies, directions = np.linalg.eigh(centred.T @ centred)
@@ -120,7 +119,6 @@ class WhitenedSubspaceReadout(Readout[WhitenedSubspaceSettings]):
         settings: WhitenedSubspaceSettings,
         rng: np.random.Generator,
     ) -> Self:
-        """Reduce the vectors by PCA, whiten them, and fit one subspace for each class."""
         sample = Sample.of(vectors, settings.spread_floor, rng)
         principal = PrincipalAxes.of(sample)
         length = np.sqrt(principal.energies.sum() / len(sample.rows)) or 1  # root mean square
@@ -140,10 +138,7 @@ class WhitenedSubspaceReadout(Readout[WhitenedSubspaceSettings]):
         )
 
     def with_class(self, vectors: Vectors, place: int) -> Self:
-        """Return a readout that also knows the class of these vectors, as class ``place``.
-
-        Directions in which only the new class varies become further axes.
-        """
+        """Add a class. Directions in which only the new class varies become further axes."""
         added = self._standardised(vectors[:_MOST_MEMBERS])
         unseen = added - added @ self.axes.T @ self.axes
         fresh = principal_components(unseen, _MOST_RANK)
@@ -162,7 +157,6 @@ class WhitenedSubspaceReadout(Readout[WhitenedSubspaceSettings]):
         )
 
     def scores(self, vectors: Vectors) -> np.ndarray:
-        """Return the (signals, classes) scores, which are higher for a nearer class."""
         points = self._standardised(vectors) @ self._projection
         scores = self.stages[0].scores(points)
         for stage in self.stages[1:]:

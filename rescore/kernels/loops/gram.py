@@ -54,7 +54,7 @@ def run(
     while start < count:
         left = count - start
         # The last two blocks share the rest, as in OpenBLAS, so that the sums are rounded alike.
-        size = at_once if left >= 2 * at_once else (left + 1) // 2 if left > at_once else left
+        size = (left + 1) // 2 if at_once < left < 2 * at_once else min(left, at_once)
         signals, start = range(start, start + size), start + size
         for column in range(first, end, STRIP):
             for lane in range(min(STRIP, end - column)):

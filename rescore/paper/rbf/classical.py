@@ -17,10 +17,7 @@ from rescore.paper.rbf.gaussians import (
 
 @dataclass(frozen=True)
 class ClassicalRbf:
-    """A classifier that scores each class by a weighted sum of Gaussian kernels.
-
-    A recogniser uses the kernels of its own class, and those of its near misses.
-    """
+    """Scores each class by a weighted sum of its own Gaussian kernels and its near misses'."""
 
     centres: np.ndarray  # (kernels, pixels)
     owners: np.ndarray  # the class that each kernel was made from
@@ -32,10 +29,7 @@ class ClassicalRbf:
     def fit(
         cls, images: np.ndarray, classes: np.ndarray, kernel_counts: ArrayLike, seed: int
     ) -> Self:
-        """Train on an (images, pixels) array, whose classes are numbered from 0.
-
-        ``kernel_counts`` says how many kernels each class gets, and ``seed`` starts k-means.
-        """
+        """Train on (images, pixels), with ``kernel_counts[k]`` kernels for class k."""
         clusters, owners = cluster_each_class(images, classes, np.asarray(kernel_counts), seed)
         centres = np.array([cluster.mean(axis=0) for cluster in clusters])
         variances = _variances(clusters)
@@ -71,7 +65,6 @@ def _variances(clusters: list[np.ndarray]) -> np.ndarray:
 
 
 def _least_squares(responses: np.ndarray, is_target: np.ndarray) -> tuple[np.ndarray, float]:
-    """Return the weights and bias whose output is nearest to +1 on one class and -1 elsewhere."""
     design = np.column_stack([responses, np.ones(len(responses))])
     solution = np.linalg.lstsq(design, np.where(is_target, 1.0, -1.0))[0]
     return solution[:-1], solution[-1]

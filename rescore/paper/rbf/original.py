@@ -22,13 +22,10 @@ _ITERATIONS = 200
 
 @dataclass(frozen=True)
 class Cluster:
-    """A cluster of images, described by the few directions in which it varies most.
-
-    The rows of ``axes`` are those directions, and ``variances`` holds the variance along each.
-    """
+    """A cluster of images, described by the few directions in which it varies most."""
 
     centre: np.ndarray
-    axes: np.ndarray
+    axes: np.ndarray  # a row for each direction
     variances: np.ndarray
 
     @classmethod

@@ -23,10 +23,7 @@ class SupportVectorRbf:
     def fit(
         cls, images: np.ndarray, classes: np.ndarray, variance: float = 38.4, penalty: float = 100.0
     ) -> Self:
-        """Train on an (images, pixels) array with values in [-1, 1], and classes numbered from 0.
-
-        The default ``variance`` is the published one for USPS. ``penalty`` is the machines' C.
-        """
+        """Train on pixels in [-1, 1]. The default ``variance`` is the published one for USPS."""
         kernel = gaussians(images, images, variance)
         count = classes.max() + 1
         weights, biases = np.zeros((len(images), count)), np.zeros(count)

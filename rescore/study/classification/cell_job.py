@@ -51,9 +51,7 @@ class CellJob:
     def features(self, readouts: Sequence[str]) -> dict[str, Any]:
         """Run the reservoir on the training and test signals, and return the features to store.
 
-        The result also holds the number of nodes, the kind of features, and the CPU seconds that
-        the test signals took. If all ``readouts`` consume the states step by step, they run the
-        reservoir themselves, and only the number of nodes and the kind of features are returned.
+        Readouts that stream the states run the reservoir themselves, and need none.
         """
         models = [self.settings(readout=readout) for readout in readouts]
         needy = [model for model in models if not parts_of(model).readout_class.streams_states]

@@ -20,11 +20,7 @@ from rescore.study.config.values import Values
 
 
 def candidates_for(trial: Trial, values: Values, sweep: Values, survey: Survey) -> ReadoutSearch:
-    """Return the penalties, ranks and norms with which to try one readout on a reservoir.
-
-    ``values`` are the reservoir's settings, and ``sweep`` names the readout and lists its values.
-    Ranks are clipped to what the sizes of the first trial's data, in ``survey``, allow.
-    """
+    """Return what ``sweep`` lists for one readout, with the ranks that the data's sizes allow."""
     weights = sweep.get("time_weights")
     settings = trial.settings(values, readout=sweep["readout"], time_weights=weights)
     lambdas = sweep.get("lambdas", [])
@@ -43,11 +39,7 @@ def is_validated(search: ReadoutSearch, sweep: Values) -> bool:
 def classified(
     cell: CellJob, search: ReadoutSearch, stored: str, folds: Sequence[Fold]
 ) -> dict[str, list[Row]]:
-    """Validate and test one readout on one reservoir, and return the rows of the result tables.
-
-    The features come from the file ``stored``, unless the readout consumes the states step by step.
-    In that case the reservoir is run here.
-    """
+    """Validate and test one readout, on the ``stored`` features unless it streams the states."""
     trial = cell.trial
     nodes = None if cell.columns["reservoir"] == RAW else archive.peek(stored, "nodes")
     outcomes = trial.outcomes(cell.row(nodes))
