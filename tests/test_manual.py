@@ -12,7 +12,7 @@ from rescore.report.settings_page import settings_page
 
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
-PAGES = [README, *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [README, ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 LINK = re.compile(r"\]\(([^):#]*)(?:#([^)]+))?\)")
 FIGURE = re.compile(r"\d+\.\d+")
 
@@ -33,7 +33,7 @@ def test_links(page):
 
 def test_the_contents_list_every_page():
     listed = {name for name, _ in LINK.findall(text(ROOT / "docs/README.md"))}
-    assert {page.name for page in PAGES} - listed == {"README.md"}
+    assert {page.name for page in ROOT.glob("docs/*.md")} - listed == {"README.md"}
 
 
 def test_each_figure_of_the_readme_is_on_a_page_that_its_finding_cites():
@@ -44,7 +44,7 @@ def test_each_figure_of_the_readme_is_on_a_page_that_its_finding_cites():
         assert set(FIGURE.findall(finding)) <= set(FIGURE.findall(cited)), finding
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/forecasting.md"])
 def test_a_program_prints_what_its_comments_say(page, tmp_path):
     program = "".join(re.findall(r"```python\n(.*?)```", text(ROOT / page), re.DOTALL))
     printed = subprocess.check_output(
