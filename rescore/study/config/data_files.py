@@ -28,7 +28,6 @@ def local_paths(source: Source) -> list[str]:
 
 
 def require_present(source: Source) -> None:
-    """Raise an error that names the first missing local file of a data source, if any."""
     for path in map(Path, local_paths(source)):
         if not path.exists():
             raise InputError(f"There is no file or folder {path.absolute()}.")

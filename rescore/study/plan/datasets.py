@@ -177,7 +177,6 @@ class Plan:
 
     @property
     def figures(self) -> tuple[str, ...]:
-        """The names of the figures that the study can draw."""
         cells = [cell for cell in self.cells.values() if cell.name != RAW]
         has_swept_setting = len({repr(x.columns) for x in cells}) > len({x.name for x in cells})
         applies = dict.fromkeys(paper.GRID_FIGURES, bool(self.grids)) | {

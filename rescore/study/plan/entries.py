@@ -80,7 +80,6 @@ def budgets_of(entries: Mapping[str, Entry]) -> Budgets:
 
 
 def kind_of(entry: Entry, key: str) -> str:
-    """Return an entry's kind of reservoir, or raise an error that names its config key."""
     kind = entry.get("kind")
     if not isinstance(kind, str) or not (kind in RESERVOIRS.entries or is_users_class(kind)):
         kinds = ", ".join(RESERVOIRS.entries)

@@ -68,7 +68,6 @@ class TaskPlan:
 
     @property
     def figures(self) -> tuple[str, ...]:
-        """The names of the figures that the study can draw."""
         has_sizes = any(
             "nodes" in cells[0].searched or len({cell.columns["nodes"] for cell in cells}) > 1
             for cells in self.reservoirs.values()
