@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from rescore.analysis.task_standings import add_training_errors, judge_tasks
 from rescore.reservoirs.base import Reservoir
+from rescore.sequences.baselines import BASELINES, fit_undrawn
 from rescore.sequences.generators import (
     channel,
     laser,
@@ -24,7 +25,6 @@ from rescore.sequences.generators import (
 )
 from rescore.sequences.played import horizon_of
 from rescore.sequences.recordings import OwnTask, Recording, time_columns
-from rescore.sequences.taps import BASELINES, fit_undrawn
 from rescore.sequences.tasks import SIMULATED, best_of, standard_data
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number

@@ -22,9 +22,6 @@ def real_array(values: ArrayLike, name: str) -> np.ndarray:
 
     Complex values and text that is no number raise an ``InputError``, whose message calls the
     array ``name``. An array that needs no conversion is returned as it is, not copied.
-
-    >>> real_array(np.ma.masked_equal([1, -9999, 3], -9999), "X").tolist()
-    [1.0, nan, 3.0]
     """
     if type(values) is np.ndarray and values.dtype == np.float64 and values.flags.c_contiguous:
         return values  # This is the usual case, and a forecast meets it at every step.

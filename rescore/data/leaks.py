@@ -39,9 +39,6 @@ def find_related(
     Signals that overlap are put back together into the recordings that they were cut from. They
     are then split as any windows are: by recording, or in blocks of time if the recordings are few.
     ``pairs`` are those of ``stretches.search``, if that has been run already.
-
-    >>> find_related(np.array([[1, 2], [3, 4], [1, 2]])[:, :, None], np.zeros(3)).copies.tolist()
-    [0, 1, 0]
     """
     firsts, starts = _chains(len(signals), search(signals, spans)[0] if pairs is None else pairs)
     if spans is not None or not starts.any():

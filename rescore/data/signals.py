@@ -56,11 +56,7 @@ class Signals:
         return self.values.shape[1] if isinstance(self.values, np.ndarray) else None
 
     def describe(self) -> str:
-        """Return one line with the numbers of signals, channels, time steps and classes.
-
-        >>> Signals(np.zeros((3, 8, 1)), np.array(["a", "A", "a"])).describe()
-        '3 signals, 1 channel, length 8, 2 classes (A, a)'
-        """
+        """Return one line with the numbers of signals, channels, time steps and classes."""
         lengths = sorted({len(signal) for signal in self.values})
         parts = [
             _count(len(self), "signal"),

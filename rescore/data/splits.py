@@ -113,11 +113,7 @@ def how_split(
     spans: np.ndarray | None = None,
     copies: np.ndarray | None = None,
 ) -> str:
-    """Describe how ``fold_rows`` and ``split_rows`` split such signals, in words to follow "Split".
-
-    >>> how_split(np.array(["ann", "bo", "ann"]))
-    'by group, keeping each of the 2 groups whole (ann, bo)'
-    """
+    """Say how ``fold_rows`` and ``split_rows`` split such signals, in words to follow "Split"."""
     originals = None if copies is None else _originals(copies, len(copies))
     if groups is not None and _whole_groups(groups, originals) is not None:
         words = _by_group(groups, spans)

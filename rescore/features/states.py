@@ -1,10 +1,10 @@
-"""The features of the paper's Algorithms 1 and 2: the reservoir's states, and their norms."""
+"""Features that take the reservoir's states as they are: all of them, their norms, or the last."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from rescore.features.base import FEATURES, SquarableFeatures, norm_profile
+from rescore.features.base import FEATURES, Features, SquarableFeatures, norm_profile
 from rescore.reservoirs.base import Reservoir
 
 
@@ -24,3 +24,14 @@ class Norms(SquarableFeatures):
 
     def of_pass(self, reservoir: Reservoir, signals: np.ndarray, omega: np.ndarray) -> np.ndarray:
         return norm_profile(reservoir.norms(signals, omega), self.norm)
+
+
+@FEATURES.add("last")
+@dataclass(frozen=True, kw_only=True)
+class Last(Features[Reservoir]):
+    """Uses the reservoir's state after a signal's last sample as that signal's features."""
+
+    omega_step: int = field(default=1, init=False)  # not a setting of these features
+
+    def of_pass(self, reservoir: Reservoir, signals: np.ndarray, omega: np.ndarray) -> np.ndarray:
+        return reservoir.states(signals, omega[-1:])[:, 0]

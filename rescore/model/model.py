@@ -20,8 +20,7 @@ from rescore.model.encoder import Encoder
 from rescore.model.novelty import MOST_EXAMPLES, Novelty
 from rescore.model.parts import for_data, options_for, parts_of, warn_of_unused
 from rescore.model.settings import Settings
-from rescore.readouts.base import READOUTS, Readout
-from rescore.readouts.decision import settle_ties
+from rescore.readouts.base import READOUTS, Readout, settle_ties
 from rescore.readouts.weighting import signal_weights
 from rescore.support.errors import InputError
 from rescore.support.shapes import Shape

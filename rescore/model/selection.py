@@ -14,8 +14,7 @@ from rescore.model.encoder import Encoder
 from rescore.model.model import Model
 from rescore.model.parts import parts_of
 from rescore.model.settings import Settings
-from rescore.readouts.base import ReadoutGrid, Tried
-from rescore.readouts.decision import decide
+from rescore.readouts.base import ReadoutGrid, Tried, decide
 
 Choice = dict[str, float | str]  # the values of the readout's settings that were tried together
 

@@ -100,11 +100,7 @@ RESERVOIR_SETTINGS = _without(_RESERVOIR, "features", "trial", "readout")
 
 
 def declaration(name: str, kind: str | None) -> Setting:
-    """Return a setting's default and allowed values for one kind of reservoir.
-
-    >>> declaration("leak", "esn").default
-    1.0
-    """
+    """Return a setting's default and allowed values for one kind of reservoir."""
     entry = RESERVOIRS.entries.get(kind or "")
     own = entry.settings_class.declared() if entry else {}
     return (SETTINGS | OwnSettings.declared() | own)[name]
@@ -120,12 +116,7 @@ _SettingFields: Any = fields_for(SETTINGS)
 
 
 class Settings(_SettingFields):
-    """All the settings of one model, as attributes. Each is checked when the object is made.
-
-    >>> settings = Settings(reservoir="tdr", nodes=50)
-    >>> settings.nodes, settings.alpha
-    (50, 0.5)
-    """
+    """All the settings of one model, as attributes. Each is checked when the object is made."""
 
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)

@@ -16,7 +16,7 @@ from rescore.features.base import Norm
 from rescore.io.tables import Row
 from rescore.model.selection import ReadoutSearch
 from rescore.model.settings import Settings
-from rescore.readouts.decision import accuracy, decide
+from rescore.readouts.base import accuracy, decide
 from rescore.statistics.experiment import Experiment
 
 SYSTEM_NAMES = {

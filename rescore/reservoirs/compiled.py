@@ -10,7 +10,7 @@ import numpy as np
 from rescore.kernels.interface import WIDTH
 from rescore.kernels.runtime import aligned_zeros
 from rescore.reservoirs.base import Reservoir
-from rescore.reservoirs.settings import NetworkSettings
+from rescore.reservoirs.interface import NetworkSettings
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
 from rescore.support.threads import map_parts

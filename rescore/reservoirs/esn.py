@@ -20,7 +20,7 @@ from rescore.reservoirs.compiled import (
     largest_sum,
     require_finite_sum,
 )
-from rescore.reservoirs.interface import RESERVOIRS
+from rescore.reservoirs.interface import RESERVOIRS, NetworkSettings
 from rescore.reservoirs.links import (
     as_dense,
     checked_matrix,
@@ -28,7 +28,6 @@ from rescore.reservoirs.links import (
     ring_links,
     side_by_side,
 )
-from rescore.reservoirs.settings import NetworkSettings
 from rescore.support.errors import InputError
 from rescore.support.settings import number, one_of, setting
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rescore.reservoirs.base import Reservoir
-from rescore.reservoirs.settings import SizeAndGain
+from rescore.reservoirs.interface import SizeAndGain
 from rescore.support.errors import InputError
 from rescore.support.settings import Allowed, setting
 

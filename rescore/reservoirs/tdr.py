@@ -26,8 +26,7 @@ from rescore.reservoirs.compiled import (
     largest_sum,
     require_finite_sum,
 )
-from rescore.reservoirs.interface import RESERVOIRS
-from rescore.reservoirs.settings import NetworkSettings
+from rescore.reservoirs.interface import RESERVOIRS, NetworkSettings
 from rescore.support.errors import InputError
 from rescore.support.settings import either, list_of, number, one_of, setting
 

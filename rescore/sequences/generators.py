@@ -3,10 +3,6 @@
 A generated task takes a ``length`` in time steps and a ``seed``, and returns the inputs and the
 targets as arrays of the shape (length, columns). Row t of the targets is what a model should give
 once it has read row t of the inputs. A forecast's target lies ``horizon`` steps ahead of its input.
-
->>> inputs, targets = mackey_glass(length=500, horizon=84)
->>> bool(targets[0] == inputs[84])
-True
 """
 
 import math

@@ -142,14 +142,6 @@ class PartSettings:
 
     The values are checked when the object is made. A field that is not declared with ``setting`` is
     hidden from users. Only a preset (the fixed choices for one kind of reservoir) can set it.
-
-    Examples
-    --------
-    >>> @dataclass(frozen=True, kw_only=True)
-    ... class FilterSettings(PartSettings):
-    ...     order: int = setting(2, whole_number(), "The number of poles of the filter.")
-    >>> FilterSettings.picked_from({"order": 4, "nodes": 100})
-    FilterSettings(order=4)
     """
 
     def __post_init__(self) -> None:

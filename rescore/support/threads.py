@@ -53,9 +53,6 @@ def map_parts(
 
     The slices do not depend on the number of threads, so neither do the results. All the work stays
     on the calling thread if ``threaded`` is false, or if that is itself one of the worker threads.
-
-    >>> map_parts(lambda part: "abcde"[part], count=5, size=2)
-    ['ab', 'cd', 'e']
     """
     parts = [slice(start, min(start + size, count)) for start in range(0, count, size)]
     threads = thread_count() if threaded and not _this_thread.is_worker else 1

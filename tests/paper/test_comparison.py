@@ -8,7 +8,7 @@ from rescore.data.splits import fold_rows
 from rescore.model.selection import ReadoutSearch, best_model
 from rescore.model.settings import Settings
 from rescore.paper.comparison import error_row
-from rescore.readouts.decision import accuracy
+from rescore.readouts.base import accuracy
 
 
 def test_an_error_row_is_in_percent_with_wilsons_interval():

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from reading import schema_of
 
-from rescore.data.listing import files_read
 from rescore.reading.layout import Layout
+from rescore.reading.listing import files_read
 from rescore.reading.schema import Schema
 from rescore.reading.sources.datasets import read_parts
 from rescore.support.errors import InputError

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rescore.readouts.decision import decide
+from rescore.readouts.base import decide
 from rescore.readouts.ridge import output_weights
 from rescore.readouts.subspace import SubspaceReadout, SubspaceSettings, principal_components
 from rescore.readouts.weighting import largest_rank

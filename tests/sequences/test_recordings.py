@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from rescore import InputError, tasks
+from rescore.sequences.baselines import fit_undrawn
 from rescore.sequences.played import PLAYED_TASKS, made_target, task_input
 from rescore.sequences.recordings import OwnTask, Recording
-from rescore.sequences.taps import fit_undrawn
 
 PLAYED = np.random.default_rng(0).uniform(0.4, 1, 1000)
 

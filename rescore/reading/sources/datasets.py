@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from rescore.data.builtin import load_builtin
-from rescore.data.listing import label_file, table_for_test
 from rescore.data.pool import Pool
 from rescore.data.signals import Signals
 from rescore.reading.column_names import listed
 from rescore.reading.layout import Layout
+from rescore.reading.listing import label_file, table_for_test
 from rescore.reading.sources.signals import Contents, read, required_labels
 from rescore.support.errors import InputError
 

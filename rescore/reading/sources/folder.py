@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from rescore.data.listing import label_file, visible_files
 from rescore.reading.layout import Layout
+from rescore.reading.listing import label_file, visible_files
 from rescore.reading.parsed import note, warn
 from rescore.reading.parsers.files import SUFFIXES, check_bytes, refuse_by_suffix, suffix
 from rescore.reading.parsers.text import lines

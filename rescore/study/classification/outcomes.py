@@ -4,7 +4,7 @@ import numpy as np
 
 from rescore.analysis.facts import READOUT
 from rescore.io.tables import Row
-from rescore.readouts.decision import decide
+from rescore.readouts.base import decide
 
 
 class Outcomes:

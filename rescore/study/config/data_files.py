@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 from pydantic import SecretStr
 
-from rescore.data.listing import files_read
 from rescore.io import archive
 from rescore.io.download import checksum, fetch_url
+from rescore.reading.listing import files_read
 from rescore.study.config.keys import File, Source
 from rescore.support.errors import InputError
 

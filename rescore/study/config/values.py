@@ -4,7 +4,7 @@ from typing import Any
 
 from rescore.features.base import FEATURES
 from rescore.readouts.base import READOUTS
-from rescore.reservoirs.settings import SizeAndGain
+from rescore.reservoirs.interface import SizeAndGain
 
 Values = dict[str, Any]  # the values of some settings, by name
 

@@ -9,7 +9,7 @@ from rescore.io.tables import Row
 from rescore.model.config import bad_key
 from rescore.model.parts import parts_of
 from rescore.model.settings import RESERVOIR_SETTINGS, SETTINGS, Settings
-from rescore.sequences.taps import BASELINES
+from rescore.sequences.baselines import BASELINES
 from rescore.sequences.tasks import STANDARD_TASKS
 from rescore.study.cell import Cell
 from rescore.study.config.keys import Config

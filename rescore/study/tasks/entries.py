@@ -6,8 +6,8 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from rescore.model.config import Section, bad_key, nearest_hint, validated
+from rescore.sequences.baselines import BASELINES
 from rescore.sequences.played import horizon_of
-from rescore.sequences.taps import BASELINES
 from rescore.sequences.tasks import STANDARD_TASKS
 from rescore.study.config.keys import File, Name, Source
 

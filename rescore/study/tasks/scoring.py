@@ -8,8 +8,8 @@ import numpy as np
 from rescore.io.tables import Row
 from rescore.model.drawing import draw_reservoir
 from rescore.model.settings import Settings
+from rescore.sequences.baselines import fit_undrawn
 from rescore.sequences.regressor import Runnable
-from rescore.sequences.taps import fit_undrawn
 from rescore.sequences.tasks import SIMULATED, TaskData, Winner
 from rescore.study.cell import Cell
 from rescore.study.search.tuning import tune

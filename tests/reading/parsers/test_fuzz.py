@@ -15,8 +15,8 @@ import soundfile
 from reading import schema_of
 from scipy.io import savemat
 
-from rescore.data.listing import label_file
 from rescore.reading.layout import Layout
+from rescore.reading.listing import label_file
 from rescore.reading.sources.signals import read
 from rescore.support.errors import InputError
 
