@@ -9,29 +9,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rescore import tasks
-    from rescore.api.capacity import capacity
-    from rescore.api.classifier import ReservoirClassifier
-    from rescore.api.forecasting import forecast
-    from rescore.api.regressor import SequenceRegressor
-    from rescore.api.transformer import ReservoirTransformer
-    from rescore.reservoirs.base import Reservoir
-    from rescore.reservoirs.esn import EchoStateNetwork
-    from rescore.reservoirs.tdr import TimeDelayReservoir
-    from rescore.support.errors import InputError
-
-__all__ = [
-    "EchoStateNetwork",
-    "InputError",
-    "Reservoir",
-    "ReservoirClassifier",
-    "ReservoirTransformer",
-    "SequenceRegressor",
-    "TimeDelayReservoir",
-    "capacity",
-    "forecast",
-    "tasks",
-]
+    from rescore import tasks as tasks
+    from rescore.api.capacity import capacity as capacity
+    from rescore.api.classifier import ReservoirClassifier as ReservoirClassifier
+    from rescore.api.forecasting import forecast as forecast
+    from rescore.api.regressor import SequenceRegressor as SequenceRegressor
+    from rescore.api.transformer import ReservoirTransformer as ReservoirTransformer
+    from rescore.reservoirs.base import Reservoir as Reservoir
+    from rescore.reservoirs.esn import EchoStateNetwork as EchoStateNetwork
+    from rescore.reservoirs.tdr import TimeDelayReservoir as TimeDelayReservoir
+    from rescore.support.errors import InputError as InputError
 
 # Each is imported on first use, since a study's hundreds of short jobs do not need scikit-learn.
 _MODULES = {
@@ -45,6 +32,7 @@ _MODULES = {
     "capacity": "rescore.api.capacity",
     "forecast": "rescore.api.forecasting",
 }
+__all__ = sorted([*_MODULES, "tasks"])
 
 
 def __getattr__(name: str) -> object:

@@ -74,8 +74,7 @@ def forecast(
     known = np.empty((len(values) + steps, 0)) if inputs is None else as_columns(inputs, "inputs")
     if (complete := (~np.isnan(values).any(axis=1)).sum()) < _FEWEST_VALUES:
         raise InputError(f"The series has {complete} complete row(s), and needs {_FEWEST_VALUES}.")
-    is_dated = isinstance(series, pd.Series | pd.DataFrame)
-    are_aligned = is_dated and isinstance(inputs, pd.Series | pd.DataFrame)
+    are_aligned = all(isinstance(each, pd.Series | pd.DataFrame) for each in (series, inputs))
     if len(known) != len(values) + steps and not are_aligned:
         raise InputError(
             f"`inputs` must have a row for each of the series' {len(values)} rows and for each of "
@@ -87,7 +86,7 @@ def forecast(
         values, past = np.split(table, [values.shape[1]], axis=1)
         index = clock.following(steps).rename(series.index.name)
         if are_aligned:
-            known, own = on_clock(inputs.index, known)
+            known, own = on_clock(pd.DataFrame(inputs).index, known)
             known = pd.DataFrame(known, own.times).reindex(clock.times.append(index)).to_numpy()
         else:
             known = np.vstack([past, known[-steps:]])
@@ -106,7 +105,8 @@ def forecast(
     assert model._errors is not None
     widths = _half_widths(model._errors, late + steps, level, np.nanstd(values, axis=0))[late:]
     seen, walls = range_of(values)
-    ends = np.clip([point - widths, point + widths], *np.where(walls, seen, [[-np.inf], [np.inf]]))
+    floor, ceiling = np.where(walls, seen, [[-np.inf], [np.inf]])
+    low, high = np.maximum(point - widths, floor), np.minimum(point + widths, ceiling)
 
     def typed(rows: np.ndarray) -> Any:
         if isinstance(series, pd.DataFrame):
@@ -115,7 +115,7 @@ def forecast(
             return pd.Series(rows[:, 0], index, name=series.name)
         return rows[:, 0] if np.ndim(series) == 1 else rows
 
-    return Forecast(typed(point), *map(typed, ends), model)
+    return Forecast(typed(point), typed(low), typed(high), model)
 
 
 def _refuse_markers(values: np.ndarray) -> None:

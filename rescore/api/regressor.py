@@ -17,12 +17,17 @@ from rescore.api.classifier import ReservoirClassifier
 from rescore.api.inputs import settings_of, whole_or_unchanged
 from rescore.api.parameters import document_settings
 from rescore.api.sequences import are_several, as_columns, named, spread_over, steps_of
+from rescore.data.preparation import Scaling
 from rescore.model.drawing import draw_reservoir
 from rescore.model.parts import warn_of_unused
 from rescore.model.settings import RESERVOIR_SETTINGS, SETTINGS, Settings, fields_for
 from rescore.reservoirs.base import Reservoir
-from rescore.sequences.forecasting.ensemble import Ensemble, RegressorSettings, States
-from rescore.sequences.forecasting.saturation import refuse_saturation
+from rescore.sequences.forecasting.ensemble import (
+    Ensemble,
+    RegressorSettings,
+    States,
+    refuse_saturation,
+)
 from rescore.sequences.forecasting.stored import MOST_NODES_TO_RESUME, StoredRegressor
 from rescore.sequences.regressor import Example
 from rescore.support.errors import InputError
@@ -87,7 +92,8 @@ class SequenceRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, _Parame
         own, shared = RegressorSettings.picked_from(vars(self)), self._reservoir_settings()
         with whole_or_unchanged(self):
             examples = self._examples(X, y, reset=True)
-            reservoir, scaling = None, "standard"
+            reservoir = None
+            scaling: Scaling = "standard"
             if shared.reservoir != "auto":
                 warn_of_unused(shared)
                 reservoir, scaling = draw_reservoir(shared, self.n_features_in_), shared.scale
@@ -165,7 +171,7 @@ class SequenceRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, _Parame
         if inputs is not None or (outside and steps > 1):
             steps_of(inputs, "inputs")
             if names and set(outside) <= set(getattr(inputs, "columns", ())):
-                inputs = inputs[outside]  # type: ignore[index]
+                inputs = pd.DataFrame(inputs)[outside]
             known = np.empty((0, 0)) if inputs is None else as_columns(inputs, "inputs")
             if known.shape not in [(steps, len(outside)), (len(ahead), len(outside))]:
                 raise InputError(

@@ -81,7 +81,7 @@ class Candidates:
         pace, window, now = self._pace, self._window, (0,)
         sines, network, polynomial = self._sines, self._network, self._polynomial
         slow = math.ceil(1.5 * pace)
-        first: list[tuple] = [
+        first: list[tuple] = [  # a method, and its arguments
             (polynomial, window(3), 1, 5),
             (polynomial, window(12 if self.is_driven else 4), 4, 3),
             (sines, window(4, pace), 0.2),
@@ -113,7 +113,10 @@ class Candidates:
             second += [(sines, window(4, pace), gain) for gain in (0.6, 1.2, 3)]
             second += [(network, now, x, "sin", 0.8, leak) for x in (1.5, 2.5) for leak in (0.5, 1)]
             second += [(network, window(3), 1, "tanh", 0.9, 0.5)]
-        return [[partial(*row) for row in rows if self._fits(row[1])] for rows in (first, second)]
+        return [
+            [partial(make, lags, *rest) for make, lags, *rest in rows if self._fits(lags)]
+            for rows in (first, second)
+        ]
 
     def _window(self, values: int, stride: int = 1) -> tuple[int, ...]:
         """Return enough lags to hold so many of the values that are fed back."""

@@ -78,7 +78,8 @@ class Lagged(Reservoir):
         samples = np.vstack([before, inputs])
         rows = np.arange(span, len(samples))[:, None] - self.lags
         window = samples[rows].reshape(len(inputs), -1)
-        hidden, final = self.network.run(window, final) if self.network else (window[:, :0], [])
+        empty = window[:, :0], np.empty(0)
+        hidden, final = self.network.run(window, final) if self.network else empty
         states[:] = self._features(window, hidden)
         return np.concatenate([samples[: -span - 1 : -1].ravel(), final])
 
@@ -86,7 +87,8 @@ class Lagged(Reservoir):
 @functools.cache
 def _products(factors: int, degree: int) -> list[np.ndarray]:
     """For each degree from 2, say which lower product times which factor gives each product."""
-    steps, lower = [], {(factor,): factor for factor in range(factors)}
+    steps = []
+    lower: dict[tuple[int, ...], int] = {(factor,): factor for factor in range(factors)}
     for order in range(2, degree + 1):
         terms = list(itertools.combinations_with_replacement(range(factors), order))
         steps.append(np.array([(lower[term[:-1]], term[-1]) for term in terms]).T)

@@ -86,7 +86,7 @@ class Member:
         parts = [] if self.bases else [problem.weights(penalties)]
         for number, basis in enumerate(self.bases):
             own = targets[:, [number]] if len(self.bases) > 1 else targets
-            factor = np.linalg.qr(np.hstack([ones, nodes @ basis, own]), mode="r")
+            factor = np.asarray(np.linalg.qr(np.hstack([ones, nodes @ basis, own]), mode="r"))
             found = LeastSquares(basis.shape[1], factor).weights(penalties)
             parts.append(np.concatenate([found[:, :1], basis @ found[:, 1:]], axis=1))
         weights = np.concatenate(parts, axis=2)

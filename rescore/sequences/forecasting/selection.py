@@ -27,7 +27,7 @@ _READOUTS, _PER_MEMBER, _TOLERANCE = 21, 3, 2.5
 _HANDICAP = 1.25  # A linear model wins a close contest.
 
 
-class _Trial(NamedTuple):
+class _Readout(NamedTuple):
     member: Member
     penalty: float
     errors: np.ndarray
@@ -95,26 +95,26 @@ class Validation:
     ) -> tuple[list[Member], np.ndarray]:
         """Return the best members with their best penalties, not yet fitted, and the errors of
         their median as (origins, steps, outputs). ``more`` are tried unless linear ones lead."""
-        trials = self._ranked(candidates)
-        if not all(trial.member.follows_trends for trial in trials[: _READOUTS // 2]):
-            trials = sorted(trials + self._ranked(more), key=lambda trial: trial.score)
-        if not trials:
+        ranked = self._ranked(candidates)
+        if not all(each.member.follows_trends for each in ranked[: _READOUTS // 2]):
+            ranked = sorted(ranked + self._ranked(more), key=lambda each: each.score)
+        if not ranked:
             raise InputError("The gaps leave too few steps in a row to fit a model.")
         # One stretch shows little of what outside inputs can do, so it decides less.
-        worst = _TOLERANCE * trials[0].score * (2 if self.feedback.outside.size else 1)
-        kept = [trial for trial in trials[:_READOUTS] if trial.score <= worst]
+        worst = _TOLERANCE * ranked[0].score * (2 if self.feedback.outside.size else 1)
+        kept = [each for each in ranked[:_READOUTS] if each.score <= worst]
         kept = kept if len(candidates) > 1 else kept[:1]
         members = [
             replace(member, penalties=tuple(x.penalty for x in kept if x.member is member))
             for member in {id(x.member): x.member for x in kept}.values()
         ]
-        return members, np.median([trial.errors for trial in kept], axis=0)
+        return members, np.median([each.errors for each in kept], axis=0)
 
-    def _ranked(self, candidates: Sequence[Candidate]) -> list[_Trial]:
+    def _ranked(self, candidates: Sequence[Candidate]) -> list[_Readout]:
         found = map_parts(lambda part: self._tried(candidates[part.start]()), len(candidates), 1)
-        return sorted(chain(*found), key=lambda trial: trial.score)
+        return sorted(chain(*found), key=lambda each: each.score)
 
-    def _tried(self, member: Member) -> list[_Trial]:
+    def _tried(self, member: Member) -> list[_Readout]:
         is_default, (inputs, targets) = isinstance(member.reservoir, Lagged), self.earlier[-1]
         is_long = is_default and len(inputs) > _MOST_ROWS
         latest = inputs[-_MOST_ROWS:], targets[-_MOST_ROWS:]
@@ -136,7 +136,7 @@ class Validation:
             scores = np.nanmean(np.square(errors), axis=(1, 2, 3))
         scores *= 1 if member.follows_trends else _HANDICAP
         best = np.argsort(scores)[:_PER_MEMBER]
-        return [_Trial(member, fitted.penalties[n], errors[n], scores[n]) for n in best]
+        return [_Readout(member, fitted.penalties[n], errors[n], scores[n]) for n in best]
 
     def _misses(self, member: Member) -> np.ndarray:
         parts = []
