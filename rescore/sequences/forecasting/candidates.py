@@ -72,7 +72,7 @@ class Candidates:
             windows += [around(cycles, 2), around(cycles, min(3, season))]
         for lags in filter(self._fits, dict.fromkeys(windows)):
             yield partial(self._autoregression, lags, has_level=True, is_joint=True)
-            if fed.size:
+            if not self.is_driven:  # A model of differences drifts away in a long simulation.
                 yield partial(self._autoregression, lags, has_level=False, is_joint=len(fed) == 1)
             if len(fed) > 1:
                 yield partial(self._autoregression, lags, has_level=True, is_joint=False)
