@@ -19,13 +19,12 @@ from rescore.api.inputs import (
     signals_of,
     whole_or_unchanged,
 )
-from rescore.api.parameters import document_settings
 from rescore.api.stream import Stream
 from rescore.data.signals import Batch
 from rescore.model.classes import warn_of_uneven
 from rescore.model.live import USUAL_THRESHOLD
 from rescore.model.model import Model
-from rescore.model.settings import SETTINGS, fields_for
+from rescore.model.settings import SETTINGS, document_settings, fields_for
 from rescore.model.storage.file import load_model, save_model
 from rescore.support.errors import InputError
 from rescore.support.settings import TRUE_OR_FALSE, Setting

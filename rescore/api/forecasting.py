@@ -18,8 +18,8 @@ from rescore.reading.recordings.series import on_clock
 from rescore.sequences.forecasting.selection import range_of
 from rescore.sequences.seasons import find_seasons
 from rescore.support.errors import InputError
-from rescore.support.progress import track
 from rescore.support.settings import number, whole_number
+from rescore.support.threads import track
 
 _FEWEST_VALUES = 8
 # The models were chosen for their small errors on the same few runs that give the intervals.

@@ -15,12 +15,17 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rescore.api.classifier import ReservoirClassifier
 from rescore.api.inputs import settings_of, whole_or_unchanged
-from rescore.api.parameters import document_settings
 from rescore.api.sequences import are_several, as_columns, named, spread_over, steps_of
 from rescore.data.preparation import Scaling
 from rescore.model.drawing import draw_reservoir
 from rescore.model.parts import warn_of_unused
-from rescore.model.settings import RESERVOIR_SETTINGS, SETTINGS, Settings, fields_for
+from rescore.model.settings import (
+    RESERVOIR_SETTINGS,
+    SETTINGS,
+    Settings,
+    document_settings,
+    fields_for,
+)
 from rescore.reservoirs.base import Reservoir
 from rescore.sequences.forecasting.ensemble import (
     Ensemble,
@@ -29,7 +34,7 @@ from rescore.sequences.forecasting.ensemble import (
     refuse_saturation,
 )
 from rescore.sequences.forecasting.stored import MOST_NODES_TO_RESUME, StoredRegressor
-from rescore.sequences.regressor import Example
+from rescore.sequences.readout import Example
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
 

@@ -10,10 +10,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from rescore.api.inputs import channel_names, settings_of, signals_of, whole_or_unchanged
-from rescore.api.parameters import document_settings
 from rescore.model.encoder import Encoder
 from rescore.model.parts import warn_of_unused
-from rescore.model.settings import ENCODER_SETTINGS, fields_for
+from rescore.model.settings import ENCODER_SETTINGS, document_settings, fields_for
 
 _Parameters: Any = fields_for(ENCODER_SETTINGS)
 

@@ -18,7 +18,7 @@ from rescore.cli.predicting import predict
 from rescore.cli.scoring import evaluate, score
 from rescore.cli.training import add_class, fit
 from rescore.study.runtime.template import copy_template
-from rescore.support.progress import tracker
+from rescore.support.threads import tracker
 
 
 class _Commands(click.Group):

@@ -122,7 +122,7 @@ def _settings(
     mask: str, mask_file: Path | None, virtual_nodes: int | None, flags: dict[str, object]
 ) -> Settings:
     """Return the settings of the time-delay reservoir that the flags of `drive` describe."""
-    from rescore.reading.sources.mask import read_mask
+    from rescore.reading.sources.series import read_mask
 
     given = {name: value for name, value in flags.items() if value is not None}
     given["mask"] = mask

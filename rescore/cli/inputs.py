@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from rescore.data.labels import canonical
-from rescore.data.signals import Signals
 from rescore.model.settings import Settings
 from rescore.reading.layout import Layout
 from rescore.reading.schema import Schema
@@ -64,11 +63,6 @@ def read_new(
     if is_resampled and contents.signals.steps != model.steps:
         say(f"The model was trained on length {model.steps}; other lengths are resampled.")
     return contents
-
-
-def read_for(model: "Model", file: Path, layout: Layout, part: str) -> Signals:
-    """Return the labelled signals in a file, read as the model's training data was read."""
-    return read_new(model, file, layout, part).signals
 
 
 def check_target(target: Path, what: str, *sources: Path) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from rescore.analysis.measures import Measures
 from rescore.cli.flags import EXISTING, NEW, own_class, with_layout, with_settings
-from rescore.cli.inputs import check_target, for_traces, read_for, read_training, say
+from rescore.cli.inputs import check_target, for_traces, read_new, read_training, say
 from rescore.cli.report import report_lines
 from rescore.data.labels import canonical
 from rescore.data.leaks import find_related, warn_of_copies
@@ -53,7 +53,7 @@ def score(
 
     check_figure(figure, file, model_file)
     model = load_model(model_file, reservoir)
-    signals = read_for(model, file, layout, part or "test")
+    signals = read_new(model, file, layout, part or "test").signals
     labels, known = required_labels(file, signals), canonical(model.classes)
     if unseen := sorted(set(labels) - set(known)):
         say(f"Warning: the model has no class {', '.join(unseen[:10])}; these count as errors.")

@@ -6,7 +6,7 @@ import click
 import numpy as np
 
 from rescore.cli.flags import EXISTING, NEW, own_class, with_layout, with_settings
-from rescore.cli.inputs import check_target, for_traces, read_for, read_training, say
+from rescore.cli.inputs import check_target, for_traces, read_new, read_training, say
 from rescore.data.labels import canonical
 from rescore.data.signals import Signals, in_natural_order
 from rescore.model.classes import warn_of_uneven
@@ -64,7 +64,7 @@ def add_class(
     output = output or model_file
     check_target(output, "model", file)
     model = load_model(model_file, reservoir)
-    signals = read_for(model, file, layout, part or "train")
+    signals = read_new(model, file, layout, part or "train").signals
     labels, known = _labels(file, signals, name), set(canonical(model.classes))
     new = [label for label in in_natural_order(labels) if label and label not in known]
     if not new:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rescore.support.errors import InputError
-from rescore.support.progress import track
+from rescore.support.threads import track
 
 _LEVELS = 364  # the length of a marker
 _HELD = 3  # the slots for which each level of a marker is held

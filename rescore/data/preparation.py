@@ -8,8 +8,7 @@ import numpy as np
 from rescore.data.signals import Batch, stacked
 from rescore.data.spectrum import Spectrum
 from rescore.support.errors import InputError
-from rescore.support.settings import PartSettings, number, one_of, setting
-from rescore.support.shapes import Shape
+from rescore.support.settings import PartSettings, Shape, number, one_of, setting
 
 Scaling = Literal["range", "standard", "none"]
 Selection = slice | np.ndarray  # picks some signals, by their positions

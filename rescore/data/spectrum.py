@@ -9,7 +9,7 @@ from typing import Annotated, Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rescore.support.shapes import Shape
+from rescore.support.settings import Shape
 
 USUAL_RATE = 8000  # in Hz, taken where none is given
 _FRAME_SECONDS, _HOP_SECONDS = 0.025, 0.01

@@ -15,7 +15,7 @@ import numpy as np
 
 from rescore.data.rounding import agree, agreeing_rows, digests, is_whole, sketches
 from rescore.data.signals import Batch
-from rescore.support.shapes import Shape
+from rescore.support.settings import Shape
 
 # Two signals, and the sample of the first that lines up with the start of the second.
 Pair = tuple[int, int, int]

@@ -23,7 +23,7 @@ from rescore.model.settings import Settings
 from rescore.readouts.base import READOUTS, Readout, settle_ties
 from rescore.readouts.weighting import signal_weights
 from rescore.support.errors import InputError
-from rescore.support.shapes import Shape
+from rescore.support.settings import Shape
 from rescore.support.threads import map_parts
 
 Result = TypeVar("Result")

@@ -8,7 +8,7 @@ import numpy as np
 
 from rescore.data.preparation import Prepared
 from rescore.features.encoded import Vectors
-from rescore.support.shapes import Shape
+from rescore.support.settings import Shape
 
 MOST_EXAMPLES = 1000
 _COLUMNS = 512  # features picked at random for the distances, which more would barely change

@@ -6,11 +6,13 @@ declared beside the class that uses it. Two parts may declare the same name, eac
 default and range, and users then have one argument for both.
 """
 
+import inspect
 import re
+import textwrap
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, make_dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from rescore.data.preparation import PreparationSettings
 from rescore.features.base import FEATURES
@@ -30,6 +32,8 @@ from rescore.support.settings import (
     setting,
     whole_number,
 )
+
+Estimator = TypeVar("Estimator", bound=type)
 
 
 def _is_own_reservoir(value: object) -> bool:
@@ -122,3 +126,19 @@ class Settings(_SettingFields):
         super().__init__(**values)
         for name, declared in SETTINGS.items():
             declared.check(name, vars(self)[name])
+
+
+def document_settings(declared: Mapping[str, Setting]) -> Callable[[Estimator], Estimator]:
+    """Return a class decorator that lists the settings where the docstring says ``{settings}``."""
+    entries = []
+    for name, each in declared.items():
+        entries.append(f"{name} : {each.allowed.description}, default={each.default!r}")
+        entries.append(textwrap.indent(textwrap.fill(each.help, 88), "    "))
+
+    def decorate(estimator: Estimator) -> Estimator:
+        # Python 3.13 and later strip a docstring's indentation, so do that in every version.
+        template = inspect.cleandoc(estimator.__doc__ or "")
+        estimator.__doc__ = template.replace("{settings}", "\n".join(entries))
+        return estimator
+
+    return decorate

@@ -8,7 +8,7 @@ import numpy as np
 from rescore.features.encoded import Vectors
 from rescore.readouts.base import READOUTS, Readout, ReadoutSettings
 from rescore.readouts.subspace import principal_components, unit
-from rescore.support.shapes import Shape
+from rescore.support.settings import Shape
 
 _COMPONENTS = 300
 _WHITENING = 0.6  # 1 would give all components the same variance; 0 leaves them as they are

@@ -20,8 +20,7 @@ from rescore.readouts.base import (
 )
 from rescore.readouts.weighting import ClassWeight, signal_weights
 from rescore.support.errors import InputError
-from rescore.support.settings import list_of, number, setting
-from rescore.support.shapes import Shape
+from rescore.support.settings import Shape, list_of, number, setting
 from rescore.support.threads import map_parts
 
 _EPSILON = np.finfo(float).eps

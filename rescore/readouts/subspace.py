@@ -11,8 +11,7 @@ from rescore.features.base import Norm, norm_profile
 from rescore.features.encoded import Vectors
 from rescore.readouts.base import READOUTS, Readout, ReadoutGrid, ReadoutSettings, Tried, timed
 from rescore.readouts.weighting import largest_rank
-from rescore.support.settings import setting, whole_number
-from rescore.support.shapes import Shape
+from rescore.support.settings import Shape, setting, whole_number
 
 _SIGNALS_AT_ONCE = 256  # few enough that their projections stay in the CPU cache
 

@@ -9,7 +9,7 @@ from rescore.features.encoded import Vectors
 from rescore.readouts.axes import Axes, PrincipalAxes, Sample, spanning_axes
 from rescore.readouts.base import READOUTS, Readout, WeightedReadoutSettings
 from rescore.readouts.weighting import signal_weights
-from rescore.support.shapes import Shape
+from rescore.support.settings import Shape
 
 PENALTIES = np.logspace(-2.5, 1, 8)
 

@@ -14,7 +14,7 @@ from rescore.features.encoded import Vectors
 from rescore.readouts.axes import PrincipalAxes, Sample
 from rescore.readouts.base import READOUTS, Readout, ReadoutSettings
 from rescore.readouts.subspace import principal_components, unit
-from rescore.support.shapes import Shape
+from rescore.support.settings import Shape
 
 # Whitening adds this to each eigenvalue, so that it does not magnify the weakest directions without
 # limit. The vectors' mean squared length is 1.

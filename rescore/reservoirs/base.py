@@ -13,8 +13,8 @@ from rescore.kernels.runtime import aligned_empty
 from rescore.reservoirs.interface import BaseReservoir
 from rescore.support.errors import InputError
 from rescore.support.memory import require_memory
-from rescore.support.progress import track
 from rescore.support.settings import whole_number
+from rescore.support.threads import track
 
 _COUNT = whole_number()
 _PROBE_STEPS = 64

@@ -25,8 +25,7 @@ from rescore.reservoirs.rings import (
     longest_scale,
     pick_examples,
 )
-from rescore.support.settings import PartSettings
-from rescore.support.shapes import Shape
+from rescore.support.settings import PartSettings, Shape
 
 SCALES = 16  # different lengths of memory
 SHORTEST_SCALE = 2.0  # at 1, a memory has a state for each sample, and averages nothing

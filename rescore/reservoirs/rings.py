@@ -11,8 +11,7 @@ from rescore.data.preparation import Prepared
 from rescore.kernels.interface import TAPS, WIDTH
 from rescore.kernels.runtime import aligned_zeros
 from rescore.reservoirs.interface import PoolingReservoir
-from rescore.support.settings import PartSettings
-from rescore.support.shapes import Shape
+from rescore.support.settings import PartSettings, Shape
 
 RINGS = 192
 FEEDBACK = 0.25

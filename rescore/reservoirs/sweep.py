@@ -11,8 +11,7 @@ from rescore.data.preparation import Prepared
 from rescore.reservoirs.esn import EchoStateNetwork
 from rescore.reservoirs.interface import RESERVOIRS, PoolingReservoir
 from rescore.support.errors import InputError
-from rescore.support.settings import PartSettings, list_of, setting, whole_number
-from rescore.support.shapes import Shape
+from rescore.support.settings import PartSettings, Shape, list_of, setting, whole_number
 
 _NODES = 16
 _GAIN = 2.0

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rescore.sequences.regressor import SequenceModel
+from rescore.sequences.readout import SequenceModel
 from rescore.sequences.tasks import BASELINE, RECORDED, TaskData, Winner, best_of
 
 TAP_DEGREES = {"linear taps": 1, "quadratic taps": 2, "cubic taps": 3}

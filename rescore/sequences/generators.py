@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from rescore.io.download import fetch_release
-from rescore.sequences.regressor import Example
+from rescore.sequences.readout import Example
 from rescore.support.errors import InputError
 from rescore.support.memory import require_memory
 from rescore.support.settings import number, whole_number

@@ -9,7 +9,7 @@ import numpy as np
 
 from rescore.io.tables import Row
 from rescore.sequences import generators
-from rescore.sequences.regressor import Example, Runnable, SequenceModel
+from rescore.sequences.readout import Example, Runnable, SequenceModel
 from rescore.support.errors import InputError
 
 NMSE, SYMBOL_ERROR_RATE, VALID_TIME = "nmse", "symbol_error_rate", "valid_time"

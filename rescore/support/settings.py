@@ -1,4 +1,4 @@
-"""Declare a setting once, with its default, its allowed values and one sentence of help.
+"""Declare once what a setting, or a stored array, may hold.
 
 A *setting* is a value that a user may choose, such as the number of nodes. Each part of a model
 lists its settings as the fields of a ``PartSettings`` dataclass. The estimator's arguments, the
@@ -13,7 +13,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -164,3 +164,14 @@ class PartSettings:
     def without_effect(self) -> set[str]:
         """Return the names of the settings here that have no effect, given the others' values."""
         return set()
+
+
+class Shape(NamedTuple):
+    """Describes a stored array, as in ``Annotated[np.ndarray, Shape("classes width")]``.
+
+    Throughout a model, axes of one name have one length. An axis named ``_`` may have any.
+    """
+
+    axes: str
+    kinds: str = "f"  # the NumPy type codes that are allowed
+    above: float | None = None  # a bound that every value must exceed

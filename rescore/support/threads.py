@@ -1,23 +1,20 @@
-"""Process independent slices of a batch, such as a set of signals, on several threads."""
+"""Run long work: on several threads in independent slices, and with a report of its progress."""
 
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from typing import TypeVar
 
 from rescore.support.errors import InputError
-from rescore.support.progress import track
 
 Result = TypeVar("Result")
 
-
-class _ThreadRole(threading.local):
-    is_worker = False
-
-
-_this_thread = _ThreadRole()
+# The command line sets this to a function that wraps a loop in a progress bar.
+tracker: ContextVar[Callable[..., Iterable] | None] = ContextVar("tracker", default=None)
+_is_worker = ContextVar("is_worker", default=False)
 # Numba holds locks while it first reports its thread count. A fork waits for this lock, so that
 # the child does not inherit those in the locked state.
 _asking = threading.Lock()
@@ -55,12 +52,14 @@ def map_parts(
     on the calling thread if ``threaded`` is false, or if that is itself one of the worker threads.
     """
     parts = [slice(start, min(start + size, count)) for start in range(0, count, size)]
-    threads = thread_count() if threaded and not _this_thread.is_worker else 1
+    threads = thread_count() if threaded and not _is_worker.get() else 1
     if len(parts) < 2 or threads == 1:
         return [function(part) for part in track(parts, len(parts))]
-    with ThreadPoolExecutor(threads, initializer=_become_worker) as pool:
+    with ThreadPoolExecutor(threads, initializer=_is_worker.set, initargs=(True,)) as pool:
         return list(track(pool.map(function, parts), len(parts)))
 
 
-def _become_worker() -> None:
-    _this_thread.is_worker = True
+def track(items: Iterable[Result], total: int) -> Iterable[Result]:
+    """Yield the ``total`` items of a loop, with a progress bar if the command line set one up."""
+    show = tracker.get()
+    return show(items, total=total) if show else items

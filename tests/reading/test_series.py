@@ -7,8 +7,7 @@ from scipy.io import savemat
 
 from rescore.reading.layout import Layout
 from rescore.reading.recordings.series import fill_short_gaps, on_clock
-from rescore.reading.sources.mask import read_mask
-from rescore.reading.sources.series import read_series
+from rescore.reading.sources.series import read_mask, read_series
 from rescore.support.errors import InputError
 
 V = np.random.default_rng(0).normal(size=200).round(4)

@@ -13,7 +13,7 @@ from rescore.io.download import checksum
 from rescore.sequences import generators
 from rescore.sequences.baselines import Taps, fit_undrawn, tap_filters
 from rescore.sequences.generators import ahead, narma10
-from rescore.sequences.regressor import SequenceModel
+from rescore.sequences.readout import SequenceModel
 from rescore.sequences.tasks import STANDARD_TASKS, TaskData, best_of, standard_data
 
 # Its one output is its one input.

@@ -21,7 +21,7 @@ from rescore.readouts.base import READOUTS, Readout
 from rescore.reservoirs.base import Reservoir
 from rescore.reservoirs.interface import RESERVOIRS, BaseReservoir
 from rescore.support.registry import Registry
-from rescore.support.shapes import Shape
+from rescore.support.settings import Shape
 
 Stored = TypeVar("Stored")
 

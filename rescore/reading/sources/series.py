@@ -1,4 +1,4 @@
-"""Read one long series without labels, such as a history to forecast or a device's recording."""
+"""Read a table with a row for each step: a series to forecast, a device's recording or a mask."""
 
 import re
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ def read_series(
     clock, IDs, text and columns that are mostly empty. Columns that are not asked for are not read.
     """
     with noting() as notes:
-        return TimeSeries(*_read(steps_table(path, layout, columns), layout, columns), notes)
+        return TimeSeries(*_read(_steps_table(path, layout, columns), layout, columns), notes)
 
 
 def _read(
@@ -47,7 +47,7 @@ def _read(
 ) -> tuple[np.ndarray, list[str], Clock]:
     path = table.path
     writes_zero_alike = any("0" in cells for cells in table.head[1:])
-    if layout.header is None and has_numbered_columns(table) and not writes_zero_alike:
+    if layout.header is None and _has_numbered_columns(table) and not writes_zero_alike:
         raise InputError(
             f"{path}: its first row may be the column numbers that pandas writes. Set the option "
             "`header` to true if it is, or to false."
@@ -67,7 +67,7 @@ def _read(
     return values, names, clock
 
 
-def steps_table(path: Path, layout: Layout, columns: Sequence[str]) -> Table:
+def _steps_table(path: Path, layout: Layout, columns: Sequence[str]) -> Table:
     """Return a file of any format as a table with a row for each time step."""
     match parse_file(path, layout, Layout())[0]:
         case Sheet() as sheet:
@@ -83,7 +83,7 @@ def steps_table(path: Path, layout: Layout, columns: Sequence[str]) -> Table:
     return table
 
 
-def has_numbered_columns(table: Table) -> bool:
+def _has_numbered_columns(table: Table) -> bool:
     """Return whether a table's first row could be the header 0, 1, ... that pandas writes."""
     return not table.names and table.head[0] == list(map(str, range(table.width)))
 
@@ -218,3 +218,22 @@ def _unrounded(times: np.ndarray) -> np.ndarray:
         return times
     even = np.polynomial.Polynomial.fit(rows, times, 1)(rows)
     return even if np.ptp(times - even) <= 1.2 * np.quantile(steps[ticks], 0.99) else times
+
+
+def read_mask(path: Path) -> np.ndarray:
+    """Read a file with a row for each entry of a mask, as an (entries, channels) array."""
+    if not path.is_file():
+        raise InputError(f"The mask {str(path)!r} is neither a kind of mask nor a file.")
+    table = _steps_table(path, Layout(), [])
+    first = 1 if table.names[:1] == [""] else 0  # pandas writes row numbers under an empty name.
+    roles = Roles(table, by_sample=True, values=list(range(first, table.width)))
+    samples = read_samples(roles, Layout())
+    if not (is_whole := np.isfinite(samples.values).all(axis=1)).all():
+        place = table.place(samples.lines[is_whole.argmin()])
+        raise InputError(f"{place}: a value of the mask is missing.")
+    if _has_numbered_columns(table) and any("0" in cells for cells in table.head[1:]):
+        raise InputError(
+            f"{path}: its first row may be an entry, or the column numbers that pandas writes. "
+            "Put a name such as `mask` above the entries."
+        )
+    return samples.values[int(_has_numbered_columns(table)) :]

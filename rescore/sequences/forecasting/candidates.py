@@ -13,7 +13,7 @@ from rescore.reservoirs.esn import EchoStateNetwork
 from rescore.sequences.forecasting.feedback import Feedback
 from rescore.sequences.forecasting.lagged import Lagged
 from rescore.sequences.forecasting.member import Member
-from rescore.sequences.regressor import Example
+from rescore.sequences.readout import Example
 from rescore.sequences.seasons import find_seasons
 
 # A candidate is built on demand, so that each of several threads can build its own.

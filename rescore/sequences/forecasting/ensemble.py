@@ -12,10 +12,9 @@ from rescore.sequences.forecasting.candidates import Candidates
 from rescore.sequences.forecasting.feedback import Feedback
 from rescore.sequences.forecasting.member import Member
 from rescore.sequences.forecasting.selection import Validation, limits, range_of
-from rescore.sequences.regressor import Example
+from rescore.sequences.readout import Example
 from rescore.support.errors import InputError
-from rescore.support.settings import PartSettings, number, one_of, setting, whole_number
-from rescore.support.shapes import Shape
+from rescore.support.settings import PartSettings, Shape, number, one_of, setting, whole_number
 from rescore.support.threads import map_parts
 
 States = list[np.ndarray | None]  # one for each member, with None for a fresh start

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from rescore.sequences.regressor import Example
+from rescore.sequences.readout import Example
 from rescore.support.errors import InputError
 
 _ROWS_COMPARED = 2000

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from rescore.reservoirs.base import Reservoir
 from rescore.reservoirs.esn import EchoStateNetwork
-from rescore.support.shapes import Shape
+from rescore.support.settings import Shape
 
 _SETTLING_STEPS = 100
 

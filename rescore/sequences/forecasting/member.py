@@ -12,9 +12,9 @@ from rescore.reading.recordings.series import fill_short_gaps
 from rescore.reservoirs.base import Reservoir
 from rescore.sequences.forecasting.feedback import Feedback
 from rescore.sequences.forecasting.lagged import Lagged
-from rescore.sequences.regressor import Example, pieces, rows_to_fit
+from rescore.sequences.readout import Example, pieces, rows_to_fit
 from rescore.sequences.ridge import LeastSquares
-from rescore.support.shapes import Shape
+from rescore.support.settings import Shape
 
 Matrix = Annotated[np.ndarray, Shape("_ _")]
 

@@ -13,7 +13,7 @@ from rescore.sequences.forecasting.candidates import Candidate
 from rescore.sequences.forecasting.feedback import Feedback
 from rescore.sequences.forecasting.lagged import Lagged
 from rescore.sequences.forecasting.member import Member
-from rescore.sequences.regressor import Example
+from rescore.sequences.readout import Example
 from rescore.sequences.ridge import RELATIVE_PENALTIES
 from rescore.support.errors import InputError
 from rescore.support.threads import map_parts

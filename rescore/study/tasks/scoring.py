@@ -9,7 +9,7 @@ from rescore.io.tables import Row
 from rescore.model.drawing import draw_reservoir
 from rescore.model.settings import Settings
 from rescore.sequences.baselines import fit_undrawn
-from rescore.sequences.regressor import Runnable
+from rescore.sequences.readout import Runnable
 from rescore.sequences.tasks import SIMULATED, TaskData, Winner
 from rescore.study.cell import Cell
 from rescore.study.search.tuning import tune
