@@ -150,10 +150,10 @@ def time_columns(values: ArrayLike, name: str, is_input: bool = False) -> np.nda
     if array.ndim not in (1, 2) or len(array) < 2 or np.isnan(array).all() or np.isinf(array).any():
         raise InputError(f"`{name}` must have a row for each time step, of finite numbers or NaN.")
     array = array.reshape(len(array), -1)
-    settling = min(len(array) // 10, 10)  # The first states may lie far from the rest.
+    checked = array[None] if is_input else array  # Only a response may start with a transient.
     try:
         called = [f"column {number}" for number in range(array.shape[1])]
-        refuse_markers(Path(f"`{name}`"), array[0 if is_input else settling :], called, Layout())
+        refuse_markers(Path(f"`{name}`"), checked, called, Layout())
     except InputError as error:
         found = str(error).partition(" If ")[0]
         raise InputError(f"{found} Write NaN for a gap or an overload.") from None

@@ -145,7 +145,7 @@ def test_settings_beside_the_data_cost_no_row(series):
 def test_a_transient_at_the_start_is_no_marker(series):
     values = 0.043 + V / 3000 - 0.2 * 0.1 ** np.arange(200)
     np.testing.assert_allclose(series({"v": values}).values[:, 0], values)
-    for other in (np.r_[-9999, values], values[::-1]):
+    for other in (np.r_[-9999, values], values[::-1], np.insert(values, 9, 50)):
         with pytest.raises(InputError, match="`missing`"):
             series({"v": other})
 

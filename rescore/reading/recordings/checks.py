@@ -128,10 +128,11 @@ def refuse_markers(
         if len(levels) < 4 or counts[depth:-depth].sum() < 20:
             continue
         least, most = levels[depth], levels[-1 - depth]
+        start = np.argmax((least <= column) & (column <= most)) if column.ndim == 1 else 0
         for outer in [*range(depth), *range(-depth, 0)]:
             marker, nearest = levels[outer], levels[outer + (1 if outer >= 0 else -1)]
             # A frequent level such as "off" is no marker, nor is the transient at a series' start.
-            is_transient = column.ndim == 1 and marker not in column[len(column) // 10 :]
+            is_transient = marker not in column[start:]
             apart = np.inf if is_transient or 10 * counts[outer] >= column.size else _APART
             if is_usual_marker(marker):
                 apart = 0 if marker < 0 <= nearest else 1
