@@ -67,7 +67,7 @@ def fork_scripts() -> None:
     def fork(script: Any, path: str, edit: bool = False) -> None:
         if script.conda_env or script.container_img or script.env_modules:
             return start_python(script, path, edit)
-        process = context.Process(target=runpy.run_path, args=(path, None, "__main__"))
+        process = context.Process(target=_run_script, args=(path,))
         with collecting:
             process.start()
         record = script.bench_record
@@ -79,6 +79,12 @@ def fork_scripts() -> None:
                 raise subprocess.CalledProcessError(process.exitcode, f"python {path}")
 
     PythonScript.execute_script = fork
+
+
+def _run_script(path: str) -> None:
+    # As in a new Python. Under the fork server's method, a job's semaphores would count as leaked.
+    multiprocessing.set_start_method(None, force=True)
+    runpy.run_path(path, run_name="__main__")
 
 
 def report_ended_jobs_as_failed() -> None:
