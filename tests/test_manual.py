@@ -44,6 +44,7 @@ def test_each_figure_of_the_readme_is_on_a_page_that_its_finding_cites():
         assert set(FIGURE.findall(finding)) <= set(FIGURE.findall(cited)), finding
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/forecasting.md"])
 def test_a_program_prints_what_its_comments_say(page, tmp_path):
     program = "".join(re.findall(r"```python\n(.*?)```", text(ROOT / page), re.DOTALL))

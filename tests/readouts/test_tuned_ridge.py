@@ -84,6 +84,7 @@ def test_more_constant_signals_than_the_sample_give_the_class_shares(monkeypatch
 
 
 @pytest.mark.parametrize("readout", ["ridge", "subspace"])
+@pytest.mark.slow
 def test_many_signals_are_streamed_and_all_are_used(readout, monkeypatch):
     monkeypatch.setattr("rescore.readouts.axes.MOST_SIGNALS", 150)
     monkeypatch.setattr("rescore.readouts.axes._BLOCK", 128)

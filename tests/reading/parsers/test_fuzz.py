@@ -94,6 +94,7 @@ def written(folder, name, data):
 
 
 @pytest.mark.parametrize("name", SEEDS)
+@pytest.mark.slow
 def test_every_input_gives_data_or_a_clear_error(tmp_path, name):
     warnings.simplefilter("ignore", UserWarning)
     warnings.simplefilter("error", RuntimeWarning)
