@@ -22,7 +22,7 @@ def agree(first: np.ndarray, second: np.ndarray) -> np.ndarray:
         distances = np.abs(first - second)
     differs = distances > 0  # A gap agrees with anything.
     if differs.any():
-        places = np.maximum(_last_place(first[differs]), _last_place(second[differs]))
+        places = np.maximum(last_place(first[differs]), last_place(second[differs]))
         is_sound = is_whole(first[differs] * 2**15) != is_whole(second[differs] * 2**15)
         places = np.maximum(places, is_sound / 2**15)  # One of the two was saved with 16 bits.
         differs[differs] = distances[differs] > 0.501 * places
@@ -34,7 +34,7 @@ def is_whole(values: np.ndarray) -> np.ndarray:
     return np.abs(values - np.rint(values)) < 1e-4
 
 
-def _last_place(values: np.ndarray) -> np.ndarray:
+def last_place(values: np.ndarray) -> np.ndarray:
     """Return the unit of each value's last digit, from 1 down to that of its seventh digit."""
     first_place = np.floor(np.log10(np.where(values == 0, 1, np.abs(values)))).clip(-300)
     units = 10 ** first_place[:, None] / 10.0 ** np.arange(7)

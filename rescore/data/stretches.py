@@ -2,8 +2,9 @@
 
 The values are rounded to a decimal grid, and every short stretch that is unlikely to recur by
 chance gets a hash. Sorting the hashes suggests pairs of signals, whose own values then decide.
-A stretch of about ten precise samples is enough, while coarse values need up to fifty. Copies that
-were rescaled, normalised, truncated or given noise are not found.
+A stretch of about ten precise samples is enough, while coarse values need up to fifty. A last pass
+hashes shapes instead, and so finds signals that were each normalised or rescaled. Copies that were
+truncated or given noise are not found.
 """
 
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from typing import Annotated, Self
 
 import numpy as np
 
+from rescore.data.rescaling import agree_rescaled, has_common_shape
 from rescore.data.rounding import agree, agreeing_rows, digests, is_whole, sketches
 from rescore.data.signals import Batch
 from rescore.support.settings import Shape
@@ -21,7 +23,7 @@ from rescore.support.settings import Shape
 Pair = tuple[int, int, int]
 
 _CHANNELS, _EXAMPLES = 4, 64  # So many channels are hashed, and so many signals choose them.
-_GRIDS = 4
+_GRIDS, _STEPS_PER_RADIAN = 4, np.array(10)
 _LENGTHS = np.array([4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128])  # of the hashed stretches
 _BITS, _PROOF = 24, 240  # The information in a hashed stretch, and in one that leaves no doubt.
 _GUESSED_BITS = 1  # A value's first bit does not count, since signals that are alike share that.
@@ -63,10 +65,15 @@ def search(signals: Batch, spans: np.ndarray | None = None) -> tuple[list[Pair],
     _, firsts, which = np.unique(hashes, return_index=True, return_inverse=True)
     pairs = [(x, row, 0) for row, x in enumerate(firsts[which]) if hashes[row] and x != row]
     alike = [(*rows, 0) for rows in set(agreeing_rows(sketched))]
-    pairs += [pair for pair in alike if _matches(signals, pair).all()]
+    pairs += [pair for pair in alike if agree(*_overlap(signals, pair)).all()]
     for grid in _Grid.all_for(signals):
         confirmed, repeats_itself = _confirmed(signals, grid, spans)
         pairs += confirmed
+    shaped = {pair for pair, _ in _suggested(_Grid.of_shapes(signals, grid.channels), spans)}
+    is_pattern = has_common_shape(sketched)
+    for pair in sorted(shaped - set(pairs)):
+        if not is_pattern[list(pair[:2])].any() and agree_rescaled(*_overlap(signals, pair)):
+            pairs.append(pair)
     if not repeats_itself:  # Otherwise new signals would hold these stretches by chance.
         _, stretches = grid.stretches(3 * _BITS)
         step = 1 + len(stretches) // (_KEPT_PER_SIGNAL * len(signals))
@@ -103,6 +110,13 @@ class _Grid:
         grids, counts = np.unique(coarser, axis=0, return_counts=True)
         for digits in grids[np.argsort(counts, kind="stable")[-_GRIDS:]]:
             yield cls(samples, ends, channels, 10 ** (decimals - digits))
+
+    @classmethod
+    def of_shapes(cls, signals: Batch, channels: np.ndarray) -> Self:
+        """Return ratios of successive second differences as angles, free of gain and offset."""
+        samples, ends = _end_to_end(signals, channels)
+        bends = np.diff(samples, 2, axis=0, prepend=0, append=0)
+        return cls(np.arctan2(bends, np.roll(bends, 1, axis=0)), ends, channels, _STEPS_PER_RADIAN)
 
     def rows(self, places: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.ends, places, side="right")
@@ -148,7 +162,7 @@ def _confirmed(signals: Batch, grid: _Grid, spans: np.ndarray | None) -> tuple[l
     """
     proven, likely, failures = [], [], 0
     for pair, is_rare in _suggested(grid, spans):
-        matches = _matches(signals, pair)
+        matches = agree(*_overlap(signals, pair))
         sums = grid.bit_sums[grid.starts[pair[0]] + pair[2] :][: len(matches)]
         longest_run = np.diff(sums[np.r_[0, np.flatnonzero(~matches), -1]]).max()
         if longest_run >= _PROOF and (is_rare or matches.all()):
@@ -188,9 +202,9 @@ def _suggested(grid: _Grid, spans: np.ndarray | None) -> Iterator[tuple[Pair, bo
         yield (int(firsts[best]), int(seconds[best]), int(shifts[best])), is_rare[best]
 
 
-def _matches(signals: Batch, pair: Pair) -> np.ndarray:
+def _overlap(signals: Batch, pair: Pair) -> tuple[np.ndarray, np.ndarray]:
     first, second = signals[pair[0]][pair[2] :], signals[pair[1]]
-    return agree(first[: len(second)], second[: len(first)])
+    return first[: len(second)], second[: len(first)]
 
 
 def _end_to_end(signals: Batch, channels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

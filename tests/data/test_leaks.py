@@ -3,6 +3,7 @@ import warnings
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.stats import zscore
 
 from rescore.data.leaks import find_related, warn_of_copies
 from rescore.data.splits import fold_rows, how_split, independent_units, split_rows
@@ -112,7 +113,7 @@ def test_oversampling_gets_a_warning_but_a_stray_copy_does_not():
 
 RNG = np.random.default_rng(1)
 NOISE, TIME = RNG.normal(size=(200, 100)), np.arange(100)
-PATTERN = RNG.normal(size=100)
+PATTERN, GAINS = RNG.normal(size=100), RNG.uniform(1, 3, (200, 1))
 
 
 def cut(recordings, step):
@@ -132,6 +133,27 @@ def test_shuffled_windows_are_put_back_into_their_recordings(recordings, step):
     groups, spans, _ = find_related(windows[order], recording % 2)
     assert len(set(groups)) == len(set(zip(groups, recording, strict=True))) == 20
     assert len(set(zip(groups, spans[:, 1] - step * place, strict=True))) == 20
+
+
+@pytest.mark.parametrize("digits", ["%.17g", "%.6g", "%.4f"])
+@pytest.mark.parametrize("step", [1, 10, 20])
+@pytest.mark.parametrize("recordings", [NOISE, NOISE.cumsum(axis=1)], ids=["noise", "walk"])
+def test_windows_that_were_each_normalised_are_put_back_too(recordings, step, digits):
+    windows = np.char.mod(digits, zscore(cut(recordings[:20], step), axis=1)).astype(float)
+    recording = np.arange(len(windows)) // (len(windows) // 20)
+    groups = find_related(windows, recording % 2).groups
+    assert len(set(groups)) == len(set(zip(groups, recording, strict=True))) == 20
+
+
+def test_rescaled_copies_are_found_beside_a_gap_and_a_flat_channel():
+    signals = np.stack([NOISE[:50], NOISE[50:100], np.full((50, 100), 9.81)], axis=2)
+    signals[:, 30, 0] = np.nan
+    copies = find_copies(np.r_[signals, signals * [1.1, 1000, 1] + [5, 0, 0.3]])
+    assert copies.tolist() == [*range(50)] * 2
+
+
+def test_a_stimulus_that_all_signals_share_does_not_tie_them():
+    assert search(np.stack([PATTERN * (2 + NOISE[:, :1] ** 2), NOISE], axis=2))[0] == []
 
 
 def test_windows_of_a_single_recording_are_split_in_blocks_that_share_no_value():
@@ -168,8 +190,15 @@ def test_a_stretch_in_the_middle_of_two_signals_ties_them():
         NOISE.cumsum(axis=1).clip(-3, 3),
         np.where(TIME < 60, PATTERN, NOISE),
         np.where(TIME < 40, NOISE, 0),
+        GAINS * np.sin(TIME / 2),
+        GAINS * np.exp(-((TIME - 50) ** 2) / 200),
+        GAINS * np.sign(np.sin(TIME / 3)),
+        GAINS * PATTERN + 1e-3 * NOISE,
     ],
-    ids=["alike", "alike counts", "coarse", "binary", "clipped", "preamble", "padded"],
+    ids=[
+        *["alike", "alike counts", "coarse", "binary", "clipped", "preamble", "padded"],
+        *["sines", "pulses", "squares", "alike but for a gain"],
+    ],
 )
 def test_signals_that_are_merely_alike_are_not_tied(signals):
     assert search(signals[..., None])[0] == []
