@@ -13,11 +13,13 @@ from rescore.reading.cells import numbers_among
 HOUR, DAY = 3600, 86_400
 
 _DATES = ["", "%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y"]
-_DATES += ["%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%b %d, %Y", "%b %d %Y"]
+_DATES += ["%d-%m-%Y", "%m-%d-%Y", "%d %b %Y", "%d %b %y", "%b %d %Y", "%Y %b %d"]
 _MONTHS = ["%Y-%m", "%Y/%m", "%YM%m", "%m/%Y", "%m-%Y", "%b %Y", "%b-%Y", "%b-%y", "%Y %b"]
 _TIMES = ["", "%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%M:%S.%f"]
-_LONG_MONTH = re.compile(r"\b(jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)[a-z]{1,6}\b", re.I)
-_QUARTER = re.compile(r"^(\d{4})[ -]?Q([1-4])$", re.I)
+_MONTH_NAME = re.compile(
+    r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|ust|t?ember|ober|[ety])?", re.I
+)
+_QUARTER = re.compile(r"^(?=.*Q([1-4]))(?:Q.\W?)?(\d{4})(?:\W?Q.)?$", re.I)
 # Between them, these have the usual nights and hours at which summer time starts and ends.
 _ZONES = ["Europe/Berlin", "America/New_York", "Europe/London", "Europe/Helsinki"]
 _ZONES += ["Australia/Sydney", "Pacific/Auckland"]
@@ -82,9 +84,11 @@ def to_seconds(cells: list[str], stamp_format: str) -> np.ndarray:
 
 
 def _plain(stamp: str) -> str:
-    """Respell a decimal comma in the seconds, a month's full name and a quarter."""
-    stamp = _QUARTER.sub(lambda found: f"{found[1]}-{3 * int(found[2]) - 2:02}", stamp)
-    return re.sub(r"(?<=:\d\d),(?=\d)", ".", _LONG_MONTH.sub(r"\1", stamp))
+    """Respell a decimal comma in the seconds, a quarter, and a date that names its month."""
+    stamp = _QUARTER.sub(lambda found: f"{found[2]}-{3 * int(found[1]) - 2:02}", stamp)
+    stamp, has_name = _MONTH_NAME.subn(r"\1", re.sub(r"(?<=:\d\d),(?=\d)", ".", stamp))
+    parts = re.findall(r"[a-zA-Z]+|\d+(?::[\d:.]+)?", stamp)
+    return " ".join(parts) if has_name and len(parts) > 2 else stamp
 
 
 def elapsed_time(local: np.ndarray) -> tuple[np.ndarray, str, float]:
