@@ -79,6 +79,11 @@ def test_one_glitch_does_not_spoil_a_forecast():
     assert error(rescore.forecast(series[:600], 24, **LINEAR).point, DAYS[600:]) < 0.03
 
 
+def test_intermittent_demand_is_forecast_as_its_mean_and_not_as_its_last_value():
+    demand = np.r_[np.where(NOISE > 1, 6.0, 0), 6]
+    assert error(rescore.forecast(demand, 14).point, demand.mean()) < 0.5
+
+
 def test_a_floor_that_the_series_rests_on_is_kept():
     result = rescore.forecast(np.maximum(DAYS, 0), 48, **LINEAR)
     assert result.low.min() == 0 <= result.point.min()

@@ -24,6 +24,7 @@ _NONLINEAR_PENALTIES = 10.0 ** np.array([-18, -14.5, -12, -9.5, -7.5, -6, -4.5, 
 _MOST_ROWS = 30_000
 # The median is over the best readouts, with a few from each member and none far behind the best.
 _READOUTS, _PER_MEMBER, _TOLERANCE = 21, 3, 2.5
+_OFTEN = 0.3  # An intermittent series repeats its last value in a greater share of its steps.
 _HANDICAP = 1.25  # A linear model wins a close contest.
 
 
@@ -84,7 +85,9 @@ class Validation:
         number, row = self.later[0]
         inputs, targets = self.examples[number]
         self.earlier = self.examples[:number] + ([(inputs[:row], targets[:row])] if row else [])
-        self.range = range_of(np.vstack([targets for _, targets in self.examples]))
+        targets = np.vstack([targets for _, targets in self.examples])
+        self.range = range_of(targets)
+        self.is_intermittent = (targets[1:] == targets[:-1]).mean(axis=0).max() > _OFTEN
         self.steps = max(min(self.horizon or 100, count // 2, 400), 1)
         origins = np.clip(np.clip(len(rows), 600, 4000) // self.steps, 6, 40)
         picks = np.unique(np.linspace(0, count - self.steps, origins).astype(int))
@@ -130,13 +133,23 @@ class Validation:
         if self.feedback.fed.size:
             errors = self._free_runs(fitted) - self._ahead[1]
             # The first steps count again, since a far forecast can be right by chance.
-            scores = _typical(errors) * np.sqrt(_typical(errors[:, :, :3]))
+            scores = self._typical(errors) * np.sqrt(self._typical(errors[:, :, :3]))
         else:
             errors = self._misses(fitted)[:, :, None]
             scores = np.nanmean(np.square(errors), axis=(1, 2, 3))
         scores *= 1 if member.follows_trends else _HANDICAP
         best = np.argsort(scores)[:_PER_MEMBER]
         return [_Readout(member, fitted.penalties[n], errors[n], scores[n]) for n in best]
+
+    def _typical(self, errors: np.ndarray) -> np.ndarray:
+        """Take a geometric mean over the origins, so that no unforeseeable stretch decides alone.
+
+        In a series such as rainfall, that would reward a model for the dry spells that it repeats.
+        """
+        if self.is_intermittent:
+            return np.sqrt(np.nanmean(np.square(errors), axis=(1, 2, 3)))
+        runs = np.nanmean(np.abs(errors), axis=(2, 3)) + 1e-14
+        return np.exp(np.log(runs + 0.03 * runs.mean(axis=1, keepdims=True)).mean(axis=1))
 
     def _misses(self, member: Member) -> np.ndarray:
         parts = []
@@ -171,9 +184,3 @@ class Validation:
             targets.append(own.take(rows, axis=0, mode="clip"))
             targets[-1][rows >= len(own)] = np.nan
         return np.where(np.equal(self.feedback.delays, 1), np.nan, inputs), np.array(targets)
-
-
-def _typical(errors: np.ndarray) -> np.ndarray:
-    """Take a geometric mean over the origins, so that no unforeseeable stretch decides alone."""
-    runs = np.nanmean(np.abs(errors), axis=(2, 3)) + 1e-14
-    return np.exp(np.log(runs + 0.03 * runs.mean(axis=1, keepdims=True)).mean(axis=1))
