@@ -44,7 +44,7 @@ def draw(tables: Tables, _: Facts) -> Figure:
         _name_classes(axes, names)
         title = [cell_name(first.reservoir, first.settings), readout_name(first)]
         axes.set_title("\n".join(wrapped(line, 52 // columns, 2) for line in title), size=7, pad=2)
-    label = "share (%) of the true class (row)\nthat is taken for each class (column)"
+    label = "Rows are true classes, and columns predicted ones.\nShade: share (%) of the row."
     ticks = [0, 1, 5, 20, 50, 100]
     figure.colorbar(
         image, ax=panels, label=label, ticks=ticks, location="bottom", aspect=35, pad=0.02
