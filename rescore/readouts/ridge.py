@@ -5,11 +5,8 @@ from dataclasses import dataclass
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from rescore.features.encoded import Encoded, Vectors
-from rescore.kernels.interface import WIDTH
-from rescore.kernels.runtime import aligned_zeros, run_kernel
 from rescore.readouts.base import (
     READOUTS,
     Readout,
@@ -21,10 +18,8 @@ from rescore.readouts.base import (
 from rescore.readouts.weighting import ClassWeight, signal_weights
 from rescore.support.errors import InputError
 from rescore.support.settings import Shape, list_of, number, setting
-from rescore.support.threads import map_parts
 
 _EPSILON = np.finfo(float).eps
-_SIGNALS_AT_ONCE = 256  # few enough that their states stay in the CPU cache
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,23 +113,35 @@ def output_weights(
     Each time's weights are already multiplied by that time's entry of ``time_weights``. The states
     arrive one (nodes, signals) array at a time, so they are never all in memory.
     """
-    indicators = (np.arange(classes.max() + 1)[:, None] == classes).astype(float)
+    indicators = (classes[:, None] == np.arange(classes.max() + 1)).astype(float)
+    starts = np.flatnonzero(np.diff(classes, prepend=-1))
     if class_weight:
         roots = np.sqrt(signal_weights(classes, class_weight))
-        states, indicators = (state * roots for state in states), indicators * roots
-    weights = np.stack([_solve(state, indicators, lambdas) for state in states], axis=1)
+        states, indicators = (state * roots for state in states), indicators * roots[:, None]
+
+    def class_sums(state: np.ndarray) -> np.ndarray:
+        if len(starts) > indicators.shape[1]:
+            return state @ indicators
+        # If the signals are sorted by class, adding up each class's stretch is four times as fast.
+        return np.add.reduceat(state, starts, axis=1) @ indicators[starts]
+
+    weights = np.stack([_solve(x, indicators, class_sums(x), lambdas) for x in states], axis=1)
     if time_weights is not None:
         weights *= np.resize(time_weights, (weights.shape[1], 1, 1))  # repeats for a 2nd pass
     return weights
 
 
-def _solve(state: np.ndarray, indicators: np.ndarray, lambdas: Sequence[float]) -> list[np.ndarray]:
-    """Return the W that minimises ``|indicators - W state|^2 + lambda |W|^2``, for each lambda.
+def _solve(
+    state: np.ndarray, indicators: np.ndarray, class_sums: np.ndarray, lambdas: Sequence[float]
+) -> list[np.ndarray]:
+    """Return the W that minimises ``|indicators - (W state)'|^2 + lambda |W|^2``, for each lambda.
 
-    This is the paper's Eq. 3. ``indicators`` is (classes, signals), with 1 at each signal's class.
+    This is the paper's Eq. 3. ``indicators`` is 1 at each signal's class and 0 elsewhere, and
+    ``class_sums`` is ``state @ indicators``.
     """
     is_dual = state.shape[1] < len(state)  # fewer signals than nodes: solve for the signals
-    gram, target = (state.T @ state, indicators) if is_dual else _products(state, indicators)
+    gram = state.T @ state if is_dual else state @ state.T
+    target = indicators if is_dual else class_sums
     diagonal = gram.diagonal().copy()
     # A lambda that is lost in the rounding of the Gram matrix regularises nothing.
     noise = 2 * np.sqrt(len(gram)) * _EPSILON * diagonal.max()
@@ -144,26 +151,9 @@ def _solve(state: np.ndarray, indicators: np.ndarray, lambdas: Sequence[float]) 
             solutions.append(_solve_by_svd(state, indicators, ridge_lambda))
         else:
             np.fill_diagonal(gram, diagonal + ridge_lambda)
-            solution = np.linalg.solve(gram.T, target.T)  # The transposes are in LAPACK's order.
+            solution = np.linalg.solve(gram.T, target)  # the transpose is in LAPACK's order
             solutions.append((state @ solution if is_dual else solution).T)
     return solutions
-
-
-def _products(state: np.ndarray, indicators: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return ``state @ state.T`` and ``indicators @ state.T``."""
-    nodes, classes, (row, value) = len(state), len(indicators), state.strides
-    if value == state.itemsize and row > state[0].nbytes and row % value == 0:
-        state = as_strided(state, (nodes, row // value))  # Taking the padding along saves a copy.
-    state = np.ascontiguousarray(state)
-    gram, sums = (aligned_zeros(rows + 5, -(-nodes // WIDTH) * WIDTH) for rows in (nodes, classes))
-
-    def add(columns: slice) -> None:
-        part = columns.start, columns.stop, aligned_zeros(_SIGNALS_AT_ONCE * WIDTH)
-        run_kernel("rescore.kernels.loops.gram", state, indicators, *part, gram, sums)
-
-    map_parts(add, nodes, 4 * WIDTH)
-    lower = gram[:nodes, :nodes]
-    return np.where(np.tri(nodes, dtype=bool), lower, lower.T), sums[:classes, :nodes]
 
 
 def _solve_by_svd(state: np.ndarray, indicators: np.ndarray, ridge_lambda: float) -> np.ndarray:
@@ -171,4 +161,4 @@ def _solve_by_svd(state: np.ndarray, indicators: np.ndarray, ridge_lambda: float
     left, values, right = np.linalg.svd(state, full_matrices=False)
     kept = values > values[0] * max(state.shape) * _EPSILON
     gains = values[kept] / (values[kept] ** 2 + ridge_lambda)
-    return ((left[:, kept] * gains) @ (right[kept] @ indicators.T)).T
+    return ((left[:, kept] * gains) @ (right[kept] @ indicators)).T

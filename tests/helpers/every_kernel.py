@@ -1,4 +1,4 @@
-"""Run every kernel, by driving every registered kind of reservoir and summing a Gram matrix.
+"""Run every kernel, by driving every registered kind of reservoir.
 
 As a script, this takes a folder. It compiles the kernels for a CPU with few vector instructions and
 saves their results there, beside each kernel's object code for that CPU and for 64-bit Arm.
@@ -15,7 +15,6 @@ from rescore import EchoStateNetwork, Reservoir
 from rescore.kernels import target
 from rescore.model.encoder import Encoder
 from rescore.model.settings import Settings
-from rescore.readouts.ridge import _products
 from rescore.reservoirs.interface import RESERVOIRS
 
 ARGUMENTS = np.logspace(-3, 14, 5000)
@@ -27,8 +26,6 @@ def results():
         name: EchoStateNetwork([1.0], [[0.0]], name).states(ARGUMENTS[:, None]).ravel()
         for name in ("sin", "tanh")
     }
-    gram, found["moments"] = _products(signals[..., 0] / 9, signals[:3, :, 0] / 9)
-    found["gram"] = np.tril(gram)
     cases = {kind: {"reservoir": kind} for kind in RESERVOIRS.entries}
     cases["sweep"]["image_shape"] = (9, 9)
     cases["dense"] = {"reservoir": "esn", "nodes": 11, "density": 1}

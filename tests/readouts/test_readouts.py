@@ -98,7 +98,7 @@ def test_rounding_does_not_break_a_tie():
 
 
 @pytest.mark.parametrize("nodes, signals", [(1, 3), (33, 257), (150, 600)])
-def test_ridge_follows_equation_3_at_sizes_that_fill_no_whole_tile(nodes, signals):
+def test_ridge_follows_equation_3_at_any_size(nodes, signals):
     state, classes = np.random.default_rng(0).normal(size=(nodes, signals)), np.arange(signals) % 3
     [[weights]] = output_weights([state], classes, [0.1])
     np.testing.assert_allclose(weights, equation_3(state, classes, 0.1), atol=1e-12)
