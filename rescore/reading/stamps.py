@@ -19,6 +19,7 @@ _TIMES = ["", "%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%M
 _MONTH_NAME = re.compile(
     r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|ust|t?ember|ober|[ety])?", re.I
 )
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*", re.I)
 _QUARTER = re.compile(r"^(?=.*Q([1-4]))(?:Q.\W?)?(\d{4})(?:\W?Q.)?$", re.I)
 # Between them, these have the usual nights and hours at which summer time starts and ends.
 _ZONES = ["Europe/Berlin", "America/New_York", "Europe/London", "Europe/Helsinki"]
@@ -77,6 +78,8 @@ def to_seconds(cells: list[str], stamp_format: str) -> np.ndarray:
     seconds = np.array((stamps - origin).total_seconds())
     if "%y" in stamp_format:  # A year such as 49 lies in the past, and not far in the future.
         seconds[stamps.year > datetime.now().year + 5] -= 36_525 * DAY
+    if stamp_format == "%b-%y" and (np.abs(np.diff(stamps.year)) == 1).sum() > 0.6 * len(cells):
+        seconds[:] = np.nan  # Jan-01, Jan-02 and so on may as well be days without their year.
     for row in np.flatnonzero(np.isnan(seconds)):  # A day's last hour may end at 24:00.
         if (midnight := re.sub(r"(?<=[ T])24:00", "00:00", cells[row])) != cells[row]:
             seconds[row] = to_seconds([midnight], stamp_format)[0] + DAY
@@ -87,7 +90,7 @@ def _plain(stamp: str) -> str:
     """Respell a decimal comma in the seconds, a quarter, and a date that names its month."""
     stamp = _QUARTER.sub(lambda found: f"{found[2]}-{3 * int(found[1]) - 2:02}", stamp)
     stamp, has_name = _MONTH_NAME.subn(r"\1", re.sub(r"(?<=:\d\d),(?=\d)", ".", stamp))
-    parts = re.findall(r"[a-zA-Z]+|\d+(?::[\d:.]+)?", stamp)
+    parts = re.findall(r"[a-zA-Z]+|\d+(?::[\d:.]+)?", _WEEKDAY.sub("", stamp))
     return " ".join(parts) if has_name and len(parts) > 2 else stamp
 
 

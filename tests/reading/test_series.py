@@ -32,6 +32,7 @@ def series(write):
         ("D", "%Y%m%d", (7,)),
         ("D", "%B %d, %Y", (7,)),
         ("D", "%d %b %Y", (7,)),
+        ("D", "%A, %d %B %Y", (7,)),
         ("B", "%F", (5,)),
         ("bh", "%F %I:%M %p", (8, 40)),
         ("W", "%d/%m/%Y", (52,)),
@@ -229,3 +230,9 @@ def test_a_mask_that_pandas_saved_gains_no_entry(write, mask, options):
 def test_a_mask_of_bits_that_starts_with_zero_is_asked_about(write):
     with pytest.raises(InputError, match="Put a name"):
         read_mask(write("mask.csv", "0\n1\n0\n1\n"))
+
+
+def test_days_without_their_year_are_not_taken_for_months(series):
+    days = pd.date_range("2023-01-01", periods=200).strftime("%b-%d")
+    with pytest.raises(InputError, match="unclear"):
+        series({"date": days, "v": V})

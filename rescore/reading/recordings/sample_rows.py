@@ -61,8 +61,8 @@ def read_samples(roles: Roles, layout: Layout, exact_dates: bool = False) -> Sam
         is_lost = ~is_timed & ~np.isnan(array).all(axis=1)  # A row with neither is a footnote.
         if is_lost.any() or not is_timed.any():
             raise InputError(
-                f"{table.place(lines[is_lost.argmax(), 0])}: the time is missing, or is unlike "
-                f"the first. Write times as numbers or as 2024-01-31 23:59:59. {NO_CLOCK}"
+                f"{table.place(lines[is_lost.argmax(), 0])}: the time is missing, or is spelt in "
+                f"an unclear way. Write all times as numbers or as 2024-01-31 23:59:59. {NO_CLOCK}"
             )
         array, times, all_texts, lines = (x[is_timed] for x in (array, times, all_texts, lines))
     after_blank = np.flatnonzero(lines[1:, 0] > lines[:-1, 1] + 1) + 1
