@@ -1,10 +1,8 @@
 """The conversion of a user's array, list or DataFrame into numbers that rescore can compute with.
 
 Every array from a user passes through this module, so that gaps and complex values are treated
-alike everywhere. It imports NumPy alone.
+alike everywhere.
 """
-
-import sys
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -56,7 +54,9 @@ def with_nan_for_gaps(values: ArrayLike, name: str) -> np.ndarray:
             "or their real and imaginary parts as two channels."
         )
     if array.dtype == object:
-        array = np.where(_is_missing(array), np.nan, array)
+        import pandas as pd  # here, since it is slow to import
+
+        array = np.where(pd.isna(array), np.nan, array)
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         array = array.astype(np.float64 if array.dtype.kind in "biuf" else object)
         array[np.ma.getmaskarray(values)] = np.nan
@@ -82,11 +82,3 @@ def _rows_follow_on(table: np.ndarray) -> bool:
     table = np.nan_to_num(table) / 2  # Halves can be subtracted without overflow.
     near, far = (np.median(np.abs(table[lag:] - table[:-lag]), axis=0) for lag in (1, 10))
     return bool(np.mean(near < far / 2) > 0.5)
-
-
-def _is_missing(objects: np.ndarray) -> np.ndarray:
-    """Return which entries of an array of Python objects stand for a missing value."""
-    # pandas is slow to import, and its missing values can exist only once it has been imported.
-    if "pandas" in sys.modules:
-        return sys.modules["pandas"].isna(objects)
-    return np.equal(objects, np.array(None))

@@ -180,27 +180,16 @@ def sum_of_lanes(_: object, a: LanesType) -> Typed:
 @intrinsic
 def join(_: object, a: LanesType, b: LanesType) -> Typed:
     """Join two vectors into one, so that their instructions alternate and hide their latency."""
-    width = 2 * a.floats.count
-
-    def generate(
-        context: object, builder: ir.IRBuilder, _: object, values: Sequence[ir.Value]
-    ) -> ir.Value:
-        return shuffle(builder, range(width), *values)
-
-    return LanesType(width)(a, b), generate
+    order, joined = range(2 * a.floats.count), LanesType(2 * a.floats.count)
+    return _operation(lambda builder, *both: shuffle(builder, order, *both), a, b, result=joined)
 
 
 @intrinsic
 def split(_: object, joined: LanesType) -> Typed:
     """Return the two halves of a vector that ``join`` made."""
     pair = types.UniTuple(LanesType(joined.floats.count // 2), 2)
-
-    def generate(
-        context: BaseContext, builder: ir.IRBuilder, _: object, values: Sequence[ir.Value]
-    ) -> ir.Value:
-        return context.make_tuple(builder, pair, _halves(builder, values[0]))
-
-    return pair(joined), generate
+    pack = cgutils.pack_array
+    return _operation(lambda builder, x: pack(builder, _halves(builder, x)), joined, result=pair)
 
 
 def _define_operator(symbol: Callable[..., object], emit: Emitter) -> None:

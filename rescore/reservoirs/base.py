@@ -224,9 +224,7 @@ class Reservoir(BaseReservoir):
         return self.nodes if self.state_size is None else self.state_size
 
     def _checked_step(self, state: np.ndarray, inputs: np.ndarray, time: int) -> np.ndarray:
-        with np.errstate(
-            over="ignore", invalid="ignore"
-        ):  # `_checked_result` reports a divergence.
+        with np.errstate(over="ignore", invalid="ignore"):  # The check reports a divergence.
             return self._checked_result("step", self.step(state, inputs.copy()), state.shape, time)
 
     def _observed(self, state: np.ndarray, time: int) -> np.ndarray:
