@@ -5,6 +5,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.stats import zscore
 
+from rescore.data import hashing
 from rescore.data.leaks import find_related, warn_of_copies
 from rescore.data.splits import fold_rows, how_split, independent_units, split_rows
 from rescore.data.stretches import search
@@ -237,3 +238,16 @@ def test_a_stray_column_is_found_but_not_the_edge_of_an_image():
     assert list(suspect_steps(np.c_[np.arange(200) // 20, (9 * NOISE).round()])) == [0]
     assert list(suspect_steps(np.c_[NOISE, np.arange(200) % 7])) == [100]
     assert not suspect_steps(np.c_[NOISE[:, 0] > 0, NOISE])
+
+
+@pytest.mark.parametrize("prepare", [np.asarray, zscore], ids=["raw", "normalised"])
+def test_large_data_is_searched_in_blocks_with_few_hashes(prepare, monkeypatch):
+    monkeypatch.setattr(hashing, "_BLOCK_SAMPLES", 1000)
+    monkeypatch.setattr(hashing, "_MOST_HASHES", 2000)
+    windows = sliding_window_view(NOISE.reshape(20, -1), 200, axis=1)[:, ::100].reshape(-1, 200)
+    windows, recording = prepare(windows.T).T[..., None], np.arange(180) // 9
+    *_, grid = hashing.Grid.all_for(windows)
+    assert len(grid.stretches(24)[1]) <= 32 * len(windows)
+    groups = find_related(windows, recording % 2).groups
+    assert len(set(groups)) == len(set(zip(groups, recording, strict=True))) == 20
+    assert search(windows[:90])[1].knows(windows).tolist() == [True] * 90 + [False] * 90
