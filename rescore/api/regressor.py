@@ -37,6 +37,7 @@ from rescore.sequences.forecasting.stored import MOST_NODES_TO_RESUME, StoredReg
 from rescore.sequences.readout import Example
 from rescore.support.errors import InputError
 from rescore.support.settings import whole_number
+from rescore.support.threads import blas
 
 # The classifier's settings of a reservoir. Here None leaves each at the classifier's default.
 _SHARED = {
@@ -105,9 +106,9 @@ class SequenceRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, _Parame
             if isinstance(shared.reservoir, Reservoir):
                 refuse_saturation(shared.reservoir, [inputs for inputs, _ in examples])
                 scaling = "none"
-            ensemble, self._errors = Ensemble.fit(
-                examples, own, reservoir, scaling, shared.random_state
-            )
+            with blas().limit(limits=None if reservoir else 1):  # Candidates run side by side.
+                fitted = Ensemble.fit(examples, own, reservoir, scaling, shared.random_state)
+            ensemble, self._errors = fitted
             is_flat = np.asarray(next(iter(named(y, "y", are_several(X)).values()))).ndim == 1
             names = vars(self).get("feature_names_in_")
             names = None if names is None else tuple(names)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
@@ -24,7 +24,7 @@ from rescore.readouts.base import READOUTS, Readout, settle_ties
 from rescore.readouts.weighting import signal_weights
 from rescore.support.errors import InputError
 from rescore.support.settings import Shape
-from rescore.support.threads import map_parts
+from rescore.support.threads import blas, map_parts
 
 Result = TypeVar("Result")
 
@@ -193,8 +193,7 @@ class Model:
         if len(encoded) == 1:  # as in a live stream, where setting up threads would add a delay
             return [function(encoded)]
         size = encoded.signals.at_once(_SIGNALS_PER_BATCH)
-        # The batches take all the cores, so the linear algebra library must not start threads too.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with blas().limit(limits=1):
             return map_parts(lambda rows: function(encoded[rows]), len(encoded), size, threaded)
 
 
@@ -204,10 +203,3 @@ def _computed_if_small(encoded: Encoded, readout_class: type[Readout]) -> Vector
         return encoded
     size = np.asarray(encoded[:1]).nbytes * len(encoded)
     return np.asarray(encoded) if size <= _MOST_BYTES_KEPT else encoded
-
-
-@cache
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController  # here, since most workflow jobs never need it
-
-    return ThreadpoolController()

@@ -6,7 +6,8 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 from rescore.support.errors import InputError
 
@@ -57,6 +58,14 @@ def map_parts(
         return [function(part) for part in track(parts, len(parts))]
     with ThreadPoolExecutor(threads, initializer=_is_worker.set, initargs=(True,)) as pool:
         return list(track(pool.map(function, parts), len(parts)))
+
+
+@cache
+def blas() -> Any:
+    """Return a controller of the linear algebra's threads, which would compete with our own."""
+    from threadpoolctl import ThreadpoolController  # here, since most workflow jobs never need it
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def track(items: Iterable[Result], total: int) -> Iterable[Result]:

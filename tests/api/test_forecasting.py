@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.signal import lfilter
+from threadpoolctl import threadpool_limits
 
 import rescore
 from rescore import EchoStateNetwork, InputError, SequenceRegressor
@@ -129,3 +130,11 @@ def test_lagged_states_are_the_window_and_its_products_or_a_network_that_reads_i
         assert np.allclose(lagged.run(inputs)[0], np.hstack([window, extra]))
         state = lagged.step(lagged.run(inputs[:-1])[1][None], inputs[-1:])
         assert np.allclose(lagged.observe(state), np.r_[window[-1], extra[-1]])
+
+
+def test_a_forecast_does_not_depend_on_the_threads_of_the_linear_algebra():
+    def forecast_with(threads):
+        with threadpool_limits(threads):
+            return rescore.forecast(np.sin(TIME / 3) ** 3 + np.sin(TIME / 7), 24).point
+
+    np.testing.assert_array_equal(forecast_with(1), forecast_with(2))

@@ -11,6 +11,7 @@ from typing import Any
 
 from rescore.io.archive import DamagedError
 from rescore.support.errors import InputError
+from rescore.support.threads import blas
 
 log = logging.getLogger("rescore")
 # Linear algebra rounds differently on several threads, so a job's threads are for rescore alone.
@@ -29,9 +30,7 @@ def job(snakemake: Any) -> Iterator[None]:
     """
     os.environ.update(ONE_BLAS_THREAD, NUMBA_NUM_THREADS=str(snakemake.threads))
     if snakemake.threads > 1:
-        from threadpoolctl import threadpool_limits
-
-        threadpool_limits(1)  # for the libraries that were loaded already
+        blas().limit(limits=1)  # for the libraries that were loaded already
     start_up = time.process_time()
     console = logging.StreamHandler()
     console.setLevel(logging.WARNING)
