@@ -160,6 +160,11 @@ def test_nothing_for_tuning_comes_from_the_rows_of_the_test():
     assert (data.validation_start, data.test_start) == (600, 800)
     assert data.targets[: data.validation_end].max() == 799
     assert (data.inputs[0], data.inputs[599]) == (0, 1)  # scaled by the training steps alone
+
+
+def test_a_series_that_cannot_be_scored_is_refused():
+    with pytest.raises(InputError, match="horizon of 1, it needs at least 111"):
+        forecast_of(np.arange(50.0), 1)
     with pytest.raises(InputError, match="constant"):
         forecast_of(np.minimum(np.arange(500.0), 300), 1)
 
