@@ -90,8 +90,8 @@ def _plain(stamp: str) -> str:
     """Respell a decimal comma in the seconds, a quarter, and a date that names its month."""
     stamp = _QUARTER.sub(lambda found: f"{found[2]}-{3 * int(found[1]) - 2:02}", stamp)
     stamp, has_name = _MONTH_NAME.subn(r"\1", re.sub(r"(?<=:\d\d),(?=\d)", ".", stamp))
-    parts = re.findall(r"[a-zA-Z]+|\d+(?::[\d:.]+)?", _WEEKDAY.sub("", stamp))
-    return " ".join(parts) if has_name and len(parts) > 2 else stamp
+    parts = re.findall(r"[a-zA-Z]+|\d+(?::[\d:.]+)?", _WEEKDAY.sub("", stamp)) if has_name else []
+    return " ".join(parts) if len(parts) > 2 else stamp
 
 
 def elapsed_time(local: np.ndarray) -> tuple[np.ndarray, str, float]:
