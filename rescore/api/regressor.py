@@ -106,7 +106,7 @@ class SequenceRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator, _Parame
             if isinstance(shared.reservoir, Reservoir):
                 refuse_saturation(shared.reservoir, [inputs for inputs, _ in examples])
                 scaling = "none"
-            with blas().limit(limits=None if reservoir else 1):  # Candidates run side by side.
+            with blas().limit(limits=None if reservoir else 1):  # The default has its own threads.
                 fitted = Ensemble.fit(examples, own, reservoir, scaling, shared.random_state)
             ensemble, self._errors = fitted
             is_flat = np.asarray(next(iter(named(y, "y", are_several(X)).values()))).ndim == 1

@@ -11,7 +11,8 @@ from rescore.data.signals import Batch
 _SKETCHED = 32  # A signal's sketch holds so many of its values.
 _LEAST_LEVELS = 8  # With fewer distinct values, a signal is the rounded form of many others.
 _SORTS, _QUESTIONS = 6, 48
-_LAGS, _LEAST_SAMPLES, _MOST_COPIES = 4, 16, 10
+_LAGS, _LEAST_SAMPLES = 4, 16  # for comparing rescaled stretches
+_MOST_COPIES = 10  # A shape that more signals show is a pattern.
 
 
 def agree(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ class Fingerprint:
 
     channels: Annotated[np.ndarray, Shape("hashed", "i", above=-1)]
     scales: Annotated[np.ndarray, Shape("hashed", above=0)]
-    hashes: Annotated[np.ndarray, Shape("_", "u")]
+    hashes: Annotated[np.ndarray, Shape("_", "u")]  # in rising order
     sketches: Annotated[np.ndarray, Shape("_ _")]
 
     def knows(self, signals: Batch) -> np.ndarray:

@@ -24,7 +24,7 @@ _NONLINEAR_PENALTIES = 10.0 ** np.array([-18, -14.5, -12, -9.5, -7.5, -6, -4.5, 
 _MOST_ROWS = 30_000
 # The median is over the best readouts, with a few from each member and none far behind the best.
 _READOUTS, _PER_MEMBER, _TOLERANCE = 21, 3, 2.5
-_OFTEN = 0.3  # An intermittent series repeats its last value in a greater share of its steps.
+_MOST_REPEATS = 0.3  # If more of its steps repeat the last value, a series is intermittent.
 _HANDICAP = 1.25  # A linear model wins a close contest.
 
 
@@ -87,7 +87,7 @@ class Validation:
         self.earlier = self.examples[:number] + ([(inputs[:row], targets[:row])] if row else [])
         targets = np.vstack([targets for _, targets in self.examples])
         self.range = range_of(targets)
-        self.is_intermittent = (targets[1:] == targets[:-1]).mean(axis=0).max() > _OFTEN
+        self.is_intermittent = (targets[1:] == targets[:-1]).mean(axis=0).max() > _MOST_REPEATS
         self.steps = max(min(self.horizon or 100, count // 2, 400), 1)
         origins = np.clip(np.clip(len(rows), 600, 4000) // self.steps, 6, 40)
         picks = np.unique(np.linspace(0, count - self.steps, origins).astype(int))
@@ -144,7 +144,7 @@ class Validation:
     def _typical(self, errors: np.ndarray) -> np.ndarray:
         """Take a geometric mean over the origins, so that no unforeseeable stretch decides alone.
 
-        In a series such as rainfall, that would reward a model for the dry spells that it repeats.
+        An intermittent series gets the root mean square instead, or its dry spells would decide.
         """
         if self.is_intermittent:
             return np.sqrt(np.nanmean(np.square(errors), axis=(1, 2, 3)))
